@@ -1,0 +1,78 @@
+"""The paper's blocks: cut a vertex order so that edges join only neighbouring blocks.
+
+A block that starts at position j must reach the last neighbour of every earlier vertex. Dynamic
+programming chooses the cuts, over blocks that go at most a few positions beyond that.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from forest_complexity._core.arrays import Floats, Graph, Ints
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.component import Component
+from forest_complexity._core.jit import kernel
+
+_TRANSITIONS = 4e6
+# SciPy sorts each vertex's neighbours in quadratic time. Blocks are of no use round such a hub.
+_LARGEST_DEGREE = 10_000
+
+
+def run(component: Component, budget: Budget) -> None:
+    for order in _orders(component):
+        component.offer(_blocks(component.graph, order))
+        if component.proved or budget.expired():
+            return
+
+
+def _orders(component: Component) -> Iterator[Ints]:
+    """A bandwidth-reducing order and the given one, each both ways: the first block is the root."""
+    graph = component.graph
+    if np.diff(graph.indptr).max() <= _LARGEST_DEGREE:
+        matrix = csr_array((np.ones(2 * graph.m, bool), graph.indices, graph.indptr))
+        narrow = reverse_cuthill_mckee(matrix, symmetric_mode=True)
+        yield narrow[::-1]
+        yield narrow
+    given = np.argsort(component.given).astype(np.int32)
+    yield given
+    yield given[::-1]
+
+
+def _blocks(graph: Graph, order: Ints) -> Ints:
+    position = np.empty(graph.n, np.int32)
+    position[order] = np.arange(graph.n)
+    farthest = np.maximum.reduceat(position[graph.indices], graph.indptr[:-1])[order]
+    reach = np.zeros(graph.n, np.int32)
+    reach[1:] = np.maximum.accumulate(farthest)[:-1] + 1
+    before = np.concatenate([[0], np.cumsum(graph.weights[order])])
+    lengths = min(graph.n, max(2, int((_TRANSITIONS / graph.n) ** 0.5)))
+    return np.cumsum(_cuts(reach, before, lengths), dtype=np.int32)[position]
+
+
+@kernel
+def _cuts(reach: Ints, before: Floats, lengths: int) -> Ints:
+    """Mark where the best blocks start. State j·lengths + s is the block [j, reach[j] + s)."""
+    n = len(reach)
+    cost, previous = np.zeros(n * lengths, np.float64), np.full(n * lengths, -1, np.int32)
+    for j in range(1, n):
+        for s in range(min(lengths, n + 1 - reach[j])):
+            cost[j * lengths + s] = before[j] ** 2 + before[reach[j] + s] ** 2
+    least, state = before[n] ** 2, -1
+    for i in range(1, n):
+        for r in range(min(lengths, n + 1 - reach[i])):
+            here, j = i * lengths + r, reach[i] + r
+            if j == n:
+                if cost[here] < least:
+                    least, state = cost[here], here
+                continue
+            for s in range(min(lengths, n + 1 - reach[j])):
+                through = cost[here] + (before[reach[j] + s] - before[i]) ** 2
+                if through < cost[j * lengths + s]:
+                    cost[j * lengths + s], previous[j * lengths + s] = through, here
+    starts = np.zeros(n, np.int32)
+    while state >= 0:
+        starts[state // lengths] = 1
+        state = previous[state]
+    return starts

@@ -1,0 +1,114 @@
+"""From heights to bags.
+
+Take any height that changes by at most 1 along an edge. A *piece* is the set of vertices at height
+h in one component of the subgraph at heights ≥ h. The pieces form a tree, and so does any result of
+merging pieces under one parent.
+"""
+
+import numpy as np
+
+from forest_complexity._core.arrays import Floats, Graph, Ints, group
+from forest_complexity._core.jit import kernel, step
+
+
+def bags_from(graph: Graph, heights: Ints) -> Ints:
+    """The pieces, with siblings merged where that pays."""
+    piece, parent, level, load = pieces(graph, heights)
+    below = np.bincount(parent[:-1], load[:-1], len(parent))
+    # What a piece adds to a bag, as a leaf of this weight would. Its children make it dearer.
+    bulk = load + np.where(below > 0, 0.75 * (load + below), 0)
+    order = np.lexsort((-bulk, level)).astype(np.int32)
+    return _merge_siblings(order, parent, level, load, bulk)[piece]
+
+
+def pieces(graph: Graph, heights: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+    """Each vertex's piece, and each piece's parent, height and weight. The root comes last."""
+    return _pieces(graph, heights, *group(heights, int(heights.max()) + 1))
+
+
+@step
+def find(leader: Ints, v: int) -> int:
+    """Union-find with path halving."""
+    while leader[v] != v:
+        leader[v] = leader[leader[v]]
+        v = leader[v]
+    return v
+
+
+@kernel
+def _pieces(
+    graph: Graph, heights: Ints, starts: Ints, order: Ints
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """One pass from the top height down. A component's leader is always at its lowest height."""
+    n = len(heights)
+    leader, piece = np.zeros(n, np.int32), np.full(n, -1, np.int32)
+    parent, level = np.full(n, -1, np.int32), np.zeros(n, np.int32)
+    head, load = np.zeros(n, np.int32), np.zeros(n, np.float64)
+    for v in range(n):
+        leader[v] = v
+    count = above = 0
+    for h in range(len(starts) - 2, -1, -1):
+        for i in range(starts[h], starts[h + 1]):
+            v = order[i]
+            root = find(leader, v)
+            for e in range(graph.indptr[v], graph.indptr[v + 1]):
+                if heights[graph.indices[e]] >= h:
+                    other = find(leader, graph.indices[e])
+                    if heights[other] == h and other < root:
+                        root, other = other, root
+                    leader[other] = root
+        first = count
+        for i in range(starts[h], starts[h + 1]):
+            root = find(leader, order[i])
+            if piece[root] < 0:
+                piece[root], head[count], level[count] = count, root, h
+                count += 1
+            piece[order[i]] = piece[root]
+            load[piece[root]] += graph.weights[order[i]]
+        for child in range(above, first):
+            parent[child] = piece[find(leader, head[child])]
+        above = first
+    return piece, parent[:count], level[:count], load[:count]
+
+
+@step
+def _packing_cost(parent: float, filled: float, rest: float) -> float:
+    """Least cost of pouring ``rest`` into an open bag and new ones, each of which costs parent²."""
+    total = filled + rest
+    best = total * total
+    if parent == 0:
+        return filled * filled
+    fewer = np.floor((total - max(filled, parent)) / parent)
+    for more in range(2):
+        new = max(1.0, fewer + more)
+        kept = max(filled, total / (new + 1))
+        best = min(best, new * parent * parent + kept * kept + (total - kept) ** 2 / new)
+    return best
+
+
+@kernel
+def _merge_siblings(order: Ints, parent: Ints, level: Ints, load: Floats, bulk: Floats) -> Ints:
+    """Pack the pieces under each bag into bags, bulkiest first, from the root down."""
+    count = len(order)
+    bag, last = np.zeros(count, np.int32), np.full(count, -1, np.int32)
+    weight, filled = np.zeros(count, np.float64), np.zeros(count, np.float64)
+    waiting = np.zeros(count, np.float64)
+    weight[0] = load[order[0]]
+    bags = counted = 1
+    for i in range(1, count):
+        piece = order[i]
+        while counted < count and level[order[counted]] == level[piece]:
+            waiting[bag[parent[order[counted]]]] += bulk[order[counted]]
+            counted += 1
+        above = bag[parent[piece]]
+        waiting[above] = max(0.0, waiting[above] - bulk[piece])
+        p, rest, sibling = weight[above], waiting[above], last[above]
+        if sibling < 0 or _packing_cost(p, filled[sibling] + bulk[piece], rest) > (
+            filled[sibling] ** 2 + p * p + _packing_cost(p, bulk[piece], rest)
+        ) * (1 + 1e-12):
+            last[above] = bags
+            bags += 1
+        bag[piece] = last[above]
+        weight[last[above]] += load[piece]
+        filled[last[above]] += bulk[piece]
+    return bag

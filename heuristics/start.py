@@ -1,0 +1,15 @@
+"""The quick heuristics together: where `auto` and the exact methods start."""
+
+from forest_complexity._core.arrays import distances
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.component import Component
+
+from . import blocks, layering, tree_layering
+
+
+def run(component: Component, budget: Budget) -> None:
+    graph = component.graph
+    component.offer(distances(graph, layering.best_peripheral(graph, budget)))
+    for heuristic in (tree_layering, blocks):
+        if not (component.proved or budget.expired()):
+            heuristic.run(component, budget.share(0.05))

@@ -1,0 +1,70 @@
+"""The forest complexity Λ(G) of a dependency graph, with certificates.
+
+A *forest approximation* (φ, F) maps the vertices of G to the nodes of a forest F, so that the ends
+of every edge land on one node or on adjacent ones. With w(B) the weight of the vertices on node B,
+
+    λ(φ, F) = Σ over edges AB of F (w(A) + w(B))²  +  Σ over trees of F (least w in the tree)²
+
+and Λ(G) is the least λ.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from . import bounds, dependency, instances, plot
+    from ._certificate import Certificate
+    from ._check import check
+    from ._compare import compare
+    from ._errors import InputError, InvalidCertificate
+    from ._models import write_model
+    from ._read import read_graph
+    from ._result import Progress, Result
+    from ._solve import lower_bound, solve
+
+__all__ = [
+    "Certificate",
+    "InputError",
+    "InvalidCertificate",
+    "Progress",
+    "Result",
+    "bounds",
+    "check",
+    "compare",
+    "dependency",
+    "instances",
+    "lower_bound",
+    "plot",
+    "read_graph",
+    "solve",
+    "write_model",
+]
+
+# Names load on first use, so that importing the package costs no NumPy, numba or OR-Tools.
+_HOMES = {
+    "Certificate": "_certificate",
+    "InputError": "_errors",
+    "InvalidCertificate": "_errors",
+    "Progress": "_result",
+    "Result": "_result",
+    "check": "_check",
+    "compare": "_compare",
+    "lower_bound": "_solve",
+    "read_graph": "_read",
+    "solve": "_solve",
+    "write_model": "_models",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in __all__:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

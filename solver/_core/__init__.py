@@ -1,0 +1,1 @@
+"""What every method stands on: arrays, the budget, the incumbent and the JIT decorator."""

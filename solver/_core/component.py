@@ -1,0 +1,64 @@
+"""One connected component with the best that is known of it: all that a method sees."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from .arrays import Graph, Ints
+from .tree import price
+
+# Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
+EXACT = 2.0**53
+SLACK = 1e-10
+
+
+class Component:
+    """A method calls `offer` with each partition that it finds, and `prove` with each lower bound.
+
+    Both may be called from any thread. ``given[v]`` sorts the vertices into the user's order.
+    ``on_change`` hears by how much the value and the lower bound moved.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        given: Ints | None = None,
+        on_change: Callable[[float, float], None] = lambda value, lower: None,
+    ) -> None:
+        self.graph = graph
+        self.given = np.arange(graph.n, dtype=np.int32) if given is None else given
+        self.bags: Ints = np.zeros(graph.n, np.int32)
+        self.value = float(graph.weights.sum()) ** 2
+        self.lower = 0.0
+        self.argument = "none"
+        self.on_change = on_change
+        self._lock = threading.Lock()
+
+    @property
+    def target(self) -> float:
+        """The lower bound that proves the value."""
+        return self.value if self.value < EXACT else self.value * (1 - SLACK)
+
+    @property
+    def proved(self) -> bool:
+        return self.lower >= self.target
+
+    def offer(self, bags: Ints, even_if_worse: bool = False) -> float:
+        """Keep the partition if it is the best so far, and return its value."""
+        bags = np.array(bags, np.int32)
+        value = price(self.graph, bags)
+        if value == np.inf:
+            raise AssertionError("a method returned a partition whose quotient is no tree")
+        with self._lock:
+            if value < self.value or even_if_worse:
+                change, self.value, self.bags = value - self.value, value, bags
+                self.on_change(change, 0.0)
+        return value
+
+    def prove(self, lower: float, argument: str) -> None:
+        """Record that Λ ≥ lower, and the name of the argument that shows it."""
+        with self._lock:
+            if lower > self.lower:
+                change, self.lower, self.argument = lower - self.lower, float(lower), argument
+                self.on_change(0.0, change)

@@ -1,0 +1,49 @@
+"""The numba options for the whole package."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from . import clock
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It is cached on disk if a folder is writable."""
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    It needs no Python wrapper, which halves its compile, and no reference counts, which would
+    otherwise cost more than its work.
+    """
+    return cast(F, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+class _PauseClock(event.Listener):
+    def on_start(self, compile_event: Any) -> None:
+        if _is_ours(compile_event):
+            clock.pause()
+
+    def on_end(self, compile_event: Any) -> None:
+        if _is_ours(compile_event):
+            clock.resume()
+
+
+def _is_ours(compile_event: Any) -> bool:
+    module = getattr(compile_event.data["dispatcher"].py_func, "__module__", None) or ""
+    return module.startswith("forest_complexity.")
+
+
+event.register("numba:compile", _PauseClock())

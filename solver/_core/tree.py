@@ -1,0 +1,60 @@
+"""The tree of bags that a partition of a connected graph makes, and its price."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Graph, Ints
+from .jit import kernel
+
+
+class Tree(NamedTuple):
+    """Bag 0 is the root, and every other bag comes after its parent. The root's parent is −1."""
+
+    bags: Ints
+    parent: Ints
+    load: Floats
+    value: float  # λ, or infinity if the partition's quotient is no tree
+
+
+@kernel
+def hang(graph: Graph, bags: Ints, root: int) -> Tree:
+    """Number the bags afresh, from the bag of the vertex ``root`` down.
+
+    The given numbers lie in 0 to n − 1. A search from the root first enters each bag from its
+    parent, so one pass finds the tree.
+    """
+    n = len(bags)
+    number, placed = np.full(n, -1, np.int32), np.full(n, -1, np.int32)
+    parent, queue = np.full(n, -1, np.int32), np.zeros(n, np.int32)
+    load = np.zeros(n, np.float64)
+    number[bags[root]], placed[root], queue[0] = 0, 0, root
+    count = tail = 1
+    value = 0.0
+    for head in range(n):
+        v = queue[head]
+        here = placed[v]
+        load[here] += graph.weights[v]
+        for e in range(graph.indptr[v], graph.indptr[v + 1]):
+            u = graph.indices[e]
+            if placed[u] < 0:
+                if number[bags[u]] < 0:
+                    number[bags[u]], parent[count] = count, here
+                    count += 1
+                placed[u], queue[tail] = number[bags[u]], u
+                tail += 1
+            there = placed[u]
+            if there != here and parent[there] != here and parent[here] != there:
+                value = np.inf
+    lightest = load[0]
+    for bag in range(1, count):
+        pair = load[bag] + load[parent[bag]]
+        value += pair * pair
+        if load[bag] < lightest:
+            lightest = load[bag]
+    return Tree(placed, parent[:count], load[:count], value + lightest * lightest)
+
+
+def price(graph: Graph, bags: Ints) -> float:
+    """λ of a partition of a connected graph, or infinity if its quotient is no tree."""
+    return hang(graph, bags, 0).value

@@ -1,0 +1,23 @@
+"""The two errors that the package raises, and how a value is quoted in them."""
+
+import reprlib
+
+
+class InputError(ValueError):
+    """A graph, file or argument cannot be used. The message names the cause and the place."""
+
+
+class InvalidCertificate(ValueError):
+    """A certificate does not hold for the graph. The message names the rule that it breaks."""
+
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
+
+
+def show(value: object) -> str:
+    """Quote a user's value for a message: short, on one line, with control characters escaped."""
+    try:
+        return " ".join(_BRIEF.repr(value).splitlines())
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "a huge number"
