@@ -5,6 +5,7 @@ the solver inside ``run``, so that ``--help`` stays quick.
 """
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -20,36 +21,63 @@ _COMMANDS = ["solve", "check"]
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
+        self.exit(2, _one_line(f"error: {message} (see {self.prog} --help)") + "\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exit status: 0 done, 1 invalid certificate, 2 bad input or usage, 130 interrupted."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # not every terminal can show λ
-    logging.basicConfig(format="%(message)s")
-    arguments = _parser().parse_args(argv)
+    """Run a command and return its exit status, which docs/command-line.md lists."""
+    _prepare_streams()
     try:
-        arguments.run(arguments)
-        sys.stdout.flush()
+        arguments = _parser().parse_args(argv)
+        try:
+            arguments.run(arguments)
+        finally:
+            sys.stdout.flush()
     except InvalidCertificate as error:
         return _fail(1, f"invalid certificate: {error}")
-    except InputError as error:
+    except (InputError, ImportError) as error:
         return _fail(2, f"error: {error}")
     except MemoryError:
         return _fail(2, "error: the graph or its solution does not fit in memory")
     except KeyboardInterrupt:
         return _fail(130, "interrupted")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        _discard_unwritable_output()
+        return 141 if isinstance(error, BrokenPipeError) else _fail(2, f"error: {error}")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        # Python's own status for this is 1, which a script would take for a verdict.
+        return _fail(70, f"internal error: {error!r} (PYTHONDEVMODE=1 shows where)")
     return 0
 
 
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # the caller closed it
+            setattr(sys, name, io.StringIO())
+        elif hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")  # not every terminal can show λ
+    logging.basicConfig(format="%(message)s")
+
+
+def _discard_unwritable_output() -> None:
+    """Python flushes standard output once more at exit, and would complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(status: int, message: str) -> int:
-    print(message, file=sys.stderr)
+    print(_one_line(message), file=sys.stderr)
     return status
+
+
+def _one_line(message: str) -> str:
+    """Escape the line breaks and terminal codes that a file's name may hold."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
 
 
 def _parser() -> argparse.ArgumentParser:

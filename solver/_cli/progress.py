@@ -1,0 +1,50 @@
+"""One line on the terminal that follows a solve."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .._result import Progress
+
+_SECONDS_BETWEEN_DRAWINGS = 0.25
+
+
+@contextmanager
+def live_progress() -> Iterator["Callable[[Progress], None] | None"]:
+    """Yield an ``on_progress`` function, or None if standard error is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    line = tqdm(desc="starting", bar_format="{elapsed}  {desc}", leave=False, dynamic_ncols=True)
+    done = threading.Event()
+
+    def keep_drawing() -> None:
+        """The clock must move even when nothing improves."""
+        while not done.wait(_SECONDS_BETWEEN_DRAWINGS):
+            line.refresh()
+
+    painter = threading.Thread(target=keep_drawing, daemon=True)
+    with line, logging_redirect_tqdm():
+        painter.start()
+        try:
+            yield lambda progress: line.set_description_str(_text(progress), refresh=False)
+        finally:
+            done.set()
+            painter.join()
+
+
+def _text(progress: "Progress") -> str:
+    from .._result import number_text
+
+    _, value, lower = progress
+    gap = (value - lower) / value if value else 0
+    return (
+        f"λ {number_text(value)}  lower bound {number_text(lower)}  gap {gap:.2%}  "
+        "(Ctrl-C keeps the best)"
+    )
