@@ -1,0 +1,87 @@
+"""Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``."""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from forest_complexity._errors import InputError, show
+
+from ._families import FAMILIES, MAX_EDGES, MAX_VERTICES, SHIPPED
+
+_NUMBER = "[0-9]{1,19}"  # below 2⁶⁴
+
+
+class Name(NamedTuple):
+    family: str
+    sizes: tuple[int, ...] = ()
+    seed: int = 0
+    shuffle: int | None = None
+
+    def __str__(self) -> str:
+        """The one spelling that tables use."""
+        parts = [self.family]
+        if self.sizes:
+            joint = "x" if "x" in FAMILIES[self.family].sizes else ":"
+            parts.append(joint.join(map(str, self.sizes)))
+        if self.seed:
+            parts.append(f"seed={self.seed}")
+        if self.shuffle is not None:
+            parts.append(f"shuffle={self.shuffle}")
+        return ":".join(parts)
+
+    def unshuffled(self) -> "Name":
+        return self._replace(shuffle=None)
+
+
+def is_name(text: object) -> bool:
+    """Whether the text is meant as an instance. Its sizes may still be wrong."""
+    return isinstance(text, str) and text.partition(":")[0] in FAMILIES.keys() | SHIPPED.keys()
+
+
+def parse(text: str) -> Name:
+    if not is_name(text):
+        raise _unknown(text)
+    family, *parts = re.split("[:,]", text)
+    sizes: list[int] = []
+    options: dict[str, int] = {}
+    allowed = "seed|shuffle" if family in FAMILIES and FAMILIES[family].seeded else "shuffle"
+    for part in parts:
+        option = re.fullmatch(f"({allowed})=({_NUMBER})", part)
+        if option and option[1] not in options:
+            options[option[1]] = int(option[2])
+        elif re.fullmatch(f"{_NUMBER}(x{_NUMBER})?", part) and not options:
+            sizes += map(int, part.split("x"))
+        else:
+            raise _malformed(text, family)
+    if len(sizes) != (len(re.split("[x:]", FAMILIES[family].sizes)) if family in FAMILIES else 0):
+        raise _malformed(text, family)
+    name = Name(family, tuple(sizes), options.get("seed", 0), options.get("shuffle"))
+    if sizes:
+        _require_sizes(name)
+    return name
+
+
+def _require_sizes(name: Name) -> None:
+    family = FAMILIES[name.family]
+    if not family.allows(*name.sizes):
+        raise InputError(f"instance {name}: {name.family}:{family.sizes} needs {family.needs}")
+    vertices, edges = family.count(*name.sizes)
+    if vertices > MAX_VERTICES or edges > MAX_EDGES or max(name.sizes) > MAX_EDGES:
+        raise InputError(
+            f"instance {name} is too large: the limits are {MAX_VERTICES:,} vertices and "
+            f"{MAX_EDGES:,} edges"
+        )
+
+
+def _unknown(text: object) -> InputError:
+    head = text.partition(":")[0].lower()[:80] if isinstance(text, str) else ""
+    close = get_close_matches(head, [*FAMILIES, *SHIPPED], n=1)
+    hint = f"did you mean {close[0]}?" if close else "`forest-complexity instances` lists them"
+    return InputError(f"unknown instance {show(text)}: {hint}")
+
+
+def _malformed(text: str, family: str) -> InputError:
+    form = family
+    if family in FAMILIES:
+        form += f":{FAMILIES[family].sizes}" + "[:seed=S]" * FAMILIES[family].seeded
+    return InputError(f"instance {show(text)}: write {form}[:shuffle=S], with whole numbers")
