@@ -1,0 +1,89 @@
+"""pandas tables of edges and labelled matrices."""
+
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError, show
+from .._graph import LabelledGraph
+from .headings import clear_ends, other_ends, possible_ends
+from .matrices import column_vertices, from_dense, small_square_is_matrix
+from .names import from_names
+
+
+def from_frame(frame: Any) -> LabelledGraph:
+    names = [str(name) for name in frame.columns]
+    if _is_matrix(frame, names):
+        labels = frame.index.tolist()
+        order = np.argsort(column_vertices(labels, frame.columns.tolist()))
+        if _is_default(frame.index) and not set(names) & set(map(str, labels)):
+            labels = frame.columns.tolist()  # only the columns were given names
+        return from_dense(frame.to_numpy()[:, order], labels)
+    if (ends := clear_ends(names)) is None and frame.index.nlevels == 2:
+        return from_index(frame.index)
+    numeric = [dtype.kind in "biuf" for dtype in frame.dtypes]
+    if _is_default(frame.columns) and len(names) in (2, 3):
+        ends = (0, 1)
+    ends = ends or possible_ends(names) or other_ends(names, numeric)
+    if ends is None:
+        raise InputError(
+            f"a table of shape {frame.shape} with the columns {show(names)} is neither a square "
+            "matrix nor clearly a list of edges; name two columns 'source' and 'target'"
+        )
+    return _from_ends(frame.iloc[:, list(ends)])
+
+
+def from_index(index: Any) -> LabelledGraph:
+    """An index of pairs, as on the ``adjacency`` of a libpysal graph."""
+    return _from_ends(index.to_frame(index=False, allow_duplicates=True))
+
+
+def _from_ends(ends: Any) -> LabelledGraph:
+    missing = ends.isna().any(axis=1).to_numpy()
+    if missing.any():
+        row = show(ends.index.tolist()[missing.argmax()])
+        raise InputError(f"row {row} of the table lacks an end; write an island as a loop")
+    tails, heads = (ends.iloc[:, side].tolist() for side in (0, 1))
+    names = (end for link in zip(tails, heads, strict=True) for end in link)
+    try:
+        graph = from_names(names, "pandas")
+    except TypeError:
+        raise InputError("an end in the table is a list or set; give each edge a row") from None
+    _refuse_twins(graph)
+    return graph
+
+
+def _refuse_twins(graph: LabelledGraph) -> None:
+    """One column read as numbers and the other as text would split every vertex in two."""
+    texts = {label for label in graph.labels if isinstance(label, str)}
+    for label in graph.labels if texts else ():
+        if isinstance(label, int) and str(label) in texts:
+            raise InputError(f"the table has both {label} and '{label}'; give its ends one type")
+
+
+def _is_matrix(frame: Any, names: list[str]) -> bool:
+    size = len(names)
+    if len(frame) != size:
+        if not _is_default(frame.index) and size > 2 and set(map(str, frame.index)) < set(names):
+            raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
+        return False
+    plain_index = _is_default(frame.index)
+    if not plain_index and set(map(str, frame.index)) == set(names):
+        return True
+    if clear_ends(names):
+        return False
+    try:
+        values = frame.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError):
+        return False
+    verdict = size < 2 or small_square_is_matrix(values)
+    if verdict is None and not possible_ends(names):
+        raise InputError(
+            f"a {size}×{size} table of numbers may be a matrix or a list of edges; pass "
+            "table.to_numpy() for a matrix, or name two columns 'source' and 'target'"
+        )
+    return bool(verdict)
+
+
+def _is_default(index: Any) -> bool:
+    return bool(index.tolist() == list(range(len(index))))

@@ -1,0 +1,12 @@
+"""How much a reader accepts. Each limit lies well above real use; docs/formats.md lists them."""
+
+VERTICES = 50_000_000
+EDGES = 500_000_000
+UNLISTED_ISLANDS = 1_000_000
+FILE_BYTES = 2**31
+LINE_BYTES = 2**25
+NESTING = 100
+
+# A compressed file may unpack to FREE_BYTES however well it packs, and then to RATIO times its size.
+FREE_BYTES = 2**26
+RATIO = 200
