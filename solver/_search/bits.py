@@ -1,0 +1,115 @@
+"""Sets of vertices as wide machine integers, for kernels only.
+
+A set has ``&``, ``|``, ``~``, ``==`` and truth. Its number of 64-bit words is part of its type, so
+one source compiles to the best code for each width. A tuple of that length stands for the width.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+Bits = Any
+_WORD = ir.IntType(64)
+
+
+class _BitsType(types.Type):
+    def __init__(self, words: int) -> None:
+        self.words = words
+        super().__init__(f"Bits{words}")
+
+
+@register_model(_BitsType)
+class _BitsModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _BitsType) -> None:
+        super().__init__(manager, kind, ir.IntType(64 * kind.words))
+
+
+def _emit(signature: Any, build: Callable[..., Any]) -> tuple[Any, Any]:
+    return signature, lambda context, builder, _, values: build(builder, *values)
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, wide: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, wide.as_pointer())
+
+
+@intrinsic
+def load(_: Any, width: Any, words: Any) -> Any:
+    """The set that is stored at the start of an array of words."""
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        wide = ir.IntType(64 * len(width))
+        return builder.load(_address(context, builder, words, values[1], wide), align=8)
+
+    return _BitsType(len(width))(width, words), build
+
+
+@intrinsic
+def store(_: Any, words: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, words, values[0], values[1].type)
+        builder.store(values[1], address, align=8)
+        return context.get_dummy_value()
+
+    return types.void(words, bits), build
+
+
+@intrinsic
+def first(_: Any, bits: Any) -> Any:
+    """The lowest vertex of a set that is not empty."""
+    return _emit(
+        types.uint64(bits), lambda b, x: b.trunc(b.cttz(x, ir.Constant(ir.IntType(1), 1)), _WORD)
+    )
+
+
+@intrinsic
+def but_first(_: Any, bits: Any) -> Any:
+    return _emit(bits(bits), lambda b, x: b.and_(x, b.sub(x, x.type(1))))
+
+
+@intrinsic
+def only_first(_: Any, bits: Any) -> Any:
+    return _emit(bits(bits), lambda b, x: b.and_(x, b.neg(x)))
+
+
+@intrinsic
+def digest(_: Any, bits: Any) -> Any:
+    """A hash of 32 bits."""
+
+    def build(builder: Any, x: Any) -> Any:
+        mixed = _WORD(0)
+        for i in range(bits.words):
+            mixed = builder.xor(mixed, builder.trunc(builder.lshr(x, x.type(64 * i)), _WORD))
+            for _ in range(2):
+                mixed = builder.xor(mixed, builder.lshr(mixed, _WORD(29)))
+                mixed = builder.mul(mixed, _WORD(0x2545F4914F6CDD1D))
+        return builder.lshr(mixed, _WORD(32))
+
+    return _emit(types.int64(bits), build)
+
+
+def _define(function: Any, arity: int, build: Callable[..., Any], returns: Any = None) -> None:
+    """Give sets an operator. It returns a set, unless ``returns`` says otherwise."""
+
+    class Typing(AbstractTemplate):
+        def generic(self, arguments: Any, _: Any) -> Any:
+            if len(arguments) == arity and all(isinstance(x, _BitsType) for x in arguments):
+                return (returns or arguments[0])(*arguments)
+            return None
+
+    infer_global(function)(Typing)
+    lower_builtin(function, *[_BitsType] * arity)(_emit(None, build)[1])
+
+
+_define(operator.and_, 2, lambda b, x, y: b.and_(x, y))
+_define(operator.iand, 2, lambda b, x, y: b.and_(x, y))
+_define(operator.or_, 2, lambda b, x, y: b.or_(x, y))
+_define(operator.ior, 2, lambda b, x, y: b.or_(x, y))
+_define(operator.invert, 1, lambda b, x: b.not_(x))
+_define(operator.eq, 2, lambda b, x, y: b.icmp_unsigned("==", x, y), types.boolean)
+_define(bool, 1, lambda b, x: b.icmp_unsigned("!=", x, x.type(0)), types.boolean)
+_define(operator.not_, 1, lambda b, x: b.icmp_unsigned("==", x, x.type(0)), types.boolean)
