@@ -1,0 +1,48 @@
+"""Single numbers as users give them, validated. ``name`` is the argument that errors speak of."""
+
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ._errors import InputError, show
+
+# A bound squares its inputs. Within these limits a square neither overflows nor becomes zero.
+_SMALLEST, _LARGEST = 1e-140, 1e140
+
+
+def is_number(value: object) -> bool:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def real(value: Any, name: str) -> float:
+    if not (is_number(value) and value == value and abs(value) <= _LARGEST):
+        raise InputError(
+            f"{name} must be a finite number of size ≤ {_LARGEST:g}, not {show(value)}"
+        )
+    return float(value)
+
+
+def non_negative(value: Any, name: str) -> float:
+    number = real(value, name)
+    if number < 0:
+        raise InputError(f"{name} must not be negative, and is {show(value)}")
+    if value != 0 and number < _SMALLEST:
+        raise InputError(f"{name} is below {_SMALLEST:g}, too small to square; scale it up")
+    return number
+
+
+def positive(value: Any, name: str) -> float:
+    if real(value, name) <= 0:
+        raise InputError(f"{name} must be above 0, not {show(value)}")
+    return non_negative(value, name)
+
+
+def whole(value: Any, name: str, least: int = 0) -> int:
+    """A float such as 1e6 counts as whole."""
+    if not (is_number(value) and value == value and least <= value < 2**63 and value % 1 == 0):
+        raise InputError(f"{name} must be a whole number from {least} to 2⁶³, not {show(value)}")
+    return int(value)

@@ -1,0 +1,69 @@
+"""The bounded differences c, validated."""
+
+import math
+from collections.abc import Sized
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._errors import InputError, show
+from .._graph import LabelledGraph
+from .._scalars import is_number, non_negative, whole
+from .._weights import Weights, vertex_weights
+from ._display import Value
+
+
+class Differences(NamedTuple):
+    """All that the closed forms need of c. A sequence of 10¹² equal differences has no array."""
+
+    n: int
+    largest: float
+    total: float
+    squares: float
+    equal: bool
+
+    def numbers(self, symbol: str = "c") -> dict[str, Value]:
+        if self.equal:
+            return {"n": self.n, symbol: self.largest}
+        return {"n": self.n, f"max {symbol}_i": self.largest, f"Σ {symbol}_i²": self.squares}
+
+
+def summarise(c: Weights) -> Differences:
+    largest = float(c.max(initial=0))
+    if (c == c[:1]).all():
+        return all_equal(len(c), largest)
+    values = c.astype(np.float64)
+    return Differences(len(c), largest, math.fsum(values), math.fsum(values * values), False)
+
+
+def all_equal(n: int, c: float) -> Differences:
+    return Differences(n, c, n * c, n * (c * c), True)
+
+
+def on_graph(graph: LabelledGraph, c: Any, name: str = "c") -> Weights:
+    """One difference a vertex."""
+    if is_number(c):
+        c = np.full(graph.n, non_negative(c, name))
+    elif not np.iterable(c):
+        raise _wrong_kind(c, name)
+    return vertex_weights(graph, c, name)
+
+
+def without_graph(c: Any, n: Any, name: str = "c") -> Differences:
+    """The differences of n variables, or with ``n=None`` of as many as there are entries."""
+    n = None if n is None else whole(n, "n", 1)
+    if is_number(c):
+        if n is None:
+            raise InputError(f"{name} is one number, so give the number of variables too, as n=")
+        return all_equal(n, non_negative(c, name))
+    if isinstance(c, str) or not np.iterable(c):
+        raise _wrong_kind(c, name)
+    c = c if isinstance(c, Sized) else list(c)
+    if n is not None and len(c) != n:
+        raise InputError(f"{name} has {len(c)} entries, but n is {n}")
+    labels = [label for label, _ in c.items()] if hasattr(c, "items") else range(len(c))
+    return summarise(vertex_weights(LabelledGraph.from_links(labels, [], []), c, name))
+
+
+def _wrong_kind(c: Any, name: str) -> InputError:
+    return InputError(f"{name} must be a number, a sequence or a mapping, not {show(c)}")

@@ -1,0 +1,57 @@
+"""One sentence as plain text or as LaTeX.
+
+Sentences are written once, with Unicode mathematics between dollar signs and braces for grouping.
+They are all our own: no label or file name of the user's reaches them.
+"""
+
+import re
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+
+Value = int | float | Fraction
+
+_MACROS = {
+    "α": "alpha",
+    "β": "beta",
+    "δ": "delta",
+    "κ": "kappa",
+    "λ": "lambda",
+    "σ": "sigma",
+    "χ": "chi",
+    "Δ": "Delta",
+    "Σ": "sum",
+    "√": "sqrt",
+    "·": "cdot",
+    "≤": "le",
+    "≥": "ge",
+    "…": "dots",
+    "‖": "Vert",
+}
+_SYMBOLS = str.maketrans(
+    {symbol: f"\\{macro} " for symbol, macro in _MACROS.items()} | {"²": "^2", "−": "-"}
+)
+
+
+def as_text(sentence: str) -> str:
+    return sentence.translate(str.maketrans("{}", "()", "$"))
+
+
+def as_latex(sentence: str) -> str:
+    """ASCII that needs no package."""
+    return re.sub(r"\$.*?\$", lambda match: _mathematics(match[0]), sentence)
+
+
+def _mathematics(formula: str) -> str:
+    formula = re.sub(r"\b(exp|min|max|deg)\b", r"\\\1", formula)
+    formula = re.sub(r"\b([EP])\b", r"\\mathbf{\1}", formula)
+    formula = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", formula)
+    return formula.translate(_SYMBOLS)
+
+
+def figure(value: Value) -> str:
+    """Six digits, rounded up so that a quoted inequality still holds. Exact values stay exact."""
+    if isinstance(value, int) or (isinstance(value, Fraction) and value.denominator < 1000):
+        return str(value)
+    # Going through 14 digits first keeps the noise in a float's last bits from being rounded up.
+    digits = Decimal(f"{float(value):.14g}")
+    return f"{float(Context(prec=6, rounding=ROUND_CEILING).plus(digits)):.6g}"

@@ -1,0 +1,192 @@
+"""`TailBound`: the one form that every inequality takes."""
+
+import math
+import textwrap
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import InputError, show
+from .._scalars import is_number, real
+from ._display import Value, as_latex, as_text, figure
+from ._statements import Statement
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TailBound:
+    """P(Z ≥ offset + t) ≤ exp(−2t²/D) for every t > 0.
+
+    The functions of `forest_complexity.bounds` make these. ``print`` shows the whole statement.
+
+    Attributes
+    ----------
+    denominator : float
+        D.
+    offset : float
+        0 where Z is a quantity less its mean.
+    ceiling : float
+        The most that Z can be. A deviation this large says nothing.
+    theorem, source : str
+        A short name, and what to cite.
+    quantity : str
+        What Z is.
+    hypotheses : tuple of str
+        What the data must satisfy. No program can check these.
+    numbers : mapping
+        The numbers that went into D and the offset, by their symbols.
+    certificate : Certificate, FractionalColouring or None
+        The checked witness that D rests on.
+
+    Examples
+    --------
+    >>> from forest_complexity import bounds
+    >>> bound = bounds.mcdiarmid([1, 2, 3, 4])
+    >>> bound.denominator, round(bound.tail(5), 4), round(bound.deviation(0.05), 4)
+    (30.0, 0.1889, 6.7034)
+    """
+
+    _statement: Statement
+    denominator: float
+    numbers: Mapping[str, Value]
+    offset: float = field(default=0.0, kw_only=True)
+    ceiling: float = field(default=math.inf, kw_only=True)
+    certificate: Any = field(default=None, kw_only=True)
+    _notes: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.denominator):
+            raise InputError("the bound's denominator overflows; scale the inputs down")
+
+    @property
+    def theorem(self) -> str:
+        return self._statement.theorem
+
+    @property
+    def source(self) -> str:
+        return self._statement.source
+
+    @property
+    def quantity(self) -> str:
+        return as_text(self._statement.quantity)
+
+    @property
+    def hypotheses(self) -> tuple[str, ...]:
+        return tuple(map(as_text, self._statement.hypotheses))
+
+    def tail(self, x: ArrayLike) -> Any:
+        """The bound on P(Z ≥ x), for a number or an array. It is 1 for x ≤ offset."""
+        tail = np.exp(self.log_tail(x))
+        return tail if tail.ndim else float(tail)
+
+    def log_tail(self, x: ArrayLike) -> Any:
+        """The natural logarithm of `tail`, which stays accurate where that underflows to 0."""
+        t = _thresholds(x) - self.offset
+        with np.errstate(all="ignore"):  # D = 0 says that Z never passes the offset
+            log = np.where(t > 0, -2 * np.square(t / math.sqrt(self.denominator)), 0.0)
+        return log if log.ndim else float(log)
+
+    def deviation(self, delta: float, sides: int = 1) -> float:
+        """What Z stays under with probability at least 1 − delta; with ``sides=2``, what |Z| does.
+
+        It warns if the answer is vacuous.
+        """
+        if self.is_vacuous(delta, sides):
+            warnings.warn(
+                f"the {self.theorem} bound is vacuous at this delta: the deviation is at least "
+                f"{figure(self.ceiling)}, the most that the quantity can be",
+                stacklevel=2,
+            )
+        return self._deviation(delta, sides)
+
+    def is_vacuous(self, delta: float, sides: int = 1, *, training_error: float = 0) -> bool:
+        """Whether the deviation reaches the ceiling, and so says nothing.
+
+        For a stability bound, give the training error to ask whether the bound on the risk does.
+        """
+        reached = real(training_error, "training_error") + self._deviation(delta, sides)
+        return reached >= self.ceiling
+
+    def summary(self, delta: float = 0.05, sides: int = 1) -> str:
+        """The theorem, its hypotheses and its numbers, as text."""
+        return "\n".join(
+            textwrap.fill(
+                as_text(text), 100, initial_indent=f"{name:<12}", subsequent_indent=" " * 12
+            )
+            for name, text in self._rows(delta, sides)
+        )
+
+    def latex(self, delta: float = 0.05, sides: int = 1) -> str:
+        """The same as `summary`, as a LaTeX list that needs no package."""
+        items = (
+            f"\\item[{name.capitalize()}] {as_latex(text)}" if name else as_latex(text)
+            for name, text in self._rows(delta, sides)
+        )
+        return "\n".join([r"\begin{description}", *items, r"\end{description}"])
+
+    def _deviation(self, delta: float, sides: int) -> float:
+        return self.offset + math.sqrt(self.denominator) * math.sqrt(log_odds(delta, sides) / 2)
+
+    def _rows(self, delta: float, sides: int) -> list[tuple[str, str]]:
+        statement = self._statement
+        shift = f"{figure(self.offset)} + " if self.offset else ""
+        numbers = {**self.numbers, "D": self.denominator}
+        deviation = f"{'Z' if sides == 1 else '|Z|'} ≤ {figure(self._deviation(delta, sides))}"
+        sections = {
+            "theorem": [f"{statement.theorem}: {statement.source}"],
+            "bound": [
+                f"$P(Z ≥ {shift}t) ≤ exp(−2t²/D)$ for all $t > 0$,",
+                f"where $Z$ is {statement.quantity}.",
+                f"{statement.formula}.",
+            ],
+            "hypotheses": statement.hypotheses,
+            "numbers": [", ".join(f"${name} = {figure(x)}$" for name, x in numbers.items())],
+            "notes": self._notes,
+            "deviation": [f"${deviation}$ with probability at least $1 − {float(delta)}$."],
+        }
+        if self.is_vacuous(delta, sides):
+            sections["vacuous"] = [f"This says nothing: $Z ≤ {figure(self.ceiling)}$ always holds."]
+        return [
+            ("" if i else name, text)
+            for name, texts in sections.items()
+            for i, text in enumerate(texts)
+        ]
+
+    def __str__(self) -> str:
+        return self.summary()
+
+    def __repr__(self) -> str:
+        return (
+            f"TailBound(theorem={self.theorem!r}, denominator={self.denominator:.12g}, "
+            f"offset={self.offset:.12g})"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = (
+            f'<tr><th>{name}</th><td style="text-align: left">{escape(as_text(text))}</td></tr>'
+            for name, text in self._rows(0.05, 1)
+        )
+        return f"<table>{''.join(rows)}</table>"
+
+
+def log_odds(delta: Any, sides: Any) -> float:
+    """ln(sides/δ), after checking both."""
+    if not (is_number(delta) and delta == delta and 0 < delta < 1 and float(delta) > 0):
+        raise InputError(f"delta must be a number strictly between 0 and 1, not {show(delta)}")
+    if not (is_number(sides) and sides in (1, 2)):
+        raise InputError(f"sides must be 1 or 2, not {show(sides)}")
+    return math.log(sides) - math.log(delta)
+
+
+def _thresholds(x: ArrayLike) -> Any:
+    try:
+        values = np.asarray(x, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        values = np.array(math.nan)
+    if np.isnan(values).any():
+        raise InputError(f"x must be a number or an array of numbers, with no NaN, not {show(x)}")
+    return values
