@@ -1,6 +1,46 @@
-"""Concentration and generalisation bounds, for independent and for graph-dependent variables."""
+"""Concentration and generalisation bounds, for independent and for graph-dependent variables.
+
+Each is a `TailBound`: P(Z ≥ offset + t) ≤ exp(−2t²/D) for every t > 0. A bound on a graph rests
+on a checked certificate, never on a lower bound. It holds only if the graph is a dependency graph:
+any two *sets* of vertices with no edge between them are independent.
+`forest_complexity.dependency` builds such graphs.
+
+Examples
+--------
+>>> from forest_complexity import bounds, dependency
+>>> best = bounds.rank(dependency.windows(1000, 1), 1 / 1000, statistic="sum")[0]
+>>> best.theorem, round(best.deviation(0.05), 4)
+('Janson', 0.067)
+"""
 
 from ._classical import azuma, hoeffding, m_dependent, mcdiarmid
+from ._colouring import FractionalColouring
+from ._graphs import forest, janson, tree
+from ._learners import LearnerConstants, kernel_constants, ridge_constants
+from ._ranking import Ranking, rank
+from ._sample_size import sample_size
+from ._stability import m_dependent_stability, stability
 from ._tail import TailBound
+from ._uniform import excess_risk, uniform
 
-__all__ = ["TailBound", "azuma", "hoeffding", "m_dependent", "mcdiarmid"]
+__all__ = [
+    "FractionalColouring",
+    "LearnerConstants",
+    "Ranking",
+    "TailBound",
+    "azuma",
+    "excess_risk",
+    "forest",
+    "hoeffding",
+    "janson",
+    "kernel_constants",
+    "m_dependent",
+    "m_dependent_stability",
+    "mcdiarmid",
+    "rank",
+    "ridge_constants",
+    "sample_size",
+    "stability",
+    "tree",
+    "uniform",
+]

@@ -107,7 +107,7 @@ EXCESS_RISK = Statement(
     "excess risk",
     f"{_MCDIARMID}, and Hoeffding's inequality",
     "the learned function's risk, less that of the best in the class",
-    "$D = (√{D_1} + √{D_2})²$, with $D_1$ for the supremum and $D_2$ for one fixed function",
+    "$D = (√{D_1} + √{D_2})²$, $D_1 = D_2 = (b − a)²/n$",
     (
         _INDEPENDENT,
         _RISK,
@@ -115,6 +115,11 @@ EXCESS_RISK = Statement(
         "The learner minimises the training error over the class.",
         f"The offset is at least the expectation of {_SUPREMUM}.",
     ),
+)
+GRAPH_EXCESS_RISK = EXCESS_RISK._replace(
+    source=f"{FOREST.source}, and {JANSON.source}",
+    formula="$D = (√{D_1} + √{D_2})²$, $D_1 = λ·(b − a)²/n²$, $D_2 = min(D_1, χ·(b − a)²/n)$",
+    hypotheses=(_GRAPH, *EXCESS_RISK.hypotheses[1:]),
 )
 STABILITY = Statement(
     "stability",

@@ -1,0 +1,136 @@
+"""Bounds on risk less training error, for a stable learner."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import InputError
+from .._scalars import non_negative, positive, whole
+from . import _statements as statements
+from ._graphs import forest_bound
+from ._learners import LearnerConstants
+from ._statements import Statement
+from ._tail import TailBound
+from ._variables import sample
+
+Beta = float | Callable[[int], float] | LearnerConstants
+
+
+def stability(
+    graph: Any,
+    beta: Beta,
+    loss_bound: float,
+    *,
+    by_degree: bool = False,
+    result: Any = None,
+    **options: Any,
+) -> TailBound:
+    """The bound on a stable learner's risk less its training error: D = λ(4β_n + M/n)².
+
+    The offset is 2(Δ + 1)·max(β_n, …, β_{n−Δ}), with Δ the largest degree. All points have one
+    distribution, and risk is the mean loss on an independent point of it.
+
+    Parameters
+    ----------
+    graph, result, **options
+        The sample's dependency graph, and the rest as for `forest`.
+    beta
+        The most that *deleting* one training point changes the loss at any point: a function of
+        the sample size, one number that holds at the sizes n − Δ to n, or `LearnerConstants`.
+    loss_bound
+        M: the loss lies in [0, M].
+    by_degree
+        Use the offset (2/n)·Σ_i Σ_{k ≤ deg i} β_{n−k}, which the same proof gives. It is never
+        larger, and far smaller on a graph with hubs.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from forest_complexity import bounds
+    >>> round(bounds.stability(nx.cycle_graph(1000), lambda i: 0.5 / i, 1).deviation(0.05), 4)
+    0.3311
+    """
+    loss_bound = positive(loss_bound, "loss_bound")
+    points = sample(graph, result, options)
+    n = points.graph.n
+    degrees = np.bincount(np.concatenate([points.graph.tails, points.graph.heads]), minlength=n)
+    largest = int(degrees.max())
+    betas = _betas(beta, n, largest)
+    if by_degree:
+        sums = np.cumsum(np.broadcast_to(betas, largest + 1))
+        statement, offset = statements.STABILITY_BY_DEGREE, 2 * math.fsum(sums[degrees]) / n
+    else:
+        statement, offset = statements.STABILITY, _offset(betas, largest)
+    bound = forest_bound(points)
+    return replace(
+        bound,
+        _statement=_with_learner(statement, beta),
+        denominator=bound.denominator * _difference(betas, loss_bound, n) ** 2,
+        numbers={
+            "n": n,
+            "λ": bound.numbers["λ"],
+            "Δ": largest,
+            "β_n": float(betas[0]),
+            "M": loss_bound,
+        },
+        offset=offset,
+        ceiling=loss_bound,
+    )
+
+
+def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float) -> TailBound:
+    """`stability` for an m-dependent sequence, with no graph built: D = 4mn(4β_n + M/n)².
+
+    Parameters
+    ----------
+    n, m
+        As for `m_dependent`. For m = 0 the answer is the bound for independent points.
+    beta, loss_bound
+        As for `stability`, with Δ = min(2m, n − 1).
+
+    Examples
+    --------
+    >>> from forest_complexity import bounds
+    >>> round(bounds.m_dependent_stability(1000, 2, lambda i: 0.5 / i, 1).deviation(0.05), 4)
+    0.3334
+    """
+    n, m, loss_bound = whole(n, "n", 1), whole(m, "m"), positive(loss_bound, "loss_bound")
+    largest = min(2 * m, n - 1)
+    betas = _betas(beta, n, largest)
+    statement = statements.M_DEPENDENT_STABILITY if m else statements.INDEPENDENT_STABILITY
+    return TailBound(
+        _with_learner(statement, beta),
+        (4 * m * n if m else n) * _difference(betas, loss_bound, n) ** 2,
+        {"n": n, "m": m, "Δ": largest, "β_n": float(betas[0]), "M": loss_bound},
+        offset=_offset(betas, largest),
+        ceiling=loss_bound,
+    )
+
+
+def _betas(beta: Beta, n: int, degree: int) -> NDArray[np.float64]:
+    """β_n, …, β_{n−degree}, or one entry if β is a constant."""
+    if isinstance(beta, LearnerConstants):
+        if beta.n is not None and beta.n < n:
+            raise InputError(f"beta holds for at most {beta.n} points, but the sample has {n}")
+        return np.array([beta.beta])
+    if callable(beta):
+        return np.array([non_negative(beta(i), f"beta({i})") for i in range(n, n - degree - 1, -1)])
+    return np.array([non_negative(beta, "beta")])
+
+
+def _offset(betas: NDArray[np.float64], degree: int) -> float:
+    return 2 * (degree + 1) * float(betas.max())
+
+
+def _difference(betas: NDArray[np.float64], loss_bound: float, n: int) -> float:
+    """The most that replacing one point changes risk less training error."""
+    return 4 * float(betas[0]) + loss_bound / n
+
+
+def _with_learner(statement: Statement, beta: Beta) -> Statement:
+    extra = beta._hypotheses if isinstance(beta, LearnerConstants) else ()
+    return statement._replace(hypotheses=statement.hypotheses + extra)
