@@ -1,0 +1,79 @@
+"""Entering a better value or lower bound in the table."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from forest_complexity import __version__
+from forest_complexity._certificate import Certificate
+from forest_complexity._check import aligned, check, numbered
+from forest_complexity._errors import InputError
+from forest_complexity._graph import LabelledGraph
+
+from ._build import build, fingerprint, renumbering
+from ._names import Name
+from ._table import LARGEST_STORED, Entry, certified, read_table, write_bags, write_table
+
+if TYPE_CHECKING:
+    from forest_complexity._result import Result
+
+Change = tuple[Entry | None, Entry]  # before and after
+
+
+def enter_result(folder: Path, name: Name, result: "Result") -> Change:
+    """Enter what a solve of the instance found."""
+    by = f"{result.method} {__version__}"
+    lower = (int(result.lower_bound), result.lower_bound_argument)
+    return _enter(folder, name, build(name), result.certificate, by, lower)
+
+
+def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: str) -> Change:
+    """Enter anyone's certificate for the instance, or for its PACE file, which counts from 1."""
+    graph = build(name)
+    from_one = range(1, graph.n + 1)
+    if set(numbered(certificate).labels) == set(from_one):
+        graph = replace(graph, labels=from_one)
+    return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
+
+
+def _enter(
+    folder: Path,
+    name: Name,
+    graph: LabelledGraph,
+    certificate: Certificate,
+    by: str,
+    lower: tuple[int, str],
+) -> Change:
+    check(graph, certificate, np.ones(graph.n, np.int64))
+    plain = build(name.unshuffled())
+    bags = aligned(graph, certificate).bags.astype(np.int64)[renumbering(name, graph.n)]
+    value = int(certified(plain, bags).value)
+    key = str(name.unshuffled())
+    entries = read_table(folder)
+    old = entries.get(key)
+    new = Entry(key, plain.n, plain.m, fingerprint(plain), value, lower[0], by, lower[1])
+    if old is not None:
+        new = _best_of(old, new)
+    if plain.n <= LARGEST_STORED and (old is None or new.value < old.value):
+        write_bags(folder, name, bags)
+    if new != old:
+        write_table(folder, entries | {key: new})
+    return old, new
+
+
+def _best_of(old: Entry, new: Entry) -> Entry:
+    if old.fingerprint != new.fingerprint:
+        raise InputError(f"{old.name}: the table's row is for a graph with other edges")
+    best = old
+    if new.value < old.value:
+        best = best._replace(value=new.value, value_by=new.value_by)
+    if new.lower_bound > old.lower_bound:
+        best = best._replace(lower_bound=new.lower_bound, lower_bound_by=new.lower_bound_by)
+    if best.lower_bound > best.value:
+        raise InputError(
+            f"{old.name}: the lower bound {best.lower_bound} ({best.lower_bound_by}) is above the "
+            f"checked value {best.value}, so it is false; please report this"
+        )
+    return best

@@ -1,0 +1,143 @@
+"""List the built-in graphs, write one, or show and update their best known values."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .._errors import InputError
+from .._files import require_writable, write_atomically
+from .arguments import add_solver_options, require_output, solver_options
+
+if TYPE_CHECKING:
+    from ..instances._names import Name
+    from ..instances._update import Change
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="an instance or a suite")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--output", metavar="FILE", help="write the instance as a PACE file; - prints it")
+    add("--best", metavar="CERT", help="write the certificate of its best known value")
+    add("--update", action="store_true", help="solve, and enter in the table what is better")
+    add("--submit", metavar="CERT", help="check a certificate, and enter it if it is better")
+    parser.add_argument("--by", metavar="TEXT", help="the credit for a submitted certificate")
+    parser.add_argument(
+        "--table", metavar="FOLDER", help="the table to update (default: the package's own)"
+    )
+    add_solver_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from .. import instances
+    from ..instances._names import parse
+    from ..instances._suites import SUITES
+
+    texts = (instances.suite(text) if text in SUITES else [text] for text in arguments.names)
+    names = list(dict.fromkeys(parse(text) for group in texts for text in group))
+    single = (arguments.output, arguments.best, arguments.submit) != (None, None, None)
+    if single and len(names) != 1:
+        raise InputError("--output, --best and --submit need the name of one instance")
+    if arguments.table is not None and not arguments.update and arguments.submit is None:
+        raise InputError("--table goes with --update or --submit")
+    if arguments.output is not None:
+        _write_graph(names[0], arguments.output)
+    elif arguments.best is not None:
+        require_output(arguments.best)
+        instances.certificate(str(names[0])).save(arguments.best)
+    elif arguments.submit is not None:
+        _submit(names[0], arguments)
+    elif arguments.update:
+        _update(names, arguments)
+    else:
+        print(_known(names) if names else _catalogue())
+
+
+def _catalogue() -> str:
+    from .._compare.table import Table
+    from ..instances._families import FAMILIES, SHIPPED
+    from ..instances._suites import SUITES
+
+    families = [
+        [f"{name}:{family.sizes}" + "[:seed=S]" * family.seeded, family.about]
+        for name, family in FAMILIES.items()
+    ]
+    shipped = [[name, graph.about] for name, graph in SHIPPED.items()]
+    header = ["instance", "graph"]
+    return (
+        f"{Table(header, families + shipped, words=header).terminal()}\n\n"
+        "Add :shuffle=S to any name to renumber its vertices at random.\n"
+        f"Suites: {', '.join(SUITES)}. Name a suite or an instance to see its best known values."
+    )
+
+
+def _known(names: list["Name"]) -> str:
+    from .. import instances
+    from .._compare.table import Table
+    from ..instances._table import FOLDER, read_table
+
+    entries = read_table(FOLDER)
+    rows = []
+    for name in names:
+        entry, known = entries.get(str(name.unshuffled())), instances.known(str(name))
+        if entry is None:
+            graph = instances._labelled(str(name))
+            size, by = (graph.n, graph.m), "" if known.value is None else "closed form"
+        else:
+            size, by = (entry.vertices, entry.edges), entry.value_by
+        numbers = (*size, known.paper, known.value, known.lower_bound)
+        proved = "yes" if known.optimal else "no"
+        rows.append([str(name), *("" if x is None else str(x) for x in numbers), proved, by])
+    header = ["instance", "vertices", "edges", "paper", "best known", "lower bound", "proved", "by"]
+    return Table(header, rows, words={"instance", "proved", "by"}).terminal()
+
+
+def _write_graph(name: "Name", path: str) -> None:
+    from ..instances._build import as_pace
+
+    if path == "-":
+        print(as_pace(name), end="")
+    else:
+        require_output(path)
+        write_atomically(path, as_pace(name))
+
+
+def _submit(name: "Name", arguments: argparse.Namespace) -> None:
+    from .._certificate import Certificate
+    from .._compare.escape import spreadsheet
+    from ..instances._update import enter_certificate
+
+    folder, by = _table_folder(arguments), spreadsheet(arguments.by or "submitted")
+    _report(enter_certificate(folder, name, Certificate.load(arguments.submit), by))
+
+
+def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
+    from .._solve import solve
+    from ..instances._build import build
+    from ..instances._update import enter_result
+
+    if not names:
+        raise InputError("--update needs the names of instances or suites")
+    folder, options = _table_folder(arguments), solver_options(arguments)
+    for name in names:
+        result = solve(build(name), **options)
+        _report(enter_result(folder, name, result))
+        if result.interrupted:
+            raise KeyboardInterrupt
+
+
+def _table_folder(arguments: argparse.Namespace) -> Path:
+    from ..instances._table import FOLDER, read_table, table_path
+
+    folder = FOLDER if arguments.table is None else Path(arguments.table)
+    require_writable(table_path(folder))
+    read_table(folder)  # a damaged table is refused before the work
+    return folder
+
+
+def _report(change: "Change") -> None:
+    old, new = change
+    if old is None:
+        news = "new"
+    else:
+        news = "no better" if old == new else f"was {old.value} and {old.lower_bound}"
+    print(f"{new.name}: λ = {new.value}, lower bound {new.lower_bound} ({news})", flush=True)

@@ -1,0 +1,177 @@
+"""The graph coloured by bag, beside its forest."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._check import aligned, as_certificate, check
+from .._errors import InputError
+from .._graph import LabelledGraph
+from .._read import as_labelled
+from .._result import number_text
+from .._weights import vertex_weights
+from ._canvas import pyplot
+from ._forest_layout import Hanging, hang
+from ._graph_layout import Points, coordinates
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Colours = NDArray[np.float64]
+
+_MOST_AS_VECTORS = 3000  # more marks than this go into a PDF or SVG as a bitmap
+_LARGEST_BAG = 30.0  # points across
+
+
+def partition(
+    graph: Any, result: Any = None, *, pos: Any = None, axes: "Sequence[Axes] | None" = None
+) -> "tuple[Axes, Axes]":
+    """Draw the graph coloured by bag, beside its forest. A bag's area shows its weight.
+
+    Parameters
+    ----------
+    graph
+        Anything that `solve` takes.
+    result
+        A `Result`, or a certificate as for `check`. It is checked. By default the graph is solved.
+    pos
+        Coordinates: a mapping from vertices to (x, y), an array in vertex order, the name of a
+        vertex attribute, or a tuple of two such names. By default they are the attribute ``pos``,
+        or ``x`` and ``y``, or else a layout.
+    axes
+        Two axes to draw on.
+
+    Examples
+    --------
+    >>> import forest_complexity as fc
+    >>> left, right = fc.plot.partition(fc.instances.load("cycle:8"))
+    >>> right.get_title()
+    'forest: 5 bags, λ = 51'
+    """
+    plt = pyplot()
+    labelled = as_labelled(graph)
+    if not labelled.n:
+        raise InputError("the graph has no vertex to draw")
+    if axes is not None and np.shape(np.array(axes, object)) != (2,):
+        raise InputError("axes must be two axes: one for the graph and one for the forest")
+    points = coordinates(labelled, pos)
+    if result is None:
+        from .._solve import solve
+
+        result = solve(labelled)
+    certificate = as_certificate(getattr(result, "certificate", result))
+    value = check(labelled, certificate)
+    _, bags, nodes, edges = aligned(labelled, certificate)
+    weights = vertex_weights(labelled, certificate.weights).astype(np.float64)
+    loads = np.bincount(bags, weights, len(nodes))
+    diameters = np.maximum(np.sqrt(loads / (loads.max() or 1)), 0.05)
+    hanging = hang(edges, np.bincount(bags, minlength=len(nodes)), diameters)
+    colours = _colours(hanging)
+    if axes is None:
+        axes = plt.subplots(1, 2, figsize=(10, 5), layout="constrained")[1]
+    left, right = axes
+    _draw_graph(left, labelled, points, bags, colours)
+    _draw_forest(right, hanging, edges, diameters, loads, colours)
+    vertices = _count(labelled.n, "vertex", "vertices")
+    left.set_title(f"graph: {vertices}, {_count(labelled.m, 'edge', 'edges')}")
+    right.set_title(f"forest: {_count(len(nodes), 'bag', 'bags')}, λ = {number_text(value)}")
+    return left, right
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
+def _colours(hanging: Hanging) -> Colours:
+    """Few bags get a colour each. Among many, a subtree shares a hue and its levels alternate."""
+    from matplotlib import colormaps
+    from matplotlib.colors import hsv_to_rgb
+
+    across, depth, _ = hanging
+    if len(depth) <= 20:
+        palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
+        return palette[np.lexsort((across, depth)).argsort()]
+    hue = (0.55 + 0.9 * across + 0.3 * depth / max(depth.max(), 8)) % 1
+    level = depth % 3
+    saturation, brightness = np.array([(0.85, 0.58), (0.7, 0.88), (0.36, 0.97)])[level].T
+    return hsv_to_rgb(np.column_stack([hue, saturation, brightness]))
+
+
+def _draw_graph(
+    ax: "Axes", graph: LabelledGraph, points: Points, bags: NDArray[Any], colours: Colours
+) -> None:
+    tails, heads = points[graph.tails], points[graph.heads]
+    diameter = _vertex_diameter(ax, points, np.abs(tails - heads))
+    inside = bags[graph.tails] == bags[graph.heads]
+    thin = diameter / 9 * min(1, np.sqrt(4 * graph.n / max(graph.m, 1)))
+    _lines(ax, tails[~inside], heads[~inside], "0.75", 0.7 * thin)
+    _lines(ax, tails[inside], heads[inside], colours[bags[graph.tails[inside]]], 2.2 * thin)
+    _dots(ax, points, diameter, colours[bags])
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set_axis_off()
+
+
+def _vertex_diameter(ax: "Axes", points: Points, lengths: NDArray[np.float64]) -> float:
+    """In points. Few vertices leave their edges in sight, and a crowd fills the plane."""
+    width, height = _room(ax)
+    spacing = min(width, height) / np.sqrt(len(points))
+    if len(points) > 2000:
+        return max(spacing, 0.5)
+    diameter = min(0.62 * spacing, 13)
+    span = max(np.ptp(points.real) / width, np.ptp(points.imag) / height)
+    if len(lengths) and span:
+        return float(np.clip(0.55 * np.median(lengths) / span, diameter / 3, diameter))
+    return diameter
+
+
+def _draw_forest(
+    ax: "Axes",
+    hanging: Hanging,
+    edges: NDArray[Any],
+    diameters: NDArray[np.float64],
+    loads: NDArray[Any],
+    colours: Colours,
+) -> None:
+    width, height = _room(ax)
+    levels = hanging.depth.max() + 1
+    # Bags overlap rather than vanish where the forest is too large for them all to stand apart.
+    scale = float(np.clip(min(width / hanging.width, height / levels), 15, _LARGEST_BAG))
+    points = hanging.across - 1j * hanging.depth
+    _lines(ax, points[edges[:, 0]], points[edges[:, 1]], "0.7", 1.0 if len(points) < 100 else 0.4)
+    _dots(ax, points, np.maximum(scale * diameters, 2), colours)
+    if len(points) <= 40:
+        for point, across, load, colour in zip(
+            points, scale * diameters, loads, colours, strict=True
+        ):
+            label = f"{load:.3g}"
+            size = min(9, 1.5 * across / (len(label) + 0.7))
+            ink = "white" if colour @ [0.3, 0.59, 0.11] < 0.6 else "black"
+            if size >= 5:
+                style = {"ha": "center", "va": "center_baseline", "size": size, "color": ink}
+                ax.text(point.real, point.imag, label, **style)
+    margin = 0.06 * levels + 0.1
+    ax.set(xlim=(-0.05, 1.05), ylim=(1 - levels - margin, margin))
+    ax.set_axis_off()
+
+
+def _room(ax: "Axes") -> tuple[float, float]:
+    """The width and height of the axes, in points."""
+    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    return width, height
+
+
+def _lines(ax: "Axes", tails: Points, heads: Points, colours: Any, width: float) -> None:
+    from matplotlib.collections import LineCollection
+
+    ends = np.column_stack([tails, heads])
+    segments: Any = np.stack([ends.real, ends.imag], axis=2)
+    lines = LineCollection(segments, colors=colours, linewidths=width, zorder=1)
+    lines.set_rasterized(len(ends) > _MOST_AS_VECTORS)
+    ax.add_collection(lines)
+
+
+def _dots(ax: "Axes", points: Points, diameters: Any, colours: Colours) -> None:
+    many = len(points) > _MOST_AS_VECTORS
+    ax.scatter(points.real, points.imag, diameters**2, colours, lw=0, zorder=2, rasterized=many)

@@ -1,0 +1,70 @@
+"""Tail bounds side by side."""
+
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._errors import InputError, show
+from ._canvas import chart, legend
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..bounds import TailBound
+
+
+def tails(
+    bounds: "TailBound | Iterable[TailBound] | Mapping[Any, TailBound]",
+    *,
+    down_to: float = 1e-4,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw each bound on P(Z ≥ x), on a logarithmic scale.
+
+    Parameters
+    ----------
+    bounds
+        One `TailBound`, a sequence such as `bounds.rank` returns, or a mapping from labels to them.
+        Without labels, each is named by its theorem.
+    down_to
+        The least probability to show.
+
+    Examples
+    --------
+    >>> import forest_complexity as fc
+    >>> ax = fc.plot.tails({"n = 100": fc.bounds.hoeffding(100, 1)})
+    >>> ax.get_legend().get_texts()[0].get_text()
+    'n = 100'
+    """
+    labelled = _labelled(bounds)
+    if not isinstance(down_to, Real) or not 0 < down_to < 1:
+        raise InputError(f"down_to must be a probability between 0 and 1, not {show(down_to)}")
+    ax = chart(ax)
+    # Not `deviation`, which would warn of a vacuous bound at a δ that the caller never chose.
+    ends = [b.offset + np.sqrt(-b.denominator * np.log(down_to) / 2) for _, b in labelled]
+    reach = 1.03 * max(ends) or 1.0
+    lines = []
+    # Bounds often coincide, and dashes let the one below show.
+    for (_, bound), end, style in zip(labelled, ends, cycle(["-", "--", "-.", ":"])):
+        # Each curve gets its own points, as one may fall a thousand times sooner than another.
+        x = np.r_[0, np.linspace(bound.offset, end, 200), end + 1e-9 * reach]
+        lines += ax.plot(x, np.maximum(bound.tail(x), down_to / 10), linestyle=style)
+    ax.set(yscale="log", xlim=(0, reach), ylim=(down_to, 1.5))
+    ax.set(xlabel="x", ylabel="bound on P(Z ≥ x)")
+    legend(ax, lines, [label for label, _ in labelled], fontsize="small")
+    return ax
+
+
+def _labelled(bounds: Any) -> list[tuple[str, "TailBound"]]:
+    from ..bounds import TailBound
+
+    if isinstance(bounds, Mapping):
+        pairs = list(bounds.items())
+    else:
+        pairs = [(None, x) for x in (bounds if isinstance(bounds, Iterable) else [bounds])]
+    if not pairs or not all(isinstance(bound, TailBound) for _, bound in pairs):
+        raise InputError(f"tails needs one or more TailBounds, not {show(bounds)}")
+    return [(bound.theorem if label is None else str(label), bound) for label, bound in pairs]
