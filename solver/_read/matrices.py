@@ -1,6 +1,7 @@
 """NumPy and SciPy adjacency matrices, and how the names of rows and columns are matched."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -55,7 +56,7 @@ def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> li
         rows, columns = [str(name) for name in rows], [str(name) for name in columns]
     row_of = {name: row for row, name in enumerate(rows)}
     strangers = [name for name in columns if name not in row_of]
-    if len(strangers) == len(columns):
+    if len(strangers) == len(columns) or _as_in_r(rows) == _as_in_r(columns):
         return list(range(len(rows)))
     if strangers:
         raise InputError(f"the matrix has a column {show(strangers[0])}, but no row of that name")
@@ -73,8 +74,15 @@ def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
     return None if size == 4 or (values == values.T).all() else False
 
 
+def _as_in_r(names: Sequence[Hashable]) -> list[str]:
+    """R rewrites the names of columns, but not of rows: New York becomes New.York."""
+    return [re.sub(r"\W", ".", str(name)) for name in names]
+
+
 def _symmetric(matrix: Any, tails: NDArray[Any], heads: NDArray[Any]) -> LabelledGraph | None:
     """The usual matrix is symmetric and in order. Its upper triangle is the graph, with no sort."""
+    if matrix.format == "csc":
+        matrix, tails, heads = matrix.T, heads, tails
     if matrix.format != "csr":
         return None
     shape = (np.ones(len(heads), bool), heads, matrix.indptr)

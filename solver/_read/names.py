@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .._graph import LabelledGraph
 from . import limits
-from .text import Text
+from .text import Text, is_whole
 
 
 class Numerals(Sequence[str]):
@@ -28,6 +28,10 @@ class Numerals(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         return map(str, self.numbers.tolist())
+
+    def __contains__(self, name: object) -> bool:
+        plain = isinstance(name, str) and is_whole(name) and name == str(int(name))
+        return plain and int(str(name)) in self.numbers
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Numerals | list) and list(self) == list(other)

@@ -79,12 +79,12 @@ class Text:
     def edge_count(self, line: int, word: str) -> int:
         return self._count(line, word, "edges", limits.EDGES)
 
-    def vertex(self, line: int, word: str, n: int) -> int:
-        """The index, from 0, of a vertex that the file numbers from 1."""
+    def vertex(self, line: int, word: str, n: int, base: int = 1) -> int:
+        """The index, from 0, of a vertex that the file numbers from ``base``."""
         number = self.whole(line, word, "a vertex")
-        if not 1 <= number <= n:
-            raise self.error(line, f"vertex {number} lies outside 1 to {n}")
-        return number - 1
+        if not base <= number < base + n:
+            raise self.error(line, f"vertex {number} lies outside {base} to {base + n - 1}")
+        return number - base
 
     def miscount(self, line: int, promised: int, found: int, what: str) -> InputError:
         return self.error(line, f"the header promises {promised} {what}, but {found} follow")
