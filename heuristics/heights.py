@@ -5,25 +5,41 @@ h in one component of the subgraph at heights ≥ h. The pieces form a tree, and
 merging pieces under one parent.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints, group
 from forest_complexity._core.jit import kernel, step
 
 
+class Pieces(NamedTuple):
+    """``of[v]`` is a vertex's piece. Children come before parents, so the root is last."""
+
+    of: Ints
+    parent: Ints
+    height: Ints
+    load: Floats
+
+
 def bags_from(graph: Graph, heights: Ints) -> Ints:
     """The pieces, with siblings merged where that pays."""
-    piece, parent, level, load = pieces(graph, heights)
+    found = pieces(graph, heights)
+    return merged(found)[found.of]
+
+
+def pieces(graph: Graph, heights: Ints) -> Pieces:
+    return Pieces(*_pieces(graph, heights, *group(heights, int(heights.max()) + 1)))
+
+
+def merged(found: Pieces) -> Ints:
+    """The bag of each piece."""
+    _, parent, height, load = found
     below = np.bincount(parent[:-1], load[:-1], len(parent))
     # What a piece adds to a bag, as a leaf of this weight would. Its children make it dearer.
     bulk = load + np.where(below > 0, 0.75 * (load + below), 0)
-    order = np.lexsort((-bulk, level)).astype(np.int32)
-    return _merge_siblings(order, parent, level, load, bulk)[piece]
-
-
-def pieces(graph: Graph, heights: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each vertex's piece, and each piece's parent, height and weight. The root comes last."""
-    return _pieces(graph, heights, *group(heights, int(heights.max()) + 1))
+    order = np.lexsort((-bulk, height)).astype(np.int32)
+    return _merge_siblings(order, parent, height, load, bulk)
 
 
 @step

@@ -67,6 +67,11 @@ def first(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def size(_: Any, bits: Any) -> Any:
+    return _emit(types.int64(bits), lambda b, x: b.trunc(b.ctpop(x), _WORD))
+
+
+@intrinsic
 def but_first(_: Any, bits: Any) -> Any:
     return _emit(bits(bits), lambda b, x: b.and_(x, b.sub(x, x.type(1))))
 

@@ -1,14 +1,14 @@
 """The branch and bound. Its stack is explicit, so it can stop after any step and go on later.
 
-A problem's answer is exact if it is below the problem's budget, and a lower bound otherwise. Each
-`_advance_…` function takes the answer to the last problem that it asked, and runs until it has
-asked another (it returns True) or has done its share of work.
+A problem's answer is exact if it is below the problem's budget, and a lower bound otherwise. A frame
+that asks another problem finds the answer in ``counters.answer`` when its turn comes again. All
+numbers are whole, so nothing is rounded below 2⁵³.
 """
 
 import numpy as np
 
 from .._core.jit import kernel, step
-from .bits import Bits, but_first, first, load, only_first, store
+from .bits import Bits, but_first, first, load, only_first, size, store
 from .estimate import estimate, flood, weigh
 from .state import BAG, GROUP, Record, Search
 from .table import recall, remember
@@ -113,13 +113,14 @@ def _advance_bag(search: Search, frame: Record, until: int) -> None:
             frame.top -= 1
             continue
         above = _edge_above(frame, option.weight + option.tried * counters.lightest) + last_term
-        if _pruned(frame, above + estimate(search, rest, near, free, bag, option.toll, frame.rate)):
+        below, fringe = estimate(search, rest, near, free, bag, option.toll, frame.rate)
+        if _pruned(frame, above + below):
             frame.top -= 1
         elif option.tried:
-            _add_vertex(search, frame, option, _next_vertex(search, rest, near, free))
+            _add_vertex(search, frame, option, _next_vertex(search, near, free, fringe))
         else:
             option.tried = 1
-            below = estimate(search, rest, near, free & ~free, bag, option.toll, frame.rate)
+            below = estimate(search, rest, near, free & ~free, bag, option.toll, frame.rate)[0]
             if not _pruned(frame, above + below):
                 frame.phase, frame.paid = ASKED, _edge_above(frame, option.weight)
                 _ask(search, GROUP, frame.rooted, rest, near, bag, 0.0, frame.limit - frame.paid)
@@ -144,16 +145,20 @@ def _highest_rate(search: Search, bits: Bits) -> float:
 
 
 @step
-def _next_vertex(search: Search, rest: Bits, near: Bits, free: Bits) -> Bits:
-    """Prefer a vertex whose staying out would raise the estimate."""
-    fixed = rest & ~free
-    around = fixed & ~fixed
-    while fixed:
-        around |= load(search.width, search.vertices[first(fixed)].around)
-        fixed = but_first(fixed)
-    if free & near:
-        free &= near
-    return only_first(free & around if free & around else free)
+def _next_vertex(search: Search, near: Bits, free: Bits, fringe: Bits) -> Bits:
+    """The vertex whose staying out of the bag does most for the estimate.
+
+    That is one on the fringe of those that stay out already, so that they grow as one cluster.
+    """
+    choice = todo = free & fringe if free & fringe else free
+    best = -1
+    while todo:
+        single, onward = only_first(todo), load(search.width, search.vertices[first(todo)].around)
+        todo = but_first(todo)
+        score = size(onward & free & ~near) + 2 * size((single | (onward & free & ~fringe)) & near)
+        if score > best:
+            best, choice = score, single
+    return choice
 
 
 @step
@@ -184,7 +189,7 @@ def _list_parts(search: Search, frame: Record) -> None:
         deeper = 0.0
         if inside:
             toll, rate = weigh(search, members)[1], _highest_rate(search, inside)
-            lower = estimate(search, members, members & near, left & ~left, bag, toll, rate)
+            lower = estimate(search, members, members & near, left & ~left, bag, toll, rate)[0]
             known = recall(search, BAG, 0, inside, weight, bag + weight)[0]
             deeper = max(0.0, max(lower, known) - (bag + weight) ** 2)
         slot = frame.last
@@ -209,7 +214,7 @@ def _packed(bag: float, weight: float) -> float:
         return 0.0
     count = np.floor(weight / bag)
     fewer, more = (weight - count * bag) ** 2 / count, (weight - (count + 1) * bag) ** 2 / (count + 1)
-    return 4 * bag * weight + min(fewer, more)
+    return 4 * bag * weight + np.ceil(min(fewer, more))
 
 
 @step
@@ -267,7 +272,7 @@ def _advance_group(search: Search, frame: Record) -> None:
     elif frame.phase == ASKED_REST:
         frame.phase, frame.paid = CHOOSING, answer
         pair = bag + option.weight
-        if not _pruned(frame, answer + frame.rate):
+        if not _pruned(frame, answer + frame.owed):
             frame.phase, inside = ASKED, group & ~near
             budget = frame.limit - answer
             _ask(search, BAG, rooted, inside, load(width, option.near), option.weight, pair, budget)
@@ -275,9 +280,9 @@ def _advance_group(search: Search, frame: Record) -> None:
         option.tried += 1
         edge = (bag + option.weight) ** 2
         if not _pruned(frame, deeper + edge + (max(spread, _packed(bag, weight)) if others else 0.0)):
-            frame.phase, frame.rate = ASKED_REST, edge + _deeper_in(search, frame, group)
+            frame.phase, frame.owed = ASKED_REST, edge + _deeper_in(search, frame, group)
             rooted = frame.rooted - (option.tried - 1)
-            _ask(search, GROUP, rooted, others, others & near, bag, 0.0, frame.limit - frame.rate)
+            _ask(search, GROUP, rooted, others, others & near, bag, 0.0, frame.limit - frame.owed)
     elif option.cursor < frame.last and not _pruned(
         frame, deeper + spread + 4 * bag * option.weight + max(0.0, option.weight - bag) ** 2
     ):

@@ -4,6 +4,8 @@ The edge above a bag of weight c costs (p + c)² = 4pc + (p − c)². So every v
 its parent's weight, and any imbalance comes on top.
 """
 
+import numpy as np
+
 from .._core.jit import step
 from .bits import Bits, but_first, first, load, only_first
 from .state import Search
@@ -50,20 +52,23 @@ def _level(parent: float, forced: float, rate: float) -> float:
 @step
 def estimate(
     search: Search, rest: Bits, near: Bits, free: Bits, bag: float, toll: float, rate: float
-) -> float:
+) -> tuple[float, Bits]:
     """The least cost below the bag, if it has a child and only ``free`` vertices may yet join it.
 
-    ``toll`` is that of ``rest``, and ``rate`` is the highest in it.
+    ``toll`` is that of ``rest``, and ``rate`` is the highest in it. The second result is the
+    fringe: the neighbours of the vertices that stay out.
     """
     # Only the root can be lighter than the cut that a toll stands for.
     discount = 4 * bag / rate if rate > 4 * bag else 1.0
     touching, touching_toll = weigh(search, near)
     cost = _level(bag, touching, rate) + discount * (toll - touching_toll)
     fixed, loose, far = rest & ~free, near & free, rest & ~near
+    fringe = rest & ~rest
     while fixed:
         # Connected vertices that stay out of the bag lie under one child.
         cluster, around, beyond, child = flood(search, fixed, near)
         fixed &= ~cluster
+        fringe |= around
         whole = child + weigh(search, around & loose)[0]
         second, second_toll = weigh(search, beyond & far)
         loose &= ~around
@@ -76,4 +81,4 @@ def estimate(
         else:
             pulled_up = second * 2 * (bag + min(bag, touching))
         cost += max(0.0, min(below, pulled_up) - discount * second_toll)
-    return cost
+    return (cost if discount == 1 else np.ceil(cost * (1 - 1e-12))), fringe

@@ -1,153 +1,84 @@
-"""A search on one component, which can be paused and taken up again."""
+"""Raising a component's lower bound goal by goal, until it meets the value."""
 
 import math
 
 import numpy as np
 
-from .._core.arrays import Graph, Ints
+from .._core.arrays import Graph
 from .._core.budget import Budget
-from .._core.component import EXACT, SLACK, Component
-from . import state
-from .branch import NEW, advance
-from .cuts import least_cuts
-from .state import BAG, GROUP, Search
-from .table import new_table
+from .._core.component import Component
+from .rooted import RootedSearch
+from .state import MOST_WORDS
 
-MOST_VERTICES = 64 * state.MOST_WORDS
-_SLICE = 100_000  # steps between looks at the clock
+MOST_VERTICES = 64 * MOST_WORDS
+STEPS_A_SECOND = 4e6
+
+_SLICE = 50_000  # steps between looks at the clock
+_AT_ONCE = 16  # so few vertices need no goals on the way
+_GROWTH = 4  # each goal should take this many times the work of the last
+_ROOTS = 8
 
 
 class Prover:
-    """Raises the lower bound in steps, by showing that nothing costs less than each goal."""
+    """A search on one component, which can be paused and taken up again.
 
-    def __init__(self, component: Component, memory: int, root: int | None = None) -> None:
-        self.component, self._memory = component, memory
-        graph = component.graph
-        self._root = densest_vertex(graph) if root is None else root
-        self._around = [0] * graph.n
-        for u, v in zip(*(ends.tolist() for ends in graph.edges()), strict=True):
-            self._around[u] |= 1 << v
-            self._around[v] |= 1 << u
-        words = 2 if graph.n <= 128 else state.MOST_WORDS
-        import os
-        words = int(os.environ.get("WORDS", words))
-        self._search = Search(
-            (0,) * words,
-            self._vertices(),
-            np.zeros(3 * graph.n + 3, state.FRAME),
-            np.zeros(4 * graph.n + 4, state.OPTION),
-            np.zeros(graph.n * (graph.n + 1) // 2 + 1, state.PART),
-            np.zeros(1, state.COUNTERS)[0],
-            new_table(graph.n**2, words, memory),
-        )
-        self._counters = self._search.counters
-        self._counters["depth"], self._counters["lightest"] = -1, graph.weights.min()
-        self._goal, self._stride, self._work_before = 0.0, 1 / 8, 0
+    Work grows exponentially with the goal, so the goals on the way cost little beside the last, and
+    a search that is stopped still leaves a lower bound.
+    """
 
-    @property
-    def work(self) -> int:
-        return int(self._counters["work"])
+    def __init__(self, component: Component, memory: int) -> None:
+        self.component, self.work, self._memory = component, 0, memory
+        root, *self._rivals = _dense_vertices(component.graph)
+        self._search = RootedSearch(component.graph, root, memory)
+        self._goal: float | None = None
+        self._stride = 0.1
+        self._spent = self._last_spent = 0
 
     def run(self, budget: Budget, steps: float = math.inf) -> None:
         """Go on until there is a proof, the budget expires or so many steps are done."""
         until = self.work + steps
         while not self.component.proved and self.work < until and not budget.expired():
-            if self._counters["depth"] < 0:
-                self._next_goal()
-            advance(self._search, int(min(until, self.work + _SLICE)))
-            if self._counters["depth"] < 0:
-                self._conclude()
-            self._grow_table()
+            if self._goal is None:
+                self._goal = self._next_goal()
+                self._search.aim(self._goal)
+            before = self._search.work
+            answer = self._search.advance(math.ceil(min(_SLICE, until - self.work)))
+            self.work += self._search.work - before
+            self._spent += self._search.work - before
+            if answer is not None:
+                self._conclude(answer, self._goal, budget)
 
-    def _vertices(self) -> np.ndarray:
-        graph = self.component.graph
-        alike: dict[tuple[int, float], int] = {}
-        keys = [
-            [(around, weight), (around | 1 << v, weight)]
-            for v, (around, weight) in enumerate(zip(self._around, graph.weights, strict=True))
-        ]
-        for v, pair in enumerate(keys):
-            for key in pair:
-                alike[key] = alike.get(key, 0) | 1 << v
-        vertices = np.zeros(graph.n, state.VERTEX)
-        vertices["around"] = _words(self._around)
-        vertices["twins"] = _words([alike[apart] | alike[joined] for apart, joined in keys])
-        vertices["weight"], vertices["rate"] = graph.weights, 4 * least_cuts(graph, self._root)
-        vertices["toll"] = vertices["rate"] * graph.weights
-        return vertices
+    def _next_goal(self) -> float:
+        lower, target = self.component.lower, self.component.target
+        if self.component.graph.n <= _AT_ONCE or lower * (1 + 1.5 * self._stride) >= target:
+            return target
+        return float(math.floor(max(lower * (1 + self._stride), target / 16)) + 1)
 
-    def _next_goal(self) -> None:
+    def _conclude(self, answer: float, goal: float, budget: Budget) -> None:
         component = self.component
-        self._goal = component.target
-        self._pose(BAG, 1, self._inside_root(), component.graph.weights[self._root], -1, self._goal)
+        if answer < goal:
+            answer = component.offer(self._search.best_bags())
+        component.prove(min(answer, component.value), "search")
+        growth = max(1.0, (self._spent + 1000) / (self._last_spent + 1000))
+        change = math.log(_GROWTH) / max(math.log(growth), math.log(_GROWTH) / 1.5)
+        self._stride = min(0.15, max(0.005, self._stride * change))
+        if self._spent > _SLICE and component.lower * (1 + 3 * self._stride) < component.target:
+            self._try_rivals(goal, budget)
+        self._goal, self._spent, self._last_spent = None, 0, self._spent
 
-    def _inside_root(self) -> int:
-        return (1 << self.component.graph.n) - 1 - (1 << self._root)
-
-    def _pose(
-        self, kind: int, rooted: int, inside: int, bag: float, pair: float, budget: float
-    ) -> None:
-        frame = self._search.frames[0]
-        frame["inside"], frame["near"] = _words([inside, self._boundary(inside)])
-        frame["kind"], frame["rooted"], frame["bag"], frame["pair"] = kind, rooted, bag, pair
-        frame["limit"] = frame["budget"] = budget
-        frame["best"], frame["phase"] = math.inf, NEW
-        frame["base"] = frame["top"] = frame["first"] = frame["last"] = 0
-        self._counters["depth"] = 0
-
-    def _conclude(self) -> None:
-        answer = float(self._counters["answer"])
-        if answer < self._goal:
-            self.component.offer(self._best_bags(answer))
-        self.component.prove(min(self.component.value, math.ceil(answer * (1 - 1e-13))), "search")
-
-    def _best_bags(self, value: float) -> Ints:
-        """Read the choice of the problem just solved, then solve and read each that it leads to."""
-        weights = self.component.graph.weights
-        bags = np.zeros(len(weights), np.int32)
-        budget, frame = value * (1 + SLACK) + 1, self._search.frames[0]
-        todo = [(BAG, 1, self._inside_root(), weights[self._root], -1.0, 0)]
-        count = 0
-        while todo:
-            kind, rooted, inside, bag, pair, number = todo.pop()
-            if not inside:
-                continue
-            if pair >= 0:
-                self._pose(kind, rooted, inside, bag, pair, budget)
-                advance(self._search, 2**62)
-            choice = int.from_bytes(frame["choice"].tobytes(), "little")
-            if kind == BAG:
-                joined = _members(inside & ~choice)
-                bags[joined] = number
-                todo.append((GROUP, rooted, choice, bag + weights[joined].sum(), 0.0, 0))
-            else:
-                top, below = self._boundary(choice), int(frame["choice_rooted"])
-                count += 1
-                bags[_members(top)], child = count, weights[_members(top)].sum()
-                todo.append((BAG, below, choice & ~top, child, bag + child, count))
-                todo.append((GROUP, rooted - below, inside & ~choice, bag, 0.0, 0))
-        return bags
-
-    def _boundary(self, inside: int) -> int:
-        return sum(1 << v for v in _members(inside) if self._around[v] & ~inside)
-
-    def _grow_table(self) -> None:
-        """Start afresh in a larger table: what is lost is small beside the work to come."""
-        table, words = self._search.table, len(self._search.width)
-        if 2 * self._counters["filled"] > len(table) and 2 * table.nbytes <= self._memory:
-            larger = new_table(8 * len(table), words, self._memory - table.nbytes)
-            self._search, self._counters["filled"] = self._search._replace(table=larger), 0
+    def _try_rivals(self, goal: float, budget: Budget) -> None:
+        """Before a long search, take the root that reaches the last goal with the least work."""
+        while self._rivals and not budget.expired():
+            rival = RootedSearch(self.component.graph, self._rivals.pop(0), self._memory)
+            rival.aim(goal)
+            if rival.advance(min(self._spent, 10 * _SLICE)) is not None:
+                self._search, self._spent = rival, rival.work
+            self.work += rival.work
 
 
-def densest_vertex(graph: Graph) -> int:
-    around = np.add.reduceat(graph.weights[graph.indices], graph.indptr[:-1]) + graph.weights
-    return int((np.add.reduceat(around[graph.indices], graph.indptr[:-1]) + around).argmax())
-
-
-def _members(bits: int) -> list[int]:
-    return [v for v in range(bits.bit_length()) if bits >> v & 1]
-
-
-def _words(sets: list[int]) -> np.ndarray:
-    data = b"".join(bits.to_bytes(8 * state.MOST_WORDS, "little") for bits in sets)
-    return np.frombuffer(data, "<u8").reshape(len(sets), -1)
+def _dense_vertices(graph: Graph) -> list[int]:
+    """Good roots. Cost that is met at the top of the tree prunes, so start where it is highest."""
+    crowd = graph.weights
+    for _ in range(2):
+        crowd = crowd + np.add.reduceat(crowd[graph.indices], graph.indptr[:-1])
+    return np.argsort(-crowd, kind="stable")[:_ROOTS].tolist()

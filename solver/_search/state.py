@@ -35,9 +35,10 @@ VERTEX = _record("around twins", "weight toll rate")
 # One open problem. `near` is the part of `inside` that has a neighbour in the bag. Only answers
 # below `limit` matter. `best` is the least answer or lower bound of the options so far, and
 # `choice` the best option. `base` and `top` are its range of options, `first` and `last` of parts.
+# Of the option in hand, `paid` is the cost known so far and `owed` a lower bound on a group's.
 FRAME = _record(
     "inside near choice",
-    "bag pair limit budget best paid rate",
+    "bag pair limit budget best paid owed rate",
     "kind rooted phase base top first last cursor choice_rooted started",
 )
 
