@@ -16,7 +16,7 @@ from typing import NoReturn
 from .. import __version__
 from .._errors import InputError, InvalidCertificate
 
-_COMMANDS = ["solve", "check"]
+_COMMANDS = ["solve", "check", "info", "bound", "instances", "compare", "plot", "export"]
 
 
 class _Parser(argparse.ArgumentParser):
