@@ -204,7 +204,7 @@ def _edges(rows: list[list[Any]], nodes: range) -> NDArray[np.int64]:
         whole = len(row) == 2 and type(row[0]) is type(row[1]) is int
         if not (whole and row[0] in nodes and row[1] in nodes):
             raise InputError(
-                f"the forest edge {show(row)} must be two bag numbers, from 0 and below {len(nodes)}"
+                f"the forest edge {show(row)} must be two bag numbers, 0 to {len(nodes) - 1}"
             )
     edges = np.array(rows, np.int64).reshape(-1, 2)
     # F as a networkx graph would merge a repeated edge in silence.
