@@ -64,7 +64,7 @@ def load(name: str) -> "nx.Graph":
     import networkx as nx
 
     built = _labelled(name)
-    graph = nx.Graph(name=str(parse(name)))
+    graph: nx.Graph = nx.Graph(name=str(parse(name)))
     graph.add_nodes_from(built.attributes.items() if built.attributes else built.labels)
     label = built.labels.__getitem__
     ends = (map(label, vertices.tolist()) for vertices in (built.tails, built.heads))

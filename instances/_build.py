@@ -71,7 +71,7 @@ def as_pace(name: Name) -> str:
 def _generated(name: Name) -> tuple[Any, Links]:
     family = FAMILIES[name.family]
     random = [Random(name.seed)] if family.seeded else []
-    return range(family.count(*name.sizes)[0]), family.generate(*name.sizes, *random)
+    return range(family.measure(*name.sizes)[0]), family.generate(*name.sizes, *random)
 
 
 def _shipped(name: Name) -> tuple[Any, Links]:

@@ -16,7 +16,7 @@ class Family(NamedTuple):
     sizes: str
     about: str
     generate: Callable[..., _regular.Links]
-    count: Callable[..., tuple[int, int]]  # vertices, and edges or an estimate of them
+    measure: Callable[..., tuple[int, int]]  # vertices, and edges or an estimate of them
     closed_forms: Callable[..., forms.ClosedForms] = lambda *sizes: forms.ClosedForms()
     needs: str = "N ≥ 1"
     allows: Callable[..., bool] = lambda n, *others: n >= 1

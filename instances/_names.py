@@ -65,7 +65,7 @@ def _require_sizes(name: Name) -> None:
     family = FAMILIES[name.family]
     if not family.allows(*name.sizes):
         raise InputError(f"instance {name}: {name.family}:{family.sizes} needs {family.needs}")
-    vertices, edges = family.count(*name.sizes)
+    vertices, edges = family.measure(*name.sizes)
     if vertices > MAX_VERTICES or edges > MAX_EDGES or max(name.sizes) > MAX_EDGES:
         raise InputError(
             f"instance {name} is too large: the limits are {MAX_VERTICES:,} vertices and "

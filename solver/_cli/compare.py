@@ -65,9 +65,9 @@ def _graphs(arguments: argparse.Namespace) -> Any:
     """The graphs, once it is clear that the output can be written and replaces none of them."""
     from .. import instances
     from .._compare.comparison import style_of
-    from .._compare.sources import sources
+    from .._compare.sources import Source, sources
 
-    suites = [name for suite in arguments.suite for name in instances.suite(suite)]
+    suites = [Source(x, None, x) for suite in arguments.suite for x in instances.suite(suite)]
     if not suites and not arguments.graphs:
         raise InputError("name some graphs or a folder, or try --suite small")
     output, results = arguments.output, arguments.results
@@ -76,5 +76,4 @@ def _graphs(arguments: argparse.Namespace) -> Any:
         require_output(output, *arguments.graphs)
         if results is not None and Path(results).resolve() == Path(output).resolve():
             raise InputError("--output and --results need different files")
-    listed = sources([*suites, *arguments.graphs], own_files=[output, results])
-    return {source.name: source.instance or source.graph for source in listed}
+    return sources([*suites, *arguments.graphs], own_files=[output, results])

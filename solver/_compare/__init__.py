@@ -81,7 +81,6 @@ def compare(
     _require_one_pool(jobs, executor, scheduler)
     listed = sources(graphs, own_files=[results])
     requests = [blank._replace(graph=s.name, method=m).request() for s in listed for m in names]
-    local_jobs = max(1, checked_limits().workers // blank.workers)
     done: dict[tuple[object, ...], Row] = {}
     interrupted = False
     with ExitStack() as stack:
@@ -90,7 +89,7 @@ def compare(
             file = stack.enter_context(closing(ResultsFile(results, set(requests))))
         saved = {(row.request(), row.fingerprint): row for row in (file.rows if file else [])}
         bar = stack.enter_context(_progress_bar(len(requests), progress))
-        pool = stack.enter_context(Pool(names, jobs, local_jobs, executor, scheduler))
+        pool = stack.enter_context(Pool(names, jobs, blank.workers, executor, scheduler))
 
         def finish(row: Row) -> None:
             if file and (row.request(), row.fingerprint) not in saved:

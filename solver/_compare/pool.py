@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from .._errors import InputError, show
+from .._solve import checked_limits
 from . import task
 from .processes import Processes
 from .rows import Row
@@ -22,12 +23,13 @@ class Pool(ExitStack):
         self,
         methods: Sequence[str],
         jobs: int | None,
-        local_jobs: int,
+        workers: int,
         executor: Executor | None,
         scheduler: str | None,
     ) -> None:
         super().__init__()
-        self._methods, self._jobs, self._local_jobs = methods, jobs, local_jobs
+        self._methods, self._jobs, self._workers = methods, jobs, workers
+        self._local_jobs = max(1, checked_limits().workers // workers)
         self._executor, self._scheduler = executor, scheduler
         self._room: Callable[[], int] = lambda: sys.maxsize
         self._local = False
@@ -75,5 +77,5 @@ class Pool(ExitStack):
         if not client.nthreads():
             _log.warning("Waiting for the Dask cluster's first worker.")
         # Dask blames a death on every task that the worker holds, so none is left waiting there.
-        self._room = lambda: max(1, sum(client.nthreads().values()))
+        self._room = lambda: max(1, sum(client.nthreads().values()) // self._workers)
         return client.get_executor(pure=False)

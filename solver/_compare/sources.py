@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set, ValuesView
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,7 +48,7 @@ def _named(graphs: Any) -> list[tuple[str | None, Any]]:
         return [(str(name), graph) for name, graph in graphs.items()]
     if isinstance(graphs, Set):
         graphs = sorted(graphs, key=str)
-    if isinstance(graphs, list | tuple | Iterator) or type(graphs) is type({}.values()):
+    if isinstance(graphs, list | tuple | Iterator | ValuesView):
         return [(None, graph) for graph in graphs]
     return [(None, graphs)]
 
@@ -58,6 +58,8 @@ def _lists_neighbours(graph: Mapping[Any, Any]) -> bool:
 
 
 def _expand(name: str | None, item: Any, own: Set[Path], position: int) -> list[Source]:
+    if isinstance(item, Source):
+        return [item]
     if not isinstance(item, str | os.PathLike):
         title = getattr(item, "name", None)
         return [Source(name or (isinstance(title, str) and title) or f"graph {position}", item)]

@@ -9,6 +9,7 @@ from .. import instances
 from .._check import check
 from .._errors import InputError
 from .._graph import LabelledGraph
+from .._methods import METHODS
 from .._solve import solve
 from .._weights import Weights, vertex_weights
 from ..instances._build import fingerprint
@@ -62,7 +63,8 @@ def warm_up(*methods: str) -> None:
     for method in methods:
         with suppress(Exception):  # the rows will meet the same fault, and report it
             solve(instances._labelled("grid:3x4"), method, time_limit=0.1, workers=1)
-            solve(instances._labelled("grid:15x15"), method, time_limit=0.1, workers=1)
+            if not METHODS[method].exact:  # large graphs take other kernels
+                solve(instances._labelled("grid:15x15"), method, time_limit=0.1, workers=1)
 
 
 def cause(error: BaseException) -> str:

@@ -15,6 +15,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(calls,), daemon=True).start()
     while True:
         function, arguments, keywords = calls.get()
+        outcome: tuple[Any, Exception | None]
         try:
             outcome = function(*arguments, **keywords), None
         except Exception as error:

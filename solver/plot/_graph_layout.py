@@ -47,7 +47,8 @@ def _points(graph: LabelledGraph, pos: Any) -> Points:
         raise InputError(f"pos must give two numbers for each of the {graph.n} vertices")
     finite = np.isfinite(xy).all(axis=1)
     if not finite.all():
-        raise InputError(f"pos: vertex {show(graph.labels[finite.argmin()])} is at no finite place")
+        lost = graph.labels[int(finite.argmin())]
+        raise InputError(f"pos: vertex {show(lost)} is at no finite place")
     return xy @ np.array([1, 1j])
 
 
@@ -91,7 +92,7 @@ def _layout(graph: LabelledGraph) -> Points:
 
 
 def _polygon(n: int) -> Points:
-    return 0.55 * np.exp(2j * np.pi * np.arange(n) / n)
+    return np.array([0.55 * 1j ** (4 * k / n) for k in range(n)])
 
 
 def _spread(links: csr_array, work: float) -> Points:
@@ -128,7 +129,7 @@ def _pivots(links: csr_array, count: int) -> tuple[list[int], NDArray[np.float64
     pivots, columns, nearest = [], [], np.full(links.shape[0], np.inf)
     for _ in range(count):
         pivots.append(int(nearest.argmax()))
-        columns.append(dijkstra(links, indices=pivots[-1], unweighted=True))
+        columns.append(dijkstra(links, indices=pivots[-1:], unweighted=True)[0])
         nearest = np.minimum(nearest, columns[-1])
     return pivots, np.column_stack(columns)
 

@@ -142,24 +142,24 @@ def _draw_forest(
     _lines(ax, points[edges[:, 0]], points[edges[:, 1]], "0.7", 1.0 if len(points) < 100 else 0.4)
     _dots(ax, points, np.maximum(scale * diameters, 2), colours)
     if len(points) <= 40:
-        for point, across, load, colour in zip(
-            points, scale * diameters, loads, colours, strict=True
-        ):
-            label = f"{load:.3g}"
-            size = min(9, 1.5 * across / (len(label) + 0.7))
-            ink = "white" if colour @ [0.3, 0.59, 0.11] < 0.6 else "black"
-            if size >= 5:
-                style = {"ha": "center", "va": "center_baseline", "size": size, "color": ink}
-                ax.text(point.real, point.imag, label, **style)
+        for bag in zip(points, scale * diameters, loads, colours, strict=True):
+            _write_weight(ax, *bag)
     margin = 0.06 * levels + 0.1
     ax.set(xlim=(-0.05, 1.05), ylim=(1 - levels - margin, margin))
     ax.set_axis_off()
 
 
+def _write_weight(ax: "Axes", at: complex, diameter: float, load: float, colour: Colours) -> None:
+    label = f"{load:.0f}" if 1000 <= load < 10**5 else f"{load:.3g}"
+    size = min(9, 1.5 * diameter / (len(label) + 0.7))
+    ink = "white" if colour @ [0.3, 0.59, 0.11] < 0.6 else "black"
+    if size >= 5:
+        ax.text(at.real, at.imag, label, ha="center", va="center_baseline", size=size, color=ink)
+
+
 def _room(ax: "Axes") -> tuple[float, float]:
     """The width and height of the axes, in points."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
-    return width, height
+    return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
 def _lines(ax: "Axes", tails: Points, heads: Points, colours: Any, width: float) -> None:

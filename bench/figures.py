@@ -1,0 +1,75 @@
+"""Draw every picture of the docs again: python bench/figures.py [NAME ...]."""
+
+import argparse
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from PIL import Image
+
+import forest_complexity as fc
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+
+
+def partition() -> Any:
+    graph = fc.instances.load("delaunay:120:seed=4")
+    axes = plt.subplots(1, 2, figsize=(7.6, 3.3), layout="constrained")[1]
+    fc.plot.partition(graph, fc.solve(graph), axes=axes)
+    for ax in axes:
+        ax.title.set_fontsize(10)
+    return axes[0]
+
+
+def partition_large() -> Any:
+    name = "delaunay:10000"
+    return fc.plot.partition(fc.instances.load(name), fc.instances.certificate(name))[0]
+
+
+def history() -> Any:
+    return fc.plot.history(fc.solve(fc.instances.load("delaunay:200"), time_limit=10))
+
+
+def methods() -> Any:
+    return fc.plot.methods(fc.compare("small"))
+
+
+def tails() -> Any:
+    graph = fc.instances.load("grid:32x32")
+    return fc.plot.tails(fc.bounds.rank(graph, 1 / len(graph), statistic="sum"))
+
+
+FIGURES: dict[str, Callable[[], Any]] = {
+    draw.__name__.replace("_", "-"): draw
+    for draw in (partition, partition_large, history, methods, tails)
+}
+
+
+def save(figure: Any, path: Path) -> None:
+    """256 colours make the file about a quarter of the size."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=120)
+    Image.open(picture).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+        path, optimize=True
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(FIGURES))
+    parser.add_argument("--folder", type=Path, default=IMAGES)
+    arguments = parser.parse_args()
+    if not set(arguments.names) <= set(FIGURES):
+        parser.error(f"choose from {', '.join(FIGURES)}")
+    plt.switch_backend("agg")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    for name in arguments.names or FIGURES:
+        path = arguments.folder / f"{name}.png"
+        save(FIGURES[name]().figure, path)
+        print(f"{path}: {path.stat().st_size // 1000} kB")
+
+
+if __name__ == "__main__":
+    main()
