@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
 from PIL import Image
 
 import forest_complexity as fc
@@ -14,8 +16,20 @@ import forest_complexity as fc
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
+def island() -> "nx.Graph[Any]":
+    """Evenly spread sites on an island with three capes, each joined to its neighbours."""
+    lattice, random = nx.triangular_lattice_graph(24, 44), np.random.default_rng(1)
+    for site, (x, y) in list(lattice.nodes(data="pos")):
+        z = complex(x - 11, y - 10.4)
+        if abs(z) > 5.3 + 2.3 * np.sin(3 * np.angle(z) + 0.5) + 0.9 * np.cos(2 * np.angle(z)):
+            lattice.remove_node(site)
+        else:
+            lattice.nodes[site]["pos"] = random.normal((x, y), 0.09)
+    return lattice
+
+
 def partition() -> Any:
-    graph = fc.instances.load("delaunay:120:seed=4")
+    graph = island()
     axes = plt.subplots(1, 2, figsize=(7.6, 3.3), layout="constrained")[1]
     fc.plot.partition(graph, fc.solve(graph), axes=axes)
     for ax in axes:

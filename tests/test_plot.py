@@ -96,8 +96,13 @@ def test_coordinates_files(tmp_path):
     path, graph = tmp_path / "xy.csv", fc.instances._labelled("path:2")
     for text in ["1 2.5 3\n0 0 1\n", "id,x,y\r\n0, 0,1\r\n1,2.5,3", '\ufeff"0";0;1\n1;2,5;3\n']:
         path.write_bytes(text.encode())
-        assert read_coordinates(path, graph) == {0: [0, 1], 1: [2.5, 3]}
-    for last, message in [("", "vertex '1'"), ("0 1 1", "twice"), ("7 1 1", "'7'"), ("1 x", "2")]:
+        assert read_coordinates(path, graph) == [[0, 1], [2.5, 3]]
+    for last, message in [
+        ("", "vertex 1"),
+        ("0 1 1", "twice"),
+        ("7 1 1", "'7'"),
+        ("1 x", "line 2"),
+    ]:
         path.write_text(f"0 0 1\n{last}\n")
         with pytest.raises(fc.InputError, match=message):
             read_coordinates(path, graph)

@@ -1,46 +1,30 @@
 """Coordinates files: a label, x and y a row."""
 
-import csv
-from collections.abc import Hashable, Iterator
-
 from .._errors import show
 from .._files import FilePath
 from .._graph import LabelledGraph
+from .._read.label_finder import LabelFinder
+from .._read.sheet import Sheet, trimmed
 from .._read.source import load, name_of
-from .._read.text import Row, Text, is_number
+from .._read.text import Text, is_number
 
 
-def read_coordinates(path: FilePath, graph: LabelledGraph) -> dict[Hashable, list[float]]:
-    """Rows before the first that ends in two numbers are titles."""
-    text = Text.decode(name_of(path), load(path))
-    labels = {str(label): label for label in graph.labels}
-    found: dict[Hashable, list[float]] = {}
-    for line, (name, *xy) in _rows(text):
+def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
+    """x and y in vertex order. Rows before the first with a label and two numbers are titles."""
+    text, finder = Text.decode(name_of(path), load(path)), LabelFinder(graph)
+    found: dict[int, list[float]] = {}
+    for line, cells in Sheet(text).rows():
+        xy = trimmed(cells)[1:]
         if len(xy) != 2 or not all(map(is_number, xy)):
             if found:
                 raise text.error(line, "expected a label, x and y")
-        elif name not in labels:
-            raise text.error(line, f"{show(name)} is not a vertex of the graph")
-        elif labels[name] in found:
-            raise text.error(line, f"vertex {show(name)} comes twice")
+        elif (vertex := finder.find(cells[0])) is None:
+            raise text.error(line, f"{show(cells[0])} is not a vertex of the graph")
+        elif vertex in found:
+            raise text.error(line, f"vertex {show(cells[0])} comes twice")
         else:
-            found[labels[name]] = [float(x.replace(",", ".").replace("−", "-")) for x in xy]
-    for name, label in labels.items():
-        if label not in found:
-            raise text.error(None, f"no row gives vertex {show(name)} an x and a y")
-    return found
-
-
-def _rows(text: Text) -> Iterator[Row]:
-    last = text.data.rstrip().rpartition(b"\n")[2].decode()
-    gap = next((gap for gap in "\t;," if last.count(gap) >= 2), None)
-    if gap is None:
-        yield from text.rows()
-        return
-    for number, line in text.lines():
-        try:
-            fields = next(csv.reader([line], delimiter=gap, skipinitialspace=True))
-        except csv.Error as error:
-            raise text.error(number, str(error)) from None
-        if any(fields):
-            yield number, [field.strip() for field in fields]
+            found[vertex] = [float(x.replace(",", ".").replace("−", "-")) for x in xy]
+    for vertex, label in enumerate(graph.labels):
+        if vertex not in found:
+            raise text.error(None, f"no row holds just vertex {show(label)}, an x and a y")
+    return [found[vertex] for vertex in range(graph.n)]
