@@ -30,6 +30,12 @@ def non_negative(value: Any, name: str) -> float:
     number = real(value, name)
     if number < 0:
         raise InputError(f"{name} must not be negative, and is {show(value)}")
+    return number
+
+
+def squarable(value: Any, name: str) -> float:
+    """A number ≥ 0 that a denominator is proportional to the square of."""
+    number = non_negative(value, name)
     if value != 0 and number < _SMALLEST:
         raise InputError(f"{name} is below {_SMALLEST:g}, too small to square; scale it up")
     return number
@@ -38,7 +44,7 @@ def non_negative(value: Any, name: str) -> float:
 def positive(value: Any, name: str) -> float:
     if real(value, name) <= 0:
         raise InputError(f"{name} must be above 0, not {show(value)}")
-    return non_negative(value, name)
+    return squarable(value, name)
 
 
 def whole(value: Any, name: str, least: int = 0) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._scalars import non_negative, whole
+from .._scalars import squarable, whole
 from . import _statements as statements
 from ._differences import Differences, without_graph
 from ._statements import Statement
@@ -26,7 +26,7 @@ def hoeffding(n: int, sigma: float) -> TailBound:
     >>> round(bounds.hoeffding(100, 2).tail(0.5), 4)
     0.0439
     """
-    n, sigma = whole(n, "n", 1), non_negative(sigma, "sigma")
+    n, sigma = whole(n, "n", 1), squarable(sigma, "sigma")
     return TailBound(statements.HOEFFDING, 4 * sigma**2 / n, {"n": n, "σ": sigma})
 
 

@@ -13,6 +13,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 from ortools.linear_solver import pywraplp
+from scipy.sparse import csr_array
 
 from .._core import clock
 from .._core.arrays import Floats, Graph, Ints
@@ -40,7 +41,7 @@ def improve(
         weights, prices = cover.weights(), cover.prices()
         if weights.sum() <= lower + _SLACK:
             break
-        if cover.add(pricing.search(prices)):
+        if cover.add(pricing.search(prices, np.array(cover.classes)[weights > _SLACK])):
             continue
         found, most = pricing.prove(prices)
         # Prices divided by the most that a set is worth are feasible for the dual.
@@ -53,7 +54,7 @@ def improve(
 
 def _copies(weights: Floats) -> NDArray[np.int64]:
     """Whole numbers in the ratio of the weights: the exact ones if the fractions are simple."""
-    simple = [Fraction(weight).limit_denominator(10**5) for weight in weights]
+    simple = [Fraction(weight).limit_denominator(10**6) for weight in weights]
     common = math.lcm(*(fraction.denominator for fraction in simple))
     if common < _SCALE and all(simple) and np.abs(np.array(simple, float) - weights).max() < 1e-12:
         return np.array([int(fraction * common) for fraction in simple], np.int64)
@@ -101,24 +102,31 @@ class _Pricing:
 
     def __init__(self, graph: Graph, rng: np.random.Generator, deadline: float) -> None:
         self._graph, self._rng, self._deadline = graph, rng, deadline
+        self._adjacent = csr_array(
+            (np.ones(2 * graph.m), graph.indices, graph.indptr), (graph.n,) * 2
+        )
         self._effort = _PROOF_EFFORT if deadline == math.inf else math.inf
 
-    def search(self, prices: Floats) -> list[Flags]:
-        """A few short searches, and long ones if they fail: either costs less than CP-SAT."""
-        for moves in (_MOVES, 20 * _MOVES):
-            found = [self._tabu(prices, moves) for _ in range(_SEARCHES)]
+    def search(self, prices: Floats, used: Flags) -> list[Flags]:
+        """A few short searches, and long ones if they fail: either costs less than CP-SAT.
+
+        They start from sets in use. Those are worth exactly 1, so any gain is enough.
+        """
+        for moves in (_MOVES, 10 * _MOVES, 50 * _MOVES):
+            starts = self._rng.choice(used, _SEARCHES)
+            found = [self._tabu(prices, start, moves) for start in starts]
             if found := [members for members in found if prices[members].sum() > 1 + _SLACK]:
                 break
         return found
 
-    def _tabu(self, prices: Floats, moves: int) -> Flags:
-        n = self._graph.n
+    def _tabu(self, prices: Floats, inside: Flags, moves: int) -> Flags:
+        n, best = self._graph.n, inside.copy()
         # A tiny price for every vertex breaks ties, and makes the set maximal.
         worth = prices + self._rng.uniform(0.5, 1, n) * 1e-13
-        inside, best = np.zeros((2, n), np.bool_)
-        free_at = self._rng.integers(0, 4, n)
-        tenures = self._rng.integers(2, 12, moves)
-        _swap(*self._graph[:2], worth, worth.copy(), free_at, tenures, inside, best)
+        gain = worth - self._adjacent @ (worth * inside)
+        # No one tenure suits all graphs, so each search draws its own.
+        tenures = self._rng.integers(2, 2 ** self._rng.integers(3, 8), moves)
+        _swap(*self._graph[:2], worth, gain, np.zeros(n, np.int64), tenures, inside, best)
         return best
 
     def prove(self, prices: Floats) -> tuple[list[Flags], float]:
@@ -132,7 +140,7 @@ class _Pricing:
         units = np.ceil(prices * _SCALE).astype(np.int64)
         model.maximize(cp_model.LinearExpr.weighted_sum(chosen, units.tolist()))
         solver.parameters.num_workers = 1
-        solver.parameters.linearization_level = 2
+        solver.parameters.linearization_level = 0  # the LP slows the proof on dense graphs
         solver.parameters.catch_sigint_signal = False
         solver.parameters.max_deterministic_time = max(0, self._effort)
         solver.parameters.max_time_in_seconds = max(0, self._deadline - clock.now())

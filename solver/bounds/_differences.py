@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError, show
 from .._graph import LabelledGraph
-from .._scalars import is_number, non_negative, whole
+from .._scalars import is_number, squarable, whole
 from .._weights import Weights, vertex_weights
 from ._display import Value
 
@@ -43,7 +43,7 @@ def all_equal(n: int, c: float) -> Differences:
 def on_graph(graph: LabelledGraph, c: Any, name: str = "c") -> Weights:
     """One difference a vertex."""
     if is_number(c):
-        c = np.full(graph.n, non_negative(c, name))
+        c = np.full(graph.n, squarable(c, name))
     elif not np.iterable(c):
         raise _wrong_kind(c, name)
     return vertex_weights(graph, c, name)
@@ -55,7 +55,7 @@ def without_graph(c: Any, n: Any, name: str = "c") -> Differences:
     if is_number(c):
         if n is None:
             raise InputError(f"{name} is one number, so give the number of variables too, as n=")
-        return all_equal(n, non_negative(c, name))
+        return all_equal(n, squarable(c, name))
     if isinstance(c, str) or not np.iterable(c):
         raise _wrong_kind(c, name)
     c = c if isinstance(c, Sized) else list(c)

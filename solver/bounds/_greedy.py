@@ -1,6 +1,7 @@
 """Good whole colourings in linear time, and a clique to judge them by."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import clock
 from .._core.arrays import Graph, Ints
@@ -80,7 +81,7 @@ def _pick(
     top: Ints,
     vertex: Ints,
     below: Ints,
-    seen: Ints,
+    seen: NDArray[np.int64],
     saturation: bool,
     order: Ints,
 ) -> None:

@@ -28,7 +28,8 @@ class LearnerConstants:
     --------
     >>> from forest_complexity import bounds
     >>> learner = bounds.ridge_constants(n=10**6, label_bound=1, kappa=1, alpha=10**6)
-    >>> round(bounds.m_dependent_stability(10**6, 2, learner, learner.loss_bound).deviation(0.05), 3)
+    >>> bound = bounds.m_dependent_stability(10**6, 2, learner, learner.loss_bound)
+    >>> round(bound.deviation(0.05), 3)
     0.125
     """
 
@@ -114,7 +115,7 @@ def _beta(sigma: float, kappa: float, alpha: float) -> float:
 
 def _minimiser(kappa: float, alpha: float) -> tuple[str, str]:
     return (
-        f"The learner exactly minimises the sum of the losses plus $α‖f‖²$, with $α = {alpha:.12g}$ "
-        "and no unpenalised intercept.",
+        f"The learner exactly minimises the sum of the losses plus $α‖f‖²$, with "
+        f"$α = {alpha:.12g}$ and no unpenalised intercept.",
         f"The kernel has $k(x, x) ≤ κ²$ for all $x$, with $κ = {figure(kappa)}$.",
     )

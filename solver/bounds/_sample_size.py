@@ -34,7 +34,8 @@ def sample_size(
     deviation, delta, sides
         The deviation that is wanted, with probability at least 1 − delta.
     smallest, largest
-        The sizes to search. Lower ``largest`` if the function builds a graph.
+        The sizes to search. Lower ``largest`` if the function's cost grows with n, as when it
+        builds a graph.
 
     Raises
     ------
@@ -61,7 +62,7 @@ def sample_size(
             raise InputError(f"bound({n}) must return a TailBound, not {show(answer)}")
         return answer._deviation(delta, sides)
 
-    tried = []
+    tried: list[int] = []
     for n in _probes(reached, smallest, largest):
         if reached(n) <= target:
             too_few = max((size for size in tried if size < n), default=smallest - 1)

@@ -137,7 +137,7 @@ class TailBound:
         numbers = {**self.numbers, "D": self.denominator}
         deviation = f"{'Z' if sides == 1 else '|Z|'} ≤ {figure(self._deviation(delta, sides))}"
         sections = {
-            "theorem": [f"{statement.theorem}: {statement.source}"],
+            "theorem": [f"The {statement.theorem} bound. Source: {statement.source}."],
             "bound": [
                 f"$P(Z ≥ {shift}t) ≤ exp(−2t²/D)$ for all $t > 0$,",
                 f"where $Z$ is {statement.quantity}.",

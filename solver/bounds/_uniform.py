@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._errors import InputError
-from .._scalars import is_number, non_negative, real, whole
+from .._scalars import is_number, non_negative, real, squarable, whole
 from . import _statements as statements
 from ._graphs import forest_bound, janson_bound
 from ._tail import TailBound
@@ -94,7 +94,7 @@ def _loss_range(low: Any, high: Any) -> tuple[float, float]:
     low, high = real(low, "low"), real(high, "high")
     if high < low:
         raise InputError(f"high must be at least low, but {high:g} is below {low:g}")
-    non_negative(high - low, "high − low")
+    squarable(high - low, "high − low")
     return low, high
 
 
