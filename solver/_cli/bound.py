@@ -1,0 +1,115 @@
+"""Rank the tail bounds for a statistic of graph-dependent variables."""
+
+import argparse
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from .._errors import InputError, show
+from .arguments import add_graph, add_solver_options, load_graph, require_output, solver_options
+from .progress import live_progress
+
+if TYPE_CHECKING:
+    from .._graph import LabelledGraph
+    from ..bounds import Ranking, TailBound
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_graph(parser)
+    parser.add_argument(
+        "--c",
+        required=True,
+        help="the most that one variable changes the statistic: a number, a number over n such as "
+        "1/n for a mean, or a file with a label and a number a row",
+    )
+    parser.add_argument(
+        "--delta", type=float, default=0.05, help="the probability of failure (default: 0.05)"
+    )
+    parser.add_argument(
+        "--statistic",
+        choices=["lipschitz", "sum"],
+        default="lipschitz",
+        help="sum for a sum or a mean, lipschitz for any other function (default: lipschitz)",
+    )
+    parser.add_argument(
+        "--sides", type=int, choices=[1, 2], default=1, help="2 for both tails (default: 1)"
+    )
+    add_solver_options(parser)
+    parser.add_argument("--result", metavar="CERT", help="a saved certificate, in place of a solve")
+    parser.add_argument(
+        "-o", "--output", metavar="CERT", help="save the forest bound's certificate"
+    )
+    style = parser.add_mutually_exclusive_group()
+    style.add_argument("--json", action="store_true", help="print the ranking as one JSON object")
+    style.add_argument("--latex", action="store_true", help="print the tightest bound as LaTeX")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from .._certificate_file import plain_labels
+    from .._read import describe
+    from ..bounds import rank
+    from ..bounds._tail import log_odds
+
+    options = solver_options(arguments)
+    log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
+    if arguments.output is not None:
+        require_output(arguments.output, arguments.graph, arguments.c)
+    graph = load_graph(arguments)
+    c = _differences(arguments, graph)
+    if arguments.output is not None:
+        plain_labels(graph.labels)
+    aside = sys.stderr if arguments.json or arguments.latex else sys.stdout
+    print(describe(graph), file=aside, flush=True)
+    options |= {name: getattr(arguments, name) for name in ("delta", "sides", "result")}
+    with live_progress() as on_progress:
+        ranking = rank(graph, c, arguments.statistic, on_progress=on_progress, **options)
+    print(_report(arguments, graph, ranking))
+    if arguments.output is not None:
+        forest = next(bound for bound in ranking if bound.theorem == "forest")
+        forest.certificate.save(arguments.output)
+
+
+def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
+    from .._read import read_weights
+
+    text = arguments.c
+    top, slash, bottom = text.partition("/")
+    try:
+        return float(top) / (max(graph.n, 1) if bottom == "n" else float(bottom) if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        pass
+    if text == arguments.graph == "-":
+        raise InputError("the graph and --c cannot both come from standard input")
+    if text != "-" and not os.path.lexists(text):
+        raise InputError(f"--c must be a number, a number over n or a file, not {show(text)}")
+    return read_weights(text, graph)
+
+
+def _report(arguments: argparse.Namespace, graph: "LabelledGraph", ranking: "Ranking") -> str:
+    if arguments.latex:
+        return str(ranking[0].latex(ranking.delta, ranking.sides))
+    if not arguments.json:
+        return f"\n{ranking}\n\n{ranking[0].summary(ranking.delta, ranking.sides)}"
+    return json.dumps(
+        {
+            "vertices": graph.n,
+            "edges": graph.m,
+            "statistic": arguments.statistic,
+            "delta": ranking.delta,
+            "sides": ranking.sides,
+            "bounds": [_fields(bound, ranking) for bound in ranking],
+            "excluded": ranking.excluded,
+        }
+    )
+
+
+def _fields(bound: "TailBound", ranking: "Ranking") -> dict[str, Any]:
+    return {
+        "theorem": bound.theorem,
+        "denominator": bound.denominator,
+        "deviation": bound._deviation(ranking.delta, ranking.sides),
+        "vacuous": bound.theorem in ranking.vacuous,
+        "source": bound.source,
+        "hypotheses": bound.hypotheses,
+    }

@@ -1,0 +1,57 @@
+"""The bound command."""
+
+import json
+
+import pytest
+
+from forest_complexity._cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        return main(line.split()), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("c", ["0.01", "1/100", "1/n"])
+def test_json(run, c):
+    status, out, _ = run(f"bound cycle:100 --c {c} --delta 0.05 --json")
+    report = json.loads(out)
+    assert (status, report["vertices"], report["bounds"][0]["theorem"]) == (0, 100, "forest")
+    assert report["bounds"][0]["deviation"] == pytest.approx(0.343339576752, rel=1e-10)
+    assert "Janson" in report["excluded"]
+
+
+def test_weights_file_and_certificate(run, tmp_path):
+    (tmp_path / "g.txt").write_text("a b\nb c\nc d\nd e\ne f\nf a\n")
+    (tmp_path / "c.csv").write_text("f,6\na,1\nb,2\nc,3\nd,4\ne,5\n")
+    status, out, _ = run("bound g.txt --c c.csv --statistic sum --output cert.json")
+    assert status == 0
+    assert out.index("Janson") < out.index("378") < out.index("vacuous")
+    assert run("check g.txt cert.json")[0] == 0
+    status, out, _ = run("bound g.txt --c c.csv --result cert.json --latex")
+    assert status == 0
+    assert out.startswith(r"\begin{description}")
+    assert "D = 378" in out
+    assert run("bound cycle:6 --c 1 --result cert.json")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--c -1", "c must not be negative"),
+        ("--c nan", "c must be a finite number"),
+        ("--c 1/0", "--c must be"),
+        ("--c absent.csv", "--c must be"),
+        ("--c 1 --delta 5", "delta must be"),
+        ("--c 1 --output nowhere/cert.json", "cannot write"),
+    ],
+)
+def test_refusals(run, options, message):
+    status, _, err = run(f"bound cycle:6 {options}")
+    assert (status, err.count("\n")) == (2, 1)
+    assert message in err
