@@ -1,0 +1,94 @@
+"""Time the graph builders, and Janson's bound on large and small graphs.
+
+    python bench/bounds.py [--variables 100000] [--side 1000]
+
+Each answer is checked before its time is printed.
+"""
+
+import argparse
+import math
+import resource
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+from scipy.spatial import Delaunay, KDTree
+
+from forest_complexity import bounds, dependency
+
+
+def timed(call: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    started = time.perf_counter()
+    return call(*arguments), time.perf_counter() - started
+
+
+def builders(n: int, rng: np.random.Generator) -> None:
+    points, ids = rng.uniform(0, math.sqrt(n), (n, 2)), rng.integers(0, n // 5, n)
+    tree, sizes = KDTree(points), np.bincount(ids)
+    boxes = np.hstack([points - 1, points + 1])
+    cases: list[tuple[Callable[..., Any], tuple[Any, ...], Any]] = [
+        (dependency.discs, (points, 1), (tree.count_neighbors(tree, 2) - n) // 2),
+        (dependency.regions, (boxes,), (tree.count_neighbors(tree, 2, p=np.inf) - n) // 2),
+        (dependency.windows, (n, 3), 6 * n - 21),
+        (dependency.moving_average, (nx.cycle_graph(n), 3), 6 * n),
+        (dependency.groups, (ids,), (sizes * (sizes - 1) // 2).sum()),
+    ]
+    for build, arguments, edges in cases:
+        graph, seconds = timed(build, *arguments)
+        assert graph.number_of_edges() == edges
+        print(f"{build.__name__:<24}{n:>10,} vertices{edges:>12,} edges{seconds:>8.2f} s")
+
+
+def large_graphs(side: int, rng: np.random.Generator) -> dict[str, Any]:
+    n = side * side
+    cell = rng.permutation(n).reshape(side, side)
+    corners = Delaunay(rng.random((n, 2))).simplices
+    links: dict[str, Any] = {
+        "shuffled grid": (np.r_[cell[1:], cell.T[1:]], np.r_[cell[:-1], cell.T[:-1]]),
+        "triangulation": (corners, np.roll(corners, 1, axis=1)),
+        "discs": KDTree(rng.uniform(0, side, (n, 2))).query_pairs(2, output_type="ndarray").T,
+    }
+    return {
+        name: sparse.coo_array((np.ones(u.size, np.bool_), (u.ravel(), v.ravel())), shape=(n, n))
+        for name, (u, v) in links.items()
+    }
+
+
+def colourings(graphs: dict[str, Any]) -> None:
+    """`janson` checks each colouring itself, inside the time."""
+    for name, graph in graphs.items():
+        bound, seconds = timed(bounds.janson, graph, 1)
+        value, proved = float(bound.certificate.value), bound.certificate.optimal
+        print(
+            f"janson, {name:<16}{bound.numbers['n']:>10,} vertices"
+            f"    χ* {'=' if proved else '≤'} {value:<9.6g}{seconds:>8.2f} s"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--variables", type=int, default=100_000, help="for each builder")
+    parser.add_argument("--side", type=int, default=1000, help="large graphs have side² vertices")
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(0)
+    bounds.janson(nx.cycle_graph(5), 1)  # compiles
+    builders(arguments.variables, rng)
+    colourings(large_graphs(arguments.side, rng))
+    colourings(
+        {
+            "Mycielski": nx.mycielski_graph(7),
+            "odd cycle": nx.cycle_graph(101),
+            "G(100, 0.5)": nx.gnp_random_graph(100, 0.5, seed=1),
+            "G(100, 0.1)": nx.gnp_random_graph(100, 0.1, seed=1),
+        }
+    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"peak memory {peak / (1e9 if sys.platform == 'darwin' else 1e6):.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
