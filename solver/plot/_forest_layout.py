@@ -1,4 +1,4 @@
-"""Where to draw the bags: each tree hangs from its centroid, and the trees stand side by side."""
+"""Where to draw the bags: each tree hangs from its centroid, and the trees stand in rows."""
 
 from typing import Any, NamedTuple
 
@@ -6,19 +6,31 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from ._graph_layout import adjacency
+from ._graph_layout import Points, adjacency, shelve
 
 
 class Hanging(NamedTuple):
-    across: NDArray[np.float64]  # from 0 to 1
+    points: Points  # a level is one unit high, and the largest bag one unit wide
     depth: NDArray[np.int64]
-    width: float  # of the whole forest, in the unit of the diameters
+    across: NDArray[np.float64]  # from 0 to 1, if all trees stood in one row
 
 
 def hang(edges: NDArray[Any], counts: NDArray[Any], diameters: NDArray[np.float64]) -> Hanging:
-    """``counts`` has the number of vertices in each bag. A subtree is as wide as its bags need."""
-    size = len(counts)
-    order, parent = _rooted(edges, _centroids(edges, counts))
+    """``counts`` has the number of vertices in each bag."""
+    tree = connected_components(adjacency(len(counts), *edges.T), directed=False)[1]
+    across, depth = _side_by_side(*_rooted(edges, _centroids(edges, counts, tree)), diameters)
+    members = np.split(np.argsort(tree, kind="stable"), np.cumsum(np.bincount(tree))[:-1])
+    members.sort(key=lambda bags: -depth[bags].max())
+    points = across - 1j * depth
+    points[np.concatenate(members)] = np.concatenate(shelve([points[bags] for bags in members]))
+    return Hanging(points, depth, across / (across.max() + across.min()))
+
+
+def _side_by_side(
+    order: list[int], parent: list[int], diameters: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """A subtree is as wide as its bags need, and its top bag is in the middle."""
+    size = len(order)
     width, below = [*diameters.tolist(), 0.0], [0.0] * (size + 1)
     for bag in reversed(order):
         width[bag] = max(width[bag], below[bag])
@@ -29,12 +41,11 @@ def hang(edges: NDArray[Any], counts: NDArray[Any], diameters: NDArray[np.float6
         free[parent[bag]] += width[bag]
         free[bag] = across[bag] - below[bag] / 2
         depth[bag] = depth[parent[bag]] + 1
-    return Hanging(np.array(across) / below[size], np.array(depth[:size]), below[size])
+    return np.array(across), np.array(depth[:size])
 
 
-def _centroids(edges: NDArray[Any], counts: NDArray[Any]) -> NDArray[np.intp]:
+def _centroids(edges: NDArray[Any], counts: NDArray[Any], tree: NDArray[Any]) -> NDArray[np.intp]:
     """In each tree, the lowest bag that has more than half of the vertices in and below it."""
-    tree = connected_components(adjacency(len(counts), *edges.T), directed=False)[1]
     order, parent = _rooted(edges, np.unique(tree, return_index=True)[1])
     held = [*(counts + 1e-6).tolist(), 0.0]  # so that no tree weighs nothing
     for bag in reversed(order):

@@ -87,7 +87,7 @@ def _layout(graph: LabelledGraph) -> Points:
         for a, b in zip([0, *ends], ends, strict=False)
     ]
     points = np.empty(graph.n, np.complex128)
-    points[order] = np.concatenate(_shelve(parts))
+    points[order] = np.concatenate(shelve(parts))
     return points
 
 
@@ -134,7 +134,7 @@ def _pivots(links: csr_array, count: int) -> tuple[list[int], NDArray[np.float64
     return pivots, np.column_stack(columns)
 
 
-def _shelve(parts: list[Points]) -> list[Points]:
+def shelve(parts: list[Points]) -> list[Points]:
     """Put the components in rows, from the top left of a rough square."""
     gap = 1 + 0.02 * np.ptp(parts[0].real)
     boxes = np.array([(np.ptp(part.real), np.ptp(part.imag)) for part in parts]) + gap

@@ -89,7 +89,7 @@ def _colours(hanging: Hanging) -> Colours:
     from matplotlib import colormaps
     from matplotlib.colors import hsv_to_rgb
 
-    across, depth, _ = hanging
+    _, depth, across = hanging
     if len(depth) <= 20:
         palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
         return palette[np.lexsort((across, depth)).argsort()]
@@ -135,17 +135,18 @@ def _draw_forest(
     colours: Colours,
 ) -> None:
     width, height = _room(ax)
-    levels = hanging.depth.max() + 1
-    # Bags overlap rather than vanish where the forest is too large for them all to stand apart.
-    scale = float(np.clip(min(width / hanging.width, height / levels), 15, _LARGEST_BAG))
-    points = hanging.across - 1j * hanging.depth
+    points = hanging.points
+    wide, high = 1.06 * np.ptp(points.real) + 1, 1.06 * np.ptp(points.imag) + 1
+    # Where they cannot all stand apart, bags overlap rather than vanish, on a tenth of the area.
+    crowded = min(15, np.sqrt(0.1 * width * height / (diameters**2).sum()))
+    scale = float(np.clip(min(width / wide, height / high), crowded, _LARGEST_BAG))
     _lines(ax, points[edges[:, 0]], points[edges[:, 1]], "0.7", 1.0 if len(points) < 100 else 0.4)
-    _dots(ax, points, np.maximum(scale * diameters, 2), colours)
+    _dots(ax, points, np.maximum(scale * diameters, 1.5), colours)
     if len(points) <= 40:
         for bag in zip(points, scale * diameters, loads, colours, strict=True):
             _write_weight(ax, *bag)
-    margin = 0.06 * levels + 0.1
-    ax.set(xlim=(-0.05, 1.05), ylim=(1 - levels - margin, margin))
+    x, y = ((axis.min() + axis.max()) / 2 for axis in (points.real, points.imag))
+    ax.set(xlim=(x - wide / 2, x + wide / 2), ylim=(y - high / 2, y + high / 2))
     ax.set_axis_off()
 
 
