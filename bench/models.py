@@ -43,7 +43,7 @@ def proofs() -> None:
 
 def inequalities(seeds: int = 3) -> None:
     """Deterministic time for CP-SAT and nodes for SCIP: neither depends on the machine's load."""
-    print(f"{f'mean of {seeds} seeds':27}{'with':>9}{'without':>9}")
+    print(f"{f'mean of {seeds} vertex orders':27}{'with':>9}{'without':>9}")
     for method, name, graph, optimum in CASES:
         work = [np.mean([_work(method, graph, optimum, seed) for seed in range(seeds)])]
         with patch.object(Pairwise, "_valid_inequalities", lambda self: ()):
@@ -52,7 +52,8 @@ def inequalities(seeds: int = 3) -> None:
 
 
 def _work(method: str, graph: "nx.Graph[Any]", optimum: int, seed: int) -> float:
-    tails, heads = np.array(list(nx.convert_node_labels_to_integers(graph).edges), np.int32).T
+    shuffle = np.random.default_rng(seed).permutation(len(graph)).astype(np.int32)
+    tails, heads = shuffle[np.array(list(nx.convert_node_labels_to_integers(graph).edges))].T
     component = Component(from_edges(tails, heads, np.ones(len(graph))))
     budget = Budget(seed=seed)
     backend: Any = (cpsat.CpSat if method == "cpsat" else milp.Scip)(component.graph, budget)

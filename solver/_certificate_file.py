@@ -1,10 +1,12 @@
 """Certificates as JSON. docs/certificates.md states the format."""
 
+import gc
 import json
 import math
 import os
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, pairwise
 from numbers import Integral, Real
 from pathlib import Path
@@ -28,6 +30,19 @@ _DEEPEST_LABEL = 32
 _BLOCK = 2**20
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of new lists would set off Python's cycle collector again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def save(certificate: Certificate, path: FilePath) -> None:
     arrays = numbered(certificate)
     weights = _own_weights(certificate, arrays.labels)
@@ -48,6 +63,7 @@ def save(certificate: Certificate, path: FilePath) -> None:
     write_atomically(path, text)
 
 
+@_collector_paused()
 def load(path: FilePath) -> Certificate:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a certificate is loaded from a path, not from {show(path)}")

@@ -73,14 +73,22 @@ def _program(graph: LabelledGraph, weights: Weights) -> Program:
         names += model.names(vertices)
         upper += model.upper
         costs += model.costs(weights[vertices].tolist()).tolist()
-        parts = list(model.constraints())
-        for matrix, limit in parts:
-            matrix.resize(matrix.shape[0], len(model.upper))
-            limits += [limit] * matrix.shape[0]
-        blocks.append(sparse.vstack([part.matrix for part in parts], format="csr"))
+        block, block_limits = _stacked(model)
+        blocks.append(block)
+        limits += block_limits
     whole = sparse.csr_array(sparse.block_diag(blocks))
     stated = np.diff(whole.indptr) > 0  # a row whose terms cancel says nothing
     return Program(names, upper, costs, whole[stated], np.array(limits)[stated].tolist())
+
+
+def _stacked(model: Pairwise) -> tuple[sparse.csr_array, list[int]]:
+    """All rows of the model, with a column for each of its variables, and their limits."""
+    parts, limits = [], []
+    for matrix, limit in model.constraints():
+        shape = matrix.shape[0], len(model.upper)
+        parts.append(sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), shape))
+        limits += [limit] * shape[0]
+    return sparse.vstack(parts, format="csr"), limits
 
 
 def _components(graph: LabelledGraph, adjacency: sparse.csr_array) -> tuple[list[Array], Array]:
