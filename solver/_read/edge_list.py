@@ -1,10 +1,10 @@
 """Edge lists, separated by white space or as CSV."""
 
-import re
 from collections.abc import Container, Iterator
 
 from .._errors import show
 from .._graph import LabelledGraph
+from . import suspicions
 from .columns import whole_columns
 from .layout import Layout, find_layout
 from .names import from_names, from_numerals
@@ -20,15 +20,17 @@ def read_edge_list(sheet: Sheet, forced: bool = False) -> LabelledGraph:
     if not sheet.head:
         return with_stated_counts(from_names([], "edgelist"), sheet.text)
     layout = find_layout(sheet, forced)
-    if layout.header is None and not forced:
-        _refuse_other_tables(sheet, layout)
-    graph = _numeric(sheet, layout) or _general(sheet, layout)
-    for line, cells in layout.titles:
-        if cells[0] in graph.labels:
-            raise sheet.text.error(line, f"this row names vertex {show(cells[0])}, but is no edge")
+    if not forced:
+        suspicions.refuse_other_tables(sheet, layout)
+    graph = _numeric(sheet, layout)
+    if graph is None:
+        graph = _general(sheet, layout)
+        if not forced:
+            suspicions.refuse_false_names(graph, sheet, layout)
+    suspicions.refuse_false_titles(graph, sheet, layout)
     if layout.header is None and not forced:
         refuse_count_line(graph, sheet, layout)
-        _note_lone_first_edge(graph, sheet, layout)
+        suspicions.note_lone_first_edge(graph, sheet, layout)
     return with_stated_counts(graph, sheet.text)
 
 
@@ -61,7 +63,6 @@ def _general(sheet: Sheet, layout: Layout) -> LabelledGraph:
             ends += _ends(sheet, layout, row)
     if doubtful:
         ends = list(_with_doubtful(sheet, layout, ends, doubtful))
-    _refuse_split_numbers(sheet, layout, ends)
     if is_two_mode(sheet.text):
         ends = [f"{'right' if i % 2 else 'left'}-{name}" for i, name in enumerate(ends)]
     return from_names(ends, "edgelist")
@@ -74,14 +75,10 @@ def _ends(sheet: Sheet, layout: Layout, row: Row) -> tuple[str, str]:
     if len(cells) <= max(tail, head) or not (cells[tail] and cells[head]):
         cause = "this row has only one end of an edge; it may be cut short"
         raise sheet.text.error(line, f"{cause} (write an island as a loop, with its name twice)")
-    if not _fits(cells, layout):
+    if not layout.fits(cells):
         cause = f"this row has {len(trimmed(cells))} fields where {len(layout.model)} are expected"
         raise sheet.text.error(line, f"{cause}; is it cut short, or does a name need quotes?")
     return str(cells[tail]), str(cells[head])
-
-
-def _fits(cells: list[str], layout: Layout) -> bool:
-    return len(cells) == len(layout.model) or len(trimmed(cells)) == len(trimmed(layout.model))
 
 
 def _require_one_word_names(sheet: Sheet, row: Row) -> None:
@@ -117,7 +114,7 @@ def _marked_row_is_edge(
 ) -> bool:
     """Whether the # or % that begins a row belongs to a name."""
     line, cells = row
-    if len(cells) <= max(layout.ends) or not _fits(cells, layout):
+    if len(cells) <= max(layout.ends) or not layout.fits(cells):
         return False
     bare = cells[0].lstrip(MARKS)
     if cells[0] in vertices:
@@ -131,54 +128,3 @@ def _marked_row_is_edge(
         cause = f"is {show(cells[0])} a name or a comment? Quote it, or put a space after the mark"
         raise sheet.text.error(line, cause)
     return False
-
-
-def _refuse_split_numbers(sheet: Sheet, layout: Layout, ends: list[str]) -> None:
-    """pandas writes 7.0 in a column that once had a gap. As a name, that is not the vertex 7."""
-    for whole, real in ((ends[::2], ends[1::2]), (ends[1::2], ends[::2])):
-        if (
-            ends
-            and all(re.fullmatch(r"\d+\.0", name) for name in real)
-            and all(map(is_whole, whole))
-        ):
-            cause = f"one column has names such as {whole[0]} and the other such as {real[0]}"
-            raise sheet.text.error(layout.start, f"{cause}; write them alike")
-
-
-def _refuse_other_tables(sheet: Sheet, layout: Layout) -> None:
-    """Without a header, further columns must not look like more ends."""
-    rows = [row for row in sheet.head if row[0] >= layout.start and _fits(row[1], layout)]
-    columns = list(zip(*(trimmed(cells)[min(layout.ends) :] for _, cells in rows), strict=False))
-    if len(columns) < 3 or layout.ends[1] != layout.ends[0] + 1:
-        return
-    firsts, further = set(columns[0]), [cell for column in columns[2:] for cell in column]
-    vertices = firsts | set(columns[1])
-    named = sheet.gap and any(cell in vertices and not is_number(cell) for cell in further)
-    listed = len(columns) > 3 and len(firsts) == len(rows) > 3 and _all_neighbours(rows, vertices)
-    fractions = [any(re.fullmatch(r"-?\d+[.,]\d*[1-9]", x) for x in column) for column in columns]
-    if named or listed or (fractions[0] and not any(fractions[1:])):
-        raise sheet.text.error(
-            rows[0][0],
-            "the first two columns may not be the only ends; add a header with 'source' and "
-            "'target', or give the format 'edgelist'",
-        )
-
-
-def _all_neighbours(rows: list[Row], vertices: set[str]) -> bool:
-    """As in a table of nearest neighbours: no row repeats a name, and its last is often a vertex."""
-    distinct = all(len(set(cells)) == len(cells) and all(map(is_whole, cells)) for _, cells in rows)
-    return distinct and 2 * sum(cells[-1] in vertices for _, cells in rows) > len(rows)
-
-
-def _note_lone_first_edge(graph: LabelledGraph, sheet: Sheet, layout: Layout) -> None:
-    """A header with unknown names, above names, looks just like an edge that touches no other."""
-    if (
-        graph.m > 2
-        and graph.heads[0] == 1
-        and graph.tails[1] > 1
-        and not is_number(graph.labels[0])
-    ):
-        line = next(line for line, _ in sheet.head if line >= layout.start)
-        ends = f"{show(graph.labels[0])} and {show(graph.labels[1])}"
-        advice = "if they are column names, call them 'source' and 'target'"
-        sheet.text.warn(line, f"{ends} are read as an edge; {advice}")

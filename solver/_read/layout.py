@@ -25,6 +25,9 @@ class Layout(NamedTuple):
         above = [*self.titles, *filter(None, [self.header])]
         return above[-1][0] + 1 if above else 1
 
+    def fits(self, cells: list[str]) -> bool:
+        return len(cells) == len(self.model) or len(trimmed(cells)) == len(trimmed(self.model))
+
 
 def find_layout(sheet: Sheet, forced: bool) -> Layout:
     """``forced`` takes the first two columns where nothing else says which are the ends."""

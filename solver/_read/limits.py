@@ -7,6 +7,6 @@ FILE_BYTES = 2**31
 LINE_BYTES = 2**25
 NESTING = 100
 
-# A compressed file may unpack to FREE_BYTES however well it packs, and then to RATIO times its size.
+# A compressed file may unpack to FREE_BYTES, or to RATIO times its size if that is more.
 FREE_BYTES = 2**26
 RATIO = 200

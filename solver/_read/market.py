@@ -43,7 +43,7 @@ def _array_links(
     text: Text, size_line: int, rows: Iterator[Row], n: int, skew: bool | None
 ) -> NDArray[np.int64]:
     """Column by column: all of it if ``skew`` is None, or else its part in the lower triangle."""
-    values = [any([entry(text, line, word) for word in fields]) for line, fields in rows]  # noqa: C419
+    values = [max(entry(text, line, word) for word in fields) for line, fields in rows]
     promised = n * n if skew is None else n * (n + 1) // 2 - n * skew
     if len(values) != promised:
         raise text.miscount(size_line, promised, len(values), "entries")

@@ -41,7 +41,7 @@ def from_sparse(matrix: Any) -> LabelledGraph:
                 zeros,
             )
         tails, heads = tails[stored], heads[stored]
-    elif graph := _symmetric(matrix, tails, heads):
+    elif graph := _symmetric(matrix, entries):
         return graph
     return LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
 
@@ -64,7 +64,7 @@ def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> li
 
 
 def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
-    """Whether a square of numbers is a matrix and not a list of edges, or None if it may be both."""
+    """Whether a square of numbers is a matrix and no list of edges, or None if it may be both."""
     size = len(values)
     binary, hollow = np.isin(values, (0, 1)).all(), not values.diagonal().any()
     if size == 2:
@@ -79,23 +79,25 @@ def _as_in_r(names: Sequence[Hashable]) -> list[str]:
     return [re.sub(r"\W", ".", str(name)) for name in names]
 
 
-def _symmetric(matrix: Any, tails: NDArray[Any], heads: NDArray[Any]) -> LabelledGraph | None:
-    """The usual matrix is symmetric and in order. Its upper triangle is the graph, with no sort."""
-    if matrix.format == "csc":
-        matrix, tails, heads = matrix.T, heads, tails
-    if matrix.format != "csr":
+def _symmetric(matrix: Any, entries: Any) -> LabelledGraph | None:
+    """The usual matrix is symmetric and has no repeats. Its upper triangle is then the graph."""
+    from scipy.sparse import csr_array
+
+    ones, n = np.ones(entries.nnz, bool), matrix.shape[0]
+    if matrix.format in ("csr", "csc") and len(matrix.indices) == entries.nnz:
+        pattern = csr_array((ones, matrix.indices, matrix.indptr), shape=(n, n))
+        if not pattern.has_canonical_format:
+            return None
+    else:
+        pattern = csr_array((ones, (entries.row, entries.col)), shape=(n, n))
+    mirror, heads = pattern.tocsc(), pattern.indices
+    same = np.array_equal(mirror.indices, heads) and np.array_equal(mirror.indptr, pattern.indptr)
+    if not same or pattern.nnz != entries.nnz:
         return None
-    shape = (np.ones(len(heads), bool), heads, matrix.indptr)
-    pattern = type(matrix)(shape, shape=matrix.shape)
-    if not pattern.has_canonical_format:
-        return None
-    mirror = pattern.tocsc()
-    if not (np.array_equal(mirror.indices, heads) and np.array_equal(mirror.indptr, matrix.indptr)):
-        return None
+    tails = entries.row if matrix.format == "csr" else pattern.tocoo(copy=False).row
     upper = np.flatnonzero(tails < heads)
-    ends = (end[upper].astype(np.int32, copy=False) for end in (tails, heads))
-    loops = len(tails) - 2 * len(upper)
-    return LabelledGraph(range(matrix.shape[0]), next(ends), next(ends), None, "matrix", loops)
+    tails, heads = (end.take(upper).astype(np.int32, copy=False) for end in (tails, heads))
+    return LabelledGraph(range(n), tails, heads, format="matrix", loops=len(ones) - 2 * len(upper))
 
 
 def _order(shape: tuple[int, ...]) -> int:

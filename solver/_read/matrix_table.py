@@ -29,20 +29,26 @@ def entry(text: Text, line: int, cell: str) -> bool:
 def is_matrix(sheet: Sheet) -> bool:
     """Whether the table is a matrix, whole or not, and no list of edges."""
     rows = _squared(_below_titles(sheet.head))
-    if len(rows) < 2 or not all(_is_entry(cell) for _, cells in rows[1:] for cell in cells[1:100]):
+    if len(rows) < 2:
         return False
     first, *body = (cells for _, cells in rows)
     width, names = len(first), [cells[0] for cells in body]
     numeric_top = all(first) and all(map(_is_entry, first))
-    if not numeric_top and 2 <= len(set(names)) == len(names) and set(names) <= set(first[1:]):
+    inner = [cell for cells in body for cell in cells[1:100]]
+    named = len(names) > 1 and _distinct(names) and set(names) <= set(first[1:])
+    if named and not numeric_top and (not first[0] or first[0] not in inner):
         return True
-    if clear_ends(first) or any(len(cells) != width for cells in body[:-1]):
+    if clear_ends(first) or 10 * sum(map(_is_entry, inner)) < 9 * len(inner):
         return False
-    binary = all(_value(cell) in (0, 1) for cells in body for cell in cells[1:100])
+    if any(len(cells) != width for cells in body[:-1]):
+        return False
+    binary = all(_value(cell) in (0, 1) for cell in inner)
     if width > 4:
         return binary or len(body) in (width, width - 1) or not possible_ends(first)
     if binary and width > 2 and all(_value(name) in (0, 1) for name in names):
         return numeric_top or len(body) == width or not possible_ends(first)
+    if width > 2 and not first[0] and not any(map(is_number, names)):
+        return True
     return _is_small_matrix(sheet, rows)
 
 
@@ -142,16 +148,18 @@ def _below_titles(rows: list[Row]) -> list[Row]:
 
 
 def _squared(rows: list[Row]) -> list[Row]:
-    """Add the corner that R leaves out, and drop the column that a last separator makes."""
-    if (
-        len(rows) > 1
-        and len(rows[0][1]) + 1 == len(rows[1][1])
-        and rows[0][1][0]
-        and rows[1][1][-1]
-    ):
-        rows = [(rows[0][0], ["", *rows[0][1]]), *rows[1:]]
-    width = max((len(trimmed(cells)) for _, cells in rows), default=0)
-    return [(line, cells[:width] if len(cells) > width else cells) for line, cells in rows]
+    """Bring the table to the usual form, with any names of rows first and a corner above them."""
+    if len(rows) < 2:
+        return rows
+    (line, first), *body = rows
+    if len(first) + 1 == len(body[0][1]) and first[0] and body[0][1][-1]:
+        rows = [(line, ["", *first]), *body]  # R leaves the corner out
+    width = max(len(trimmed(cells)) for _, cells in rows)
+    rows = [(line, cells[:width] if len(cells) > width else cells) for line, cells in rows]
+    last = {cells[-1] for _, cells in rows[1:]}
+    if width > 2 and not any(map(_is_entry, last)) and last <= set(first[:-1]):
+        return [(line, [cells[-1], *cells[:-1]]) for line, cells in rows]
+    return rows
 
 
 def _distinct(names: list[str]) -> bool:

@@ -28,7 +28,7 @@ class Sheet:
         self.head = list(islice(plain, _SAMPLE_ROWS))
 
     def rows(self, start: int = 1) -> Iterator[Row]:
-        """The rows that hold anything, from line ``start`` on, with those that look like comments."""
+        """The rows that hold anything, from line ``start`` on, even if they look like comments."""
         lines = islice(self.text.lines(), max(start, self._first_line) - 1, None)
         for number, line in lines:
             if not self.gap:
@@ -115,7 +115,7 @@ def _guess_gap(text: Text) -> str:
         return ""
     if gap == "\t" and all(",\t" in line for line in bare):
         return ","
-    numeric = [line for line in lines if all(map(is_number, line.split())) and " " in line.strip()]
+    numeric = [line for line in lines if all(map(is_number, line.partition(" #")[0].split()))]
     if gap in "\t," and any(_spaced_numbers(line, gap) for line in numeric):
         return ""
     spaced = sum(len(line.split()) > 1 for line in bare if gap not in line)
