@@ -1,254 +1,143 @@
 """Simulated annealing on the tree of bags.
 
 Each bag keeps its weight, and the number and total weight of its children, so moving a vertex
-changes λ by a sum of three terms. A move is made vertex by vertex, logged, and undone if refused.
-
-λ's last term is the cost of an empty child under the lightest bag. That child is moved once a sweep.
+changes λ by a few terms. λ's last term is the cost of an empty child under the lightest bag.
 """
 
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints
+from forest_complexity._core.budget import Budget
 from forest_complexity._core.jit import kernel, step
 from forest_complexity._core.tree import Tree
 
-# `recent` is the child that was last visited, which stands in for a random one.
-_BAG = np.dtype(
-    [(name, np.float64) for name in ("load", "below")]
-    + [(name, np.int32) for name in ("size", "children", "parent", "recent")]
-)
-_COUNTERS = np.dtype(
-    [("value", np.float64), ("least", np.float64), ("random", np.uint64)]
-    + [(name, np.int64) for name in ("spare", "moved", "work", "pinned")]
-)
-_MOST_MOVED = 1024
+from .moves import BAG, COUNTERS, LOG_ENTRY, MOST_MOVED, State, propose, random_bits
+
+WORK_A_SECOND = 2e8  # on one core
+_SLICE = 4_000_000
+P = dict(a=1, b=8, c=29, d=30, e=31, loc=0.7, race=0.4, hot=3, cold=0.03, rounds=10, fresh=0.5, lns=4000, cycle=3e5, smin=50, first=1500, lo=0.3, whole=0.15)
 
 
-class State(NamedTuple):
-    """Bag 0 is an empty one above the root. ``best`` is the best ``place`` that a sweep left."""
+def anneal(
+    graph: Graph,
+    tree: Tree,
+    work: float,
+    temperatures: tuple[float, float],
+    seed: int,
+    pinned: bool,
+    budget: Budget,
+) -> Ints:
+    """Cool from the first temperature to the second, and return the best bags seen.
 
-    graph: Graph
-    place: Ints
-    best: Ints
-    bags: np.ndarray
-    spare: Ints
-    log: Ints  # pairs of a vertex and the bag that it left
-    heat: Floats
-    counters: Any
+    If ``pinned``, nothing enters or leaves the root. The cooling keeps up with the clock too, so a
+    run that the deadline would cut short ends cold all the same.
+    """
+    state = _state(graph, tree, seed, pinned)
+    hot, cold = temperatures
+    allowed, done = budget.remaining(), 0.0
+    while done < 1 and not budget.expired():
+        share = min(1 - done, _SLICE / work)
+        first, last = (hot * (cold / hot) ** fraction for fraction in (done, done + share))
+        done += max(share, _cool(state, math.ceil(share * work), first, last) / work)
+        if budget.timed:
+            done = max(done, 1 - budget.remaining() / allowed)
+    used = np.zeros(len(state.bags), np.int32)
+    used[state.best] = 1
+    return np.cumsum(used, dtype=np.int32)[state.best] - 1
 
 
-def state_of(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
-    """A state to anneal. If ``pinned``, nothing enters or leaves the root."""
+def _state(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
     count = len(tree.parent) + 1
-    bags = np.zeros(min(graph.n, 2 * count + graph.n // 8) + 16, _BAG)
+    bags = np.zeros(min(graph.n, 2 * count + graph.n // 8) + 16, BAG)
     bags["load"][1:count], bags["parent"][1:count] = tree.load, tree.parent + 1
     bags["size"][1:count] = np.bincount(tree.bags)
-    counters = np.zeros(1, _COUNTERS)[0]
-    counters["least"], counters["random"], counters["pinned"] = np.inf, seed | 1, pinned
+    counters = np.zeros(1, COUNTERS)[0]
+    counters["least"], counters["random"], counters["pinned"] = np.inf, seed, pinned
+    for k in "abcde":
+        counters[k] = P[k]
     place, spare = tree.bags + 1, np.zeros(len(bags), np.int32)
-    log = np.zeros(4 * _MOST_MOVED, np.int32)
+    log = np.empty(MOST_MOVED + 2, LOG_ENTRY)
     return State(graph, place, place.copy(), bags, spare, log, _heat(graph, tree), counters)
 
 
 def _heat(graph: Graph, tree: Tree) -> Floats:
-    """Each vertex's scale of temperature: what a typical vertex of its bag costs."""
-    import os
+    """Between what a vertex costs on average and what one costs where this vertex lies."""
     pair = tree.load + np.append(tree.load, 0)[tree.parent]
-    a = float(os.environ.get("LOCAL", 0.5))
-    local = (2 * pair * graph.weights.mean())[tree.bags]
-    return local**a * (tree.value / graph.n) ** (1 - a)
-
-
-@step
-def _random(counters: Any) -> int:
-    """31 random bits, by xorshift*."""
-    x = counters.random
-    x ^= x >> np.uint64(12)
-    x ^= x << np.uint64(25)
-    x ^= x >> np.uint64(27)
-    counters.random = x
-    return np.int64((x * np.uint64(0x2545F4914F6CDD1D)) >> np.uint64(33))  # type: ignore[return-value]
-
-
-@step
-def _neighbour(state: State, v: int) -> int:
-    start = state.graph.indptr[v]
-    degree = state.graph.indptr[v + 1] - start
-    return state.graph.indices[np.uint64(start + ((_random(state.counters) * degree) >> 31))]
-
-
-@step
-def _resize(state: State, number: int, weight: float, count: int) -> None:
-    """Add to a bag. An empty bag has no edge to its parent."""
-    bag = state.bags[np.uint64(number)]
-    parent = state.bags[np.uint64(bag.parent)]
-    pair = bag.load + parent.load
-    change = weight * (2 * (pair + bag.below) + weight + bag.children * (2 * bag.load + weight))
-    if bag.size == 0:
-        change += pair * pair
-        parent.children += 1
-    bag.load += weight
-    bag.size += count
-    parent.below += weight
-    if bag.size == 0:
-        change -= parent.load * parent.load
-        parent.children -= 1
-    state.counters.value += change
-
-
-@step
-def _transfer(state: State, v: int, target: int) -> None:
-    weight = state.graph.weights[np.uint64(v)]
-    _resize(state, state.place[np.uint64(v)], -weight, -1)
-    _resize(state, target, weight, 1)
-    state.place[np.uint64(v)] = target
-
-
-@step
-def _move(state: State, v: int, target: int) -> None:
-    moved = np.uint64(2 * state.counters.moved)
-    state.log[moved], state.log[moved + np.uint64(1)] = v, state.place[np.uint64(v)]
-    state.counters.moved += 1
-    _transfer(state, v, target)
-
-
-@step
-def _child_of(state: State, number: int, fresh: bool) -> int:
-    """A child of the bag, new if asked or if it has none. 0 if no bag is spare."""
-    bag, counters = state.bags[number], state.counters
-    recent = state.bags[bag.recent]
-    if not fresh and recent.parent == number and recent.size > 0:
-        return bag.recent
-    if counters.spare == 0:
-        return 0
-    counters.spare -= 1
-    bag.recent = state.spare[counters.spare]
-    state.bags[bag.recent].parent = number
-    return bag.recent
-
-
-@step
-def _pull(state: State, v: int, target: int, most: int) -> bool:
-    """Move a vertex to an adjacent bag. Each neighbour that is left too far away follows a step."""
-    graph, counters = state.graph, state.counters
-    done = counters.moved
-    _move(state, v, target)
-    while done < counters.moved:
-        u, left = np.uint64(state.log[2 * done]), state.log[2 * done + 1]
-        done += 1
-        here = state.place[u]
-        above = state.bags[np.uint64(here)].parent
-        counters.work += graph.indptr[u + np.uint64(1)] - graph.indptr[u]
-        for e in range(graph.indptr[u], graph.indptr[u + np.uint64(1)]):
-            x = graph.indices[np.uint64(e)]
-            there = state.place[np.uint64(x)]
-            if there != here and there != above and state.bags[np.uint64(there)].parent != here:
-                if counters.moved >= most or (counters.pinned and there == 1):
-                    return False
-                _move(state, x, left)
-    return True
-
-
-@step
-def _carry(state: State, v: int, target: int, most: int) -> bool:
-    """Move a vertex to a sibling of its bag, with all that is joined to it below their parent."""
-    graph, counters = state.graph, state.counters
-    parent = state.bags[target].parent
-    done = 0
-    _move(state, v, target)
-    while done < counters.moved:
-        u, left = state.log[2 * done], state.log[2 * done + 1]
-        done += 1
-        here = state.place[u]
-        counters.work += graph.indptr[u + 1] - graph.indptr[u]
-        for e in range(graph.indptr[u], graph.indptr[u + 1]):
-            x = graph.indices[e]
-            there = state.place[x]
-            if there == left:
-                onward = here
-            elif state.bags[there].parent == left:
-                onward = _child_of(state, here, False)
-            elif there == state.bags[left].parent and there != parent:
-                onward = state.bags[here].parent
-            else:
-                continue
-            if counters.moved >= most or onward == 0:
-                return False
-            _move(state, x, onward)
-    return True
-
-
-@step
-def _propose(state: State, v: int) -> bool:
-    """Make a random move of the vertex. False if it could not be finished."""
-    counters, here = state.counters, state.place[np.uint64(v)]
-    parent = state.bags[np.uint64(here)].parent
-    state.bags[np.uint64(parent)].recent, sibling = here, state.bags[np.uint64(parent)].recent
-    bits = _random(counters)
-    kind = bits & 31
-    # Long moves are rare, so that on average a move is short.
-    most = min(_MOST_MOVED, 3 + (1 << 24) // (1 + (bits >> 9)))
-    lowest = 2 if counters.pinned else 1
-    if here < lowest:
-        return False
-    if kind < 26:
-        target = state.place[np.uint64(_neighbour(state, v))]
-        if target == here:
-            target = parent if kind & 1 else _child_of(state, here, False)
-        return target >= lowest and _pull(state, v, target, most)
-    if kind < 28:
-        target = _child_of(state, here, True)
-        return target > 0 and _pull(state, v, target, most)
-    if parent == 0:
-        return False
-    if bits & 32:
-        sibling = state.place[_neighbour(state, _neighbour(state, v))]
-    other = state.bags[sibling]
-    if sibling == here or other.size == 0 or sibling < lowest:
-        sibling = _child_of(state, parent, True)
-    elif other.parent != parent and sibling != state.bags[parent].parent:
-        return False
-    if sibling == 0:
-        return False
-    if kind < 30 and state.bags[sibling].parent == parent:
-        return _carry(state, v, sibling, most)
-    return parent >= lowest and _pull(state, v, parent, most) and _pull(state, v, sibling, most + 1)
+    local = 2 * pair * graph.weights.mean()
+    return (local ** P["loc"] * (tree.value / graph.n) ** (1 - P["loc"]))[tree.bags]
 
 
 @kernel
-def anneal(state: State, sweeps: int, hot: float, cold: float) -> None:
-    """Propose so many moves for each vertex in turn, cooling from hot to cold."""
-    _tidy(state)
-    for sweep in range(sweeps):
-        temperature = hot * (cold / hot) ** (sweep / sweeps)
+def _cool(state: State, work: int, hot: float, cold: float) -> int:
+    """Sweep over the vertices until so much work is done, and return how much was."""
+    counters = state.counters
+    counters.work = 0
+    while _tidy(state) < work:
+        temperature = hot * (cold / hot) ** (counters.work / work)
         for v in range(len(state.place)):
             _try_move(state, v, temperature * state.heat[v])
-        _tidy(state)
+    return counters.work
 
 
 @step
 def _try_move(state: State, v: int, heat: float) -> None:
     counters = state.counters
-    value, spare, counters.moved = counters.value, counters.spare, 0
-    # A single bag is a trap: its first child would cost as much again.
-    finished = _propose(state, v) and state.bags[state.place[v]].size < len(state.place)
-    counters.work += 4 + 4 * counters.moved
-    rise = counters.value - value
-    if finished and (
-        rise <= 0 or (rise < 16 * heat and _random(counters) < 2.0**31 * math.exp(-rise / heat))
-    ):
-        return
+    spare, counters.moved = counters.spare, 0
+    counters.work += 10
+    if propose(state, v):
+        rise = _apply(state, 1)
+        # A single bag is a trap: its first child would cost as much again.
+        if state.bags[state.place[v]].size < len(state.place) and (
+            rise <= 0
+            or (rise < 16 * heat and random_bits(counters) < 2.0**31 * math.exp(-rise / heat))
+        ):
+            return
+        _apply(state, -1)
     for i in range(counters.moved - 1, -1, -1):
-        _transfer(state, state.log[2 * i], state.log[2 * i + 1])
-    counters.value, counters.spare = value, spare
+        entry = state.log[np.uint64(i)]
+        state.place[entry.vertex] = entry.source
+    while counters.spare < spare:
+        state.bags[state.spare[counters.spare]].parent = 0
+        counters.spare += 1
 
 
 @step
-def _tidy(state: State) -> None:
-    """Make empty bags spare, count children and price the tree afresh, and keep it if best."""
+def _apply(state: State, sign: int) -> float:
+    """Bring the bags up to date with the log, or back. Returns the rise in λ."""
+    rise = 0.0
+    state.counters.work += 3 * state.counters.moved
+    for i in range(state.counters.moved):
+        entry = state.log[np.uint64(i)]
+        weight = sign * state.graph.weights[entry.vertex]
+        rise += _resize(state, entry.source, -weight, -sign)
+        rise += _resize(state, entry.target, weight, sign)
+    return rise
+
+
+@step
+def _resize(state: State, number: int, weight: float, count: int) -> float:
+    """Add to a bag, and return the rise in λ. An empty bag has no edge to its parent."""
+    bag = state.bags[number]
+    parent = state.bags[np.uint64(bag.parent)]
+    pair = bag.load + parent.load
+    rise = weight * (2 * (pair + bag.below) + weight + bag.children * (2 * bag.load + weight))
+    if bag.size == 0:
+        rise += pair * pair
+        parent.children += 1
+    bag.load += weight
+    bag.size += count
+    parent.below += weight
+    if bag.size == 0:
+        rise -= parent.load * parent.load
+        parent.children -= 1
+    return rise
+
+
+@step
+def _tidy(state: State) -> int:
+    """Make empty bags spare, price the tree afresh and keep it if it is best. Returns the work."""
     bags, counters = state.bags, state.counters
     for number in range(len(bags)):
         bags[number].children, bags[number].below = 0, 0.0
@@ -270,8 +159,9 @@ def _tidy(state: State) -> None:
         if bag.load < bags[lightest].load and not counters.pinned:
             lightest = number
     bags[lightest].children += 1
-    counters.value = value + bags[lightest].load ** 2
-    if counters.value < counters.least:
-        counters.least = counters.value
+    value += bags[lightest].load ** 2
+    if value < counters.least:
+        counters.least = value
         for v in range(len(state.place)):
             state.best[v] = state.place[v]
+    return counters.work

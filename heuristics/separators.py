@@ -4,12 +4,14 @@ A cutter takes ``region``, which numbers each vertex's connected region from 0, 
 them all. It returns a mask of the vertices in the separators.
 """
 
+import threading
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Floats, Graph, Ints, distances, sweep
+from forest_complexity._core.arrays import Floats, Graph, Ints, distances, group, sweep
+from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.jit import kernel
 
 from .heights import find
@@ -17,6 +19,7 @@ from .heights import find
 Cutter = Callable[[Ints, int], NDArray[np.bool_]]
 
 _LANDMARKS = 4
+_METIS = threading.Lock()  # its random numbers are global
 
 
 def contours(graph: Graph, random: np.random.Generator) -> Cutter:
@@ -44,23 +47,37 @@ def contours(graph: Graph, random: np.random.Generator) -> Cutter:
     return cut
 
 
-def metis(graph: Graph, random: np.random.Generator) -> Cutter:
-    """Cut where METIS's nested dissection does: it puts separators last in its order."""
+def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
+    """Cut where METIS's nested dissection does: it puts separators last in its order.
+
+    METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``.
+    """
     import pymetis
 
+    coarse, cell, count = graph, np.arange(graph.n, dtype=np.int32), graph.n
+    while coarse.n + coarse.m > largest:
+        count = max(2, int(0.8 * count * largest / (coarse.n + coarse.m)))
+        cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
+        coarse = contracted(graph, cell)
     options = pymetis.Options(
         seed=int(random.integers(2**31)), ufactor=int(random.choice([100, 200, 400, 600]))
     )
-    arrays = pymetis.CSRAdjacency(graph.indptr.astype(np.int64), graph.indices.astype(np.int64))
-    order = np.asarray(pymetis.nested_dissection(arrays, options=options)[0], np.int32)
-    return _by_order(graph, order, random.uniform(0.5, 0.85))
+    arrays = pymetis.CSRAdjacency(coarse.indptr.astype(np.int64), coarse.indices.astype(np.int64))
+    with _METIS:
+        rank = np.asarray(pymetis.nested_dissection(arrays, options=options)[1], np.int32)
+    # A small share takes several levels of separators at once.
+    share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(random)
+    return _by_order(graph, group(rank[cell], coarse.n)[1], share)
 
 
 def hubs(graph: Graph, random: np.random.Generator) -> Cutter:
     """Cut at the vertices of highest degree, which suits networks with a dense core."""
     noisy = np.diff(graph.indptr) * random.uniform(1, 1.5, graph.n) / (graph.weights + 1e-9)
-    share = np.exp(random.uniform(np.log(0.02), np.log(0.7)))
-    return _by_order(graph, np.argsort(noisy).astype(np.int32), share)
+    return _by_order(graph, np.argsort(noisy).astype(np.int32), _small_share(random))
+
+
+def _small_share(random: np.random.Generator) -> float:
+    return 0.7 * 30 ** -random.random()
 
 
 def _by_order(graph: Graph, order: Ints, share: float) -> Cutter:

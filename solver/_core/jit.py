@@ -28,7 +28,7 @@ def step(function: F) -> F:
     It needs no Python wrapper, which halves its compile, and no reference counts, which would
     otherwise cost more than its work.
     """
-    return cast(F, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
 class _PauseClock(event.Listener):

@@ -13,6 +13,7 @@ class Tree(NamedTuple):
 
     bags: Ints
     parent: Ints
+    depth: Ints
     load: Floats
     value: float  # λ, or infinity if the partition's quotient is no tree
 
@@ -27,7 +28,7 @@ def hang(graph: Graph, bags: Ints, root: int) -> Tree:
     n = len(bags)
     number, placed = np.full(n, -1, np.int32), np.full(n, -1, np.int32)
     parent, queue = np.full(n, -1, np.int32), np.zeros(n, np.int32)
-    load = np.zeros(n, np.float64)
+    depth, load = np.zeros(n, np.int32), np.zeros(n, np.float64)
     number[bags[root]], placed[root], queue[0] = 0, 0, root
     count = tail = 1
     value = 0.0
@@ -50,9 +51,10 @@ def hang(graph: Graph, bags: Ints, root: int) -> Tree:
     for bag in range(1, count):
         pair = load[bag] + load[parent[bag]]
         value += pair * pair
+        depth[bag] = depth[parent[bag]] + 1
         if load[bag] < lightest:
             lightest = load[bag]
-    return Tree(placed, parent[:count], load[:count], value + lightest * lightest)
+    return Tree(placed, parent[:count], depth[:count], load[:count], value + lightest * lightest)
 
 
 def price(graph: Graph, bags: Ints) -> float:
