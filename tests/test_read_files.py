@@ -37,6 +37,12 @@ GRAPHS = [
     ("a.csv", "county,borders\n1,2\n2,3\n", "1~2|2~3"),
     ("a.csv", "gene,partner,score\nx,y,0.5\ny,z,0.1\n", "x~y|y~z"),
     ("a.csv", "county1,county2\nash,elm\n", "ash~elm"),
+    ("a.txt", "0 0\n", "0"),
+    ("a.csv", ",a\na,0\n", "a"),
+    ("a.txt", "0.0 0.0\n0.0 0.0\n", "0|1"),
+    ("a.csv", "id,d,c,b,a\na,,,1,\nb,,,,1\nc,,,,\nd,,,,\n", "a~b|c|d"),
+    ("a.csv", "a,b\n", "a~b"),
+    ("a.csv", "u,   v\nw,   v\n", "u~v|w~v"),
     ("a.csv", "u,v\na,b\n", "a~b"),
     ("a.csv", "u,v\nv,w\n", "u~v|v~w"),
     ("a.csv", "a,b\nc,d\n", "a~b|c~d"),
@@ -141,6 +147,7 @@ ERRORS = [
     ("a.csv", ",a,b,c\na,0,NA,0\nb,1,0,1\nc,0,1,0\n", "line 2: .*'NA'"),
     ("a.csv", ",a,b,c\na,0,yes,0\nb,1,0,1\nc,0,1,0\n", "line 2: .*'yes'"),
     ("a.csv", "1,2,3\n2,3,4\n3,4,5\n", "matrix or a list of edges"),
+    ("a.txt", "1 2\n2 3\n3\n3 4\n", "line 3: .*one end"),
     ("a.txt", "1 -> 2\n", "line 1: cannot tell"),
     ("a.txt", "#tag bob\nbob ann\n", "line 1: .*name or a comment"),
     ("a.txt", "1 2 3\n2 3\n3 4 5 6\n", "line"),
@@ -212,6 +219,14 @@ def test_graph(name, content, expected, tmp_path):
 def test_error(name, content, cause, tmp_path):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read_graph(saved(tmp_path, name, content))
+
+
+def test_a_long_weighted_matrix_from_r_is_no_edge_list(tmp_path):
+    matrix = nx.to_numpy_array(nx.cycle_graph(100)) / 2
+    header = ",".join(f"V{k + 1}" for k in range(100))
+    np.savetxt(tmp_path / "a.csv", matrix, "%g", ",", header=header, comments="")
+    graph = read_graph(tmp_path / "a.csv")
+    assert (len(graph), graph.size()) == (100, 100)
 
 
 def test_names_come_back_as_written():

@@ -98,13 +98,14 @@ def _counted(text: Text, body: list[list[str]], suffix: str) -> str:
 
 
 def _is_metis(text: Text, rows: list[list[str]]) -> bool:
-    """Rows of different lengths are no edge list. Otherwise METIS must add up to be believed."""
+    """Rows of many lengths are no edge list. Otherwise METIS must add up to be believed."""
     header, *body = rows
-    if any(len(fields) != len(header) for fields in body):
-        remark = any(not is_whole(word) for fields in body for word in fields)
-        ragged = len({len(fields) for fields in body[:-1]} | {len(header)}) > 1
-        return not remark and (ragged or _reads(read_metis, text))
-    if not 0 < text.last_line() - int(header[0]) < 100 or not _reads(read_metis, text):
+    if odd := sum(len(fields) != len(header) for fields in body):
+        if not all(is_whole(word) for fields in body for word in fields):
+            return False
+        return 2 * odd > len(rows) or _reads(read_metis, text)
+    n = int(header[0])
+    if not (0 < n < text.last_line() < n + 100 and _reads(read_metis, text)):
         return False
     if read_metis(text).one_way:
         return False

@@ -62,7 +62,7 @@ def _named_ends(sheet: Sheet, header: Row, rows: list[Row], index: int) -> tuple
     if ends and (index == 0 or all(filled(cells) < 2 for _, cells in sheet.head[:index])):
         return ends
     clear, ends = bool(ends), ends or possible_ends(names)
-    if ends is None or any(is_number(names[end]) for end in ends):
+    if ends is None or not rows or any(is_number(names[end]) for end in ends):
         return None
     if any(sheet.mentions(names[end], line) for end in ends):
         return None

@@ -35,16 +35,20 @@ def is_matrix(sheet: Sheet) -> bool:
     width, names = len(first), [cells[0] for cells in body]
     numeric_top = all(first) and all(map(_is_entry, first))
     inner = [cell for cells in body for cell in cells[1:100]]
-    named = len(names) > 1 and _distinct(names) and set(names) <= set(first[1:])
+    named = (
+        (len(names) > 1 or first == ["", *names])
+        and _distinct(names)
+        and set(names) <= set(first[1:])
+    )
     if named and not numeric_top and (not first[0] or first[0] not in inner):
         return True
     if clear_ends(first) or 10 * sum(map(_is_entry, inner)) < 9 * len(inner):
         return False
     if any(len(cells) != width for cells in body[:-1]):
         return False
-    binary = all(_value(cell) in (0, 1) for cell in inner)
     if width > 4:
-        return binary or len(body) in (width, width - 1) or not possible_ends(first)
+        return True
+    binary = all(_value(cell) in (0, 1) for cell in inner)
     if binary and width > 2 and all(_value(name) in (0, 1) for name in names):
         return numeric_top or len(body) == width or not possible_ends(first)
     if width > 2 and not first[0] and not any(map(is_number, names)):
@@ -121,8 +125,10 @@ def _is_small_matrix(sheet: Sheet, rows: list[Row]) -> bool:
     values = [[_value(cell) for cell in cells[left:]] for cells in table[top:]]
     if len(values) < 2 or any(len(row) != len(values) or None in row for row in values):
         return False
-    if len(values) == 2 and not (top and left) and (left or top or not sheet.gap):
-        return False
+    if len(values) == 2 and not (top and left):
+        two_edges = possible_ends(table[0]) if top else not sheet.gap and table[0][0].isdigit()
+        if left or two_edges:
+            return False
     verdict = small_square_is_matrix(np.array(values))
     if top and all(map(is_number, table[0])):
         return False
@@ -136,13 +142,13 @@ def _is_small_matrix(sheet: Sheet, rows: list[Row]) -> bool:
 
 
 def _below_titles(rows: list[Row]) -> list[Row]:
-    """A title is text, and much shorter than the rows of the matrix."""
+    """A title is text, and has another length than the rows of the matrix."""
     width = max((len(trimmed(cells)) for _, cells in rows[-2:]), default=0)
     for start, (_, cells) in enumerate(rows):
         if filled(cells) == 1 and cells[0] and not _is_entry(cells[0]):
             continue
-        short = len(trimmed(cells)) < width - 1 or len(trimmed(cells)) > width + 1
-        if not short or all(map(_is_entry, cells[1:])) or not cells[0]:
+        misfit = len(trimmed(cells)) < width - 1 or len(trimmed(cells)) > len(rows[-1][1]) + 1
+        if not misfit or all(map(_is_entry, cells[1:])) or not cells[0]:
             return rows[start:]
     return []
 

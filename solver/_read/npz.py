@@ -39,7 +39,7 @@ def _load(name: str, data: bytes) -> Any:
     if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
         raise ValueError("its compression is not deflate")
     require_size(sum(member.file_size for member in members), len(data), name)
-    matrix = load_npz(io.BytesIO(data))  # never unpickles
+    matrix: Any = load_npz(io.BytesIO(data))  # never unpickles
     if hasattr(matrix, "check_format"):
         matrix.check_format(full_check=True)  # compiled code trusts the indices
         if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # unchecked if nothing is stored

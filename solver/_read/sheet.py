@@ -54,7 +54,9 @@ class Sheet:
         if not word or data.find(word, start) < 0:
             return False
         border = re.escape(self.gap.encode()) + b'\n"' if self.gap else rb'\s"'
-        cell = re.compile(rb"[%s] ?%s ?(?![^%s])" % (border, re.escape(word), border))
+        padding = rb"[ \t]{0,99}" if self.gap else b""
+        padded = padding + re.escape(word) + padding
+        cell = re.compile(rb"[%s]%s(?![^%s])" % (border, padded, border))
         return bool(cell.search(data, start - 1))
 
     def _quoted_cells(self, number: int, line: str, more: Iterator[tuple[int, str]]) -> list[str]:
@@ -136,7 +138,7 @@ def _sample(text: Text) -> list[str]:
         if not line.strip(" \t,;"):
             continue
         if line.lstrip().startswith(tuple(MARKS)):
-            marked = [*marked[-_SAMPLE_ROWS:], line[:_SAMPLE_BYTES]]
+            marked = [*marked[-_SAMPLE_ROWS:], line[:1000]]
             continue
         plain.append(line[:1000])
         size += len(line)
