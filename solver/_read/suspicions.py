@@ -10,7 +10,7 @@ from .layout import Layout
 from .sheet import Sheet, trimmed
 from .text import Row, is_number, is_whole
 
-_NO_VALUE = {"na", "nan", "n/a", "#n/a", "null", "none", "-"}
+_NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
 _OVERRIDE = "or give the format 'edgelist'"
 
 
@@ -75,7 +75,7 @@ def _plain_spelling(name: str, only_numbers: bool) -> str:
     """R writes 1e+05, pandas 7.0 in a column that once had a gap, and macOS splits accents off."""
     if only_numbers:
         return f"{float(name):.0f}"
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFKC" if name.isdigit() else "NFC", name)
 
 
 def _are_nearest_neighbours(rows: list[Row], vertices: set[str]) -> bool:
