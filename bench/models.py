@@ -21,8 +21,9 @@ from forest_complexity._core.arrays import from_edges
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._models import cpsat, milp
-from forest_complexity._models.exact import solve_model, warm_start
+from forest_complexity._models.exact import solve_model
 from forest_complexity._models.pairwise import Pairwise, size
+from forest_complexity.heuristics import start
 
 CASES = [
     ("cpsat", "4x4 grid", nx.grid_2d_graph(4, 4), 167),
@@ -57,7 +58,7 @@ def _work(method: str, graph: "nx.Graph[Any]", optimum: int, seed: int) -> float
     component = Component(from_edges(tails, heads, np.ones(len(graph))))
     budget = Budget(seed=seed)
     backend: Any = (cpsat.CpSat if method == "cpsat" else milp.Scip)(component.graph, budget)
-    warm_start(component, budget)
+    start.run(component, budget)
     solve_model(component, budget, lambda graph, budget: backend)
     assert component.value == component.lower == optimum
     return float(backend.solver.deterministic_time if method == "cpsat" else backend.solver.nodes())

@@ -135,7 +135,7 @@ def test_a_model_too_large_is_refused_with_advice(method):
 @methods
 def test_a_time_limit_leaves_a_certificate_and_a_true_lower_bound(method, capfd):
     graph, handler = nx.grid_2d_graph(5, 5), signal.getsignal(signal.SIGINT)
-    fc.solve(graph, "tree-layering")
+    fc.solve(nx.petersen_graph(), method, time_limit=0.1)  # the compile's notice is not at issue
     capfd.readouterr()
     result = fc.solve(graph, method, time_limit=1)
     assert result.lower_bound < 329 <= result.value == fc.check(graph, result.certificate)

@@ -18,10 +18,12 @@ from .._core.budget import Budget
 from .._core.component import Component
 from .._core.tree import hang
 from .._errors import InputError
-from ..heuristics import start
+from ..heuristics import local, start
 from .backend import Backend, Task, follow
 from .pairwise import ONE, Pairwise, size
 from .rows import Array, rows
+
+_WARM_SECONDS_PER_PAIR = 2e-4
 
 
 def require_room(graph: Graph, budget: Budget, name: str, bytes_per_row: int) -> None:
@@ -35,7 +37,11 @@ def require_room(graph: Graph, budget: Budget, name: str, bytes_per_row: int) ->
 
 
 def warm_start(component: Component, budget: Budget) -> None:
+    """A good incumbent prunes the search. A small component needs only a moment to get one."""
     start.run(component, budget.share(0.1))
+    seconds, enough = budget.seconds(), _WARM_SECONDS_PER_PAIR * component.graph.n**2
+    if not component.proved and seconds > 0:
+        local.run(component, budget.share(min(0.2, enough / seconds)))
 
 
 def solve_model(
