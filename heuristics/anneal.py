@@ -17,7 +17,25 @@ from .moves import BAG, COUNTERS, LOG_ENTRY, MOST_MOVED, State, propose, random_
 
 WORK_A_SECOND = 2e8  # on one core
 _SLICE = 4_000_000
-P = dict(a=1, b=8, c=29, d=30, e=31, loc=0.7, race=0.4, hot=3, cold=0.03, rounds=10, fresh=0.5, lns=4000, cycle=3e5, smin=50, first=1500, lo=0.3, whole=0.15)
+P = dict(
+    a=1,
+    b=8,
+    c=29,
+    d=30,
+    e=31,
+    loc=0.7,
+    race=0.4,
+    hot=3,
+    cold=0.03,
+    rounds=10,
+    fresh=0.5,
+    lns=4000,
+    cycle=3e5,
+    smin=50,
+    first=1500,
+    lo=0.3,
+    whole=0.15,
+)
 
 
 def anneal(

@@ -1,8 +1,11 @@
-"""Nested dissection with three kinds of separator, favouring the kind that suits the graph."""
+"""Nested dissection with several kinds of separator, favouring the kind that suits the graph."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, Ints
+from forest_complexity._core import metis
+from forest_complexity._core.arrays import Graph, Ints, distances
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 
@@ -10,28 +13,38 @@ from . import separators
 from .heights import bags_from
 from .nested import nested_heights
 
-CONTOURS, METIS, HUBS = range(3)
+CONTOURS, METIS, HUBS, UNCUT = range(4)
 _MOST_TRIES = 200
-_METIS_SIZE_A_SECOND = 5e5
 _METIS_SECONDS = 0.5  # the longest that Ctrl-C may have to wait for it
 
 
+class Start(NamedTuple):
+    value: float
+    bags: Ints
+    kind: int
+
+
 def run(component: Component, budget: Budget) -> None:
-    tries = min(_MOST_TRIES, int(budget.seconds() / seconds_for(component.graph)))
+    graph = component.graph
+    tries = min(_MOST_TRIES, int(budget.seconds() / seconds_for(graph.n + graph.m)))
     Dissector(component, np.random.default_rng(budget.seed)).sample(tries, budget)
 
 
-def seconds_for(graph: Graph) -> float:
-    """About how long one dissection takes on one core."""
-    return 1e-3 + 1.5e-6 * (graph.n + graph.m)
+def seconds_for(size: float) -> float:
+    """About how long one core takes to dissect a graph with so many vertices and edges."""
+    return 1e-3 + 1.5e-6 * size
 
 
 def dissect(graph: Graph, kind: int, seed: int, pinned: bool, budget: Budget) -> Ints:
     """The bags of one dissection. If ``pinned``, vertex 0 is a bag by itself."""
     random = np.random.default_rng(seed)
+    if kind == UNCUT:
+        ends = graph.indices[random.integers(2 * graph.m, size=random.choice([1, 100]))]
+        hub = int(ends[np.diff(graph.indptr)[ends].argmax()])
+        return bags_from(graph, distances(graph, 0 if pinned else hub))
     if kind == METIS:
         seconds = min(_METIS_SECONDS, budget.remaining() / 4)
-        cutter = separators.metis(graph, random, 2000 + int(seconds * _METIS_SIZE_A_SECOND))
+        cutter = separators.metis(graph, random, 2000 + int(seconds * metis.SIZE_A_SECOND))
     else:
         cutter = (separators.hubs if kind == HUBS else separators.contours)(graph, random)
     return bags_from(graph, nested_heights(graph, cutter, pinned, budget))
@@ -43,32 +56,35 @@ class Dissector:
     def __init__(self, component: Component, random: np.random.Generator) -> None:
         self._component, self._random = component, random
         degrees = np.diff(component.graph.indptr)
-        kinds = [CONTOURS, METIS, HUBS] if degrees.max() > 2 * degrees.mean() else [CONTOURS, METIS]
-        self._best = dict.fromkeys(kinds, np.inf)
+        kinds = [CONTOURS, METIS, UNCUT] + [HUBS] * bool(degrees.max() > 2 * degrees.mean())
+        self._best = dict.fromkeys(kinds, 1e300)
+
+    def learn(self, start: Start) -> None:
+        self._best[start.kind] = min(self._best[start.kind], start.value)
 
     def choose(self) -> int:
         """A random kind of separator: mostly the best so far, and now and then any."""
-        values = np.minimum(list(self._best.values()), 1e300) + 1
+        values = np.array(list(self._best.values())) + 1
         odds = (values.min() / values) ** 4 + 0.05
         return int(self._random.choice(list(self._best), p=odds / odds.sum()))
 
-    def sample(self, count: int, budget: Budget) -> list[tuple[float, Ints]]:
-        """Offer about so many dissections, and at least one of each kind. Returns the best few."""
-        graph, found = self._component.graph, []
+    def sample(self, count: int, budget: Budget) -> list[Start]:
+        """Offer about so many dissections, at least one of each kind, and return them best first."""
+        component = self._component
 
-        def attempt(plan: tuple[int, int]) -> list[tuple[float, Ints]]:
-            if found and (budget.expired() or self._component.proved):
-                return []
-            bags = dissect(graph, *plan, False, budget)
-            value = self._component.offer(bags)
-            self._best[plan[0]] = min(self._best[plan[0]], value)
-            found.append(value)
-            return [(value, bags)]
+        def attempt(plan: tuple[int, int]) -> Start | None:
+            if budget.expired():
+                return None
+            bags = dissect(component.graph, *plan, False, budget)
+            return Start(component.offer(bags), bags, plan[0])
 
-        results = []
+        starts: list[Start] = []
         kinds = list(self._best) * max(1, count // 12)
-        for _ in range(2):
+        while kinds and not component.proved:
             plans = [(kind, int(self._random.integers(2**63))) for kind in kinds]
-            results += [result for batch in budget.map(attempt, plans) for result in batch]
-            kinds = [self.choose() for _ in range(count - len(kinds))]
-        return sorted(results, key=lambda result: result[0])
+            starts += filter(None, budget.map(attempt, plans))
+            for start in starts:
+                self.learn(start)
+            count -= len(kinds)
+            kinds = [self.choose() for _ in range(count)]
+        return sorted(starts, key=lambda start: start.value)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, Ints, distances
+from forest_complexity._core.arrays import Graph, Ints
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._core.tree import hang, price
 
 from . import subtrees
 from .anneal import WORK_A_SECOND, P, anneal
-from .dissection import Dissector, dissect, seconds_for
+from .dissection import UNCUT, Dissector, Start, dissect, seconds_for
 from .heights import bags_from
 
 _ROUND = 100_000  # the least work worth a round's overhead
@@ -42,11 +42,18 @@ class LocalSearch:
         self._component, self._graph = component, component.graph
         self._random = np.random.default_rng(seed)
         self._dissector = Dissector(component, self._random)
+        self._cycles = 0
         self._cycle = P["cycle"] * (self._graph.n + self._graph.m)
 
     def run(self, budget: Budget) -> None:
         """Race and refine. A graph that is small for its budget gets several such cycles."""
         left = _work(budget)
+        if left < 6 * WORK_A_SECOND * seconds_for(0):  # no time for a race
+            chain = self._chain(left, 1.0)
+            self._component.offer(
+                _run_chain(self._graph, self._component.bags, chain, False, budget)
+            )
+            return
         while left > 0 and not self._finished(budget):
             work = left if left < 2 * self._cycle else self._cycle
             bags = self._race(P["race"] * work, budget)
@@ -65,28 +72,35 @@ class LocalSearch:
 
     def _race(self, work: float, budget: Budget) -> Ints:
         """Anneal many starts a little, the best third of them for longer, and so on down to two."""
-        graph, size = self._graph, self._graph.n + self._graph.m
-        tries = min(100, int(work / 4 / WORK_A_SECOND / seconds_for(graph)))
+        component, size = self._component, self._graph.n + self._graph.m
+        tries = min(100, int(work / 4 / WORK_A_SECOND / seconds_for(size)))
         field = self._dissector.sample(tries, budget)
-        heights = distances(graph, int(self._random.integers(graph.n)))
-        field += [(price(graph, bags), bags) for bags in (self._component.bags, bags_from(graph, heights))]
-        field.sort(key=lambda entry: entry[0])
         count = min(len(field), max(2, int(work / 4 / (P["first"] * size)) // 2 * 2))
-        stages = 1 + math.ceil(math.log(count / 2, 3))
+        if count > 4:
+            # A start's value says little of where annealing takes it, so every kind has a place.
+            firsts = {id(s) for s in {start.kind: start for start in reversed(field)}.values()}
+            field.sort(key=lambda start: id(start) not in firsts)
+        if self._cycles == 0 and (not field or component.value < min(s.value for s in field)):
+            field.insert(0, Start(component.value, component.bags, UNCUT))
+        self._cycles += 1
 
-        def improve(plan: tuple[tuple[float, Ints], _Chain]) -> tuple[float, Ints]:
-            (value, bags), chain = plan
+        def improve(plan: tuple[Start, _Chain]) -> Start:
+            start, chain = plan
             if self._finished(budget):
-                return value, bags
-            found = _run_chain(graph, bags, chain, False, budget)
-            return min((self._component.offer(found), found), plan[0], key=lambda entry: entry[0])
+                return start
+            bags = _run_chain(self._graph, start.bags, chain, False, budget)
+            value = component.offer(bags)
+            return Start(value, bags, start.kind) if value <= start.value else start
 
+        stages = 1 + math.ceil(math.log(max(1, count / 2), 3))
         for _ in range(stages):
-            each = 0.75 * work / stages / count
-            plans = [(entry, self._chain(each, self._temperature())) for entry in field[:count]]
-            field = sorted(budget.map(improve, plans), key=lambda entry: entry[0])
+            each = 0.75 * work / stages / max(2, count)
+            plans = [(start, self._chain(each, self._temperature())) for start in field[:count]]
+            field = sorted(budget.map(improve, plans), key=lambda start: start.value)
+            for start in field:
+                self._dissector.learn(start)
             count = max(2, count // 6 * 2)
-        return field[0][1]
+        return field[0].bags if field else component.bags
 
     def _refine(self, bags: Ints, work: float, budget: Budget) -> None:
         """Pass after pass, cut the tree into subtrees of a random size and try to better each."""
@@ -121,7 +135,7 @@ class LocalSearch:
             size = len(vertices) * (1 + graph.m / graph.n)
             kind = self._dissector.choose() if random.random() < P["fresh"] else None
             plans.append((vertices, self._chain(pace * size, self._temperature(), kind)))
-            spent += pace * size + _ROUND + (kind is not None) * WORK_A_SECOND * (1e-3 + 1.5e-6 * size)
+            spent += pace * size + _ROUND + (kind is not None) * WORK_A_SECOND * seconds_for(size)
 
         def improve(plan: tuple[Ints, _Chain]) -> tuple[float, Ints]:
             if budget.expired():

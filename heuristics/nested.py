@@ -36,7 +36,12 @@ def nested_heights(graph: Graph, cutter: Cutter, pinned: bool, budget: Budget) -
         first = distances(graph, 0)
     else:
         root = np.flatnonzero(cutter(np.zeros(graph.n, np.int32), 1)).astype(np.int32)
-        first = _lowered(graph, np.full(graph.n, graph.n, np.int32), root if len(root) else np.zeros(1, np.int32), 0)
+        first = _lowered(
+            graph,
+            np.full(graph.n, graph.n, np.int32),
+            root if len(root) else np.zeros(1, np.int32),
+            0,
+        )
     depths = _cut_down(graph, cutter, first, budget)
     heights = first
     for depth, seeds in enumerate(_seeds_that_pay(depths), 1):

@@ -4,7 +4,6 @@ A cutter takes ``region``, which numbers each vertex's connected region from 0, 
 them all. It returns a mask of the vertices in the separators.
 """
 
-import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -13,13 +12,14 @@ from numpy.typing import NDArray
 from forest_complexity._core.arrays import Floats, Graph, Ints, distances, group, sweep
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.jit import kernel
+from forest_complexity._core.metis import dissection_ranks
 
 from .heights import find
 
 Cutter = Callable[[Ints, int], NDArray[np.bool_]]
 
 _LANDMARKS = 4
-_METIS = threading.Lock()  # its random numbers are global
+_IMBALANCES = [100, 200, 400, 600]  # thousandths
 
 
 def contours(graph: Graph, random: np.random.Generator) -> Cutter:
@@ -52,19 +52,12 @@ def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
 
     METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``.
     """
-    import pymetis
-
     coarse, cell, count = graph, np.arange(graph.n, dtype=np.int32), graph.n
     while coarse.n + coarse.m > largest:
         count = max(2, int(0.8 * count * largest / (coarse.n + coarse.m)))
         cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
         coarse = contracted(graph, cell)
-    options = pymetis.Options(
-        seed=int(random.integers(2**31)), ufactor=int(random.choice([100, 200, 400, 600]))
-    )
-    arrays = pymetis.CSRAdjacency(coarse.indptr.astype(np.int64), coarse.indices.astype(np.int64))
-    with _METIS:
-        rank = np.asarray(pymetis.nested_dissection(arrays, options=options)[1], np.int32)
+    rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
     # A small share takes several levels of separators at once.
     share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(random)
     return _by_order(graph, group(rank[cell], coarse.n)[1], share)

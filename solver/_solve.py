@@ -149,6 +149,7 @@ class _Solve:
     def _work(self, limits: Budget) -> Result:
         from ._problem import Problem
         from ._schedule import begin, share
+        from ._warm_up import warm_up
 
         module = import_module(self.method.module, __package__)
         self.problem = Problem(self.graph, self.weights, self._report)
@@ -158,12 +159,13 @@ class _Solve:
             deadline=self.started + limits.deadline - 1e-7 * size,
             seed=limits.seed,
             workers=limits.workers,
-            effort=math.sqrt(self.graph.n / 1000),
+            effort=min(20, math.sqrt(self.graph.n / 1000)),
             memory=limits.memory,
             stop=self.supervisor.stop,
         )
         if hasattr(module, "admit"):
             module.admit(self.problem.largest(), budget)
+        warm_up(self.supervisor.stop)
         begin(self.problem, self.method, budget)
         for _, initial in self.answers:
             self.problem.offer(initial.bags)

@@ -45,6 +45,12 @@ class Budget:
             return replace(self, effort=fraction * self.effort)
         return replace(self, deadline=clock.now() + fraction * self.remaining())
 
+    def at_most(self, seconds: float) -> Self:
+        """A budget of so much effort, or of so much of the time that is left."""
+        if not self.timed:
+            return replace(self, effort=seconds)
+        return replace(self, deadline=min(self.deadline, clock.now() + seconds))
+
     def seconds(self) -> float:
         """The time to plan for: what is left, or the effort."""
         return self.remaining() if self.timed else self.effort

@@ -13,12 +13,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+# The kernels for which no cache folder was writable.
+uncached: list[str] = []
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk if a folder is writable."""
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
+        uncached.append(function.__name__)
         return cast(F, numba.njit(**_OPTIONS)(function))
 
 
@@ -26,7 +30,7 @@ def step(function: F) -> F:
     """Compile a function that only kernels call, and that allocates nothing.
 
     It needs no Python wrapper, which halves its compile, and no reference counts, which would
-    otherwise cost more than its work.
+    otherwise cost more than its work. It is inlined, so named tuples are free to pass.
     """
     return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 

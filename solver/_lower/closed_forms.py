@@ -19,7 +19,7 @@ def prove_closed_forms(component: Component) -> None:
     if component.proved or n < 4:
         return
     # λ grows with every weight, so an unweighted bound holds with all weights lowered to the least.
-    if graph.m >= n and _is_biconnected(graph):
+    if graph.m >= n and is_biconnected(graph):
         component.prove(least**2 * _connected_bound(n, 2), "connectivity")
         if graph.m == n >= 6:
             component.prove(least**2 * (8 * n - 13 - n % 2), "cycle")
@@ -45,7 +45,7 @@ def _connected_bound(n: int, kappa: int) -> int:
 
 
 @kernel
-def _is_biconnected(graph: Graph) -> bool:
+def is_biconnected(graph: Graph) -> bool:
     """Hopcroft and Tarjan's depth-first search for a cut vertex."""
     n = len(graph.weights)
     depth, low = np.full(n, -1, np.int32), np.zeros(n, np.int32)

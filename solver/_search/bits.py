@@ -34,7 +34,9 @@ def _emit(signature: Any, build: Callable[..., Any]) -> tuple[Any, Any]:
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, wide: Any) -> Any:
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, wide.as_pointer())
+    return builder.bitcast(
+        context.make_array(kind)(context, builder, array).data, wide.as_pointer()
+    )
 
 
 @intrinsic

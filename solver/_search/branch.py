@@ -193,7 +193,10 @@ def _list_parts(search: Search, frame: Record) -> None:
             known = recall(search, BAG, 0, inside, weight, bag + weight)[0]
             deeper = max(0.0, max(lower, known) - (bag + weight) ** 2)
         slot = frame.last
-        while slot > frame.first and (search.parts[slot - 1].weight, search.parts[slot - 1].deeper) < (weight, deeper):
+        while slot > frame.first and (
+            search.parts[slot - 1].weight,
+            search.parts[slot - 1].deeper,
+        ) < (weight, deeper):
             search.parts[slot] = search.parts[slot - 1]
             slot -= 1
         part = search.parts[slot]
@@ -213,7 +216,10 @@ def _packed(bag: float, weight: float) -> float:
     if bag == 0:
         return 0.0
     count = np.floor(weight / bag)
-    fewer, more = (weight - count * bag) ** 2 / count, (weight - (count + 1) * bag) ** 2 / (count + 1)
+    fewer, more = (
+        (weight - count * bag) ** 2 / count,
+        (weight - (count + 1) * bag) ** 2 / (count + 1),
+    )
     return 4 * bag * weight + np.ceil(min(fewer, more))
 
 
@@ -248,7 +254,16 @@ def _probe(search: Search, frame: Record) -> None:
         part = search.parts[frame.cursor]
         pair = bag + part.weight
         budget = pair**2 + part.deeper + (frame.limit - lower)
-        _ask(search, BAG, 0, load(width, part.inside), load(width, part.near), part.weight, pair, budget)
+        _ask(
+            search,
+            BAG,
+            0,
+            load(width, part.inside),
+            load(width, part.near),
+            part.weight,
+            pair,
+            budget,
+        )
     else:
         part, option = search.parts[frame.first], search.options[frame.top]
         store(option.rest, load(width, part.members))
@@ -279,7 +294,9 @@ def _advance_group(search: Search, frame: Record) -> None:
     elif option.tried <= frame.rooted:
         option.tried += 1
         edge = (bag + option.weight) ** 2
-        if not _pruned(frame, deeper + edge + (max(spread, _packed(bag, weight)) if others else 0.0)):
+        if not _pruned(
+            frame, deeper + edge + (max(spread, _packed(bag, weight)) if others else 0.0)
+        ):
             frame.phase, frame.owed = ASKED_REST, edge + _deeper_in(search, frame, group)
             rooted = frame.rooted - (option.tried - 1)
             _ask(search, GROUP, rooted, others, others & near, bag, 0.0, frame.limit - frame.owed)

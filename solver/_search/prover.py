@@ -8,9 +8,10 @@ from .._core.arrays import Graph
 from .._core.budget import Budget
 from .._core.component import Component
 from .rooted import RootedSearch
-from .state import MOST_WORDS
+from .state import MOST_WORDS, QUICK_WORDS
 
 MOST_VERTICES = 64 * MOST_WORDS
+QUICK_VERTICES = 64 * QUICK_WORDS
 STEPS_A_SECOND = 4e6
 
 _SLICE = 50_000  # steps between looks at the clock
@@ -47,6 +48,11 @@ class Prover:
             self._spent += self._search.work - before
             if answer is not None:
                 self._conclude(answer, self._goal, budget)
+
+    def forecast(self) -> float:
+        """A rough guess at the steps that the proof still needs."""
+        goals = math.log((self.component.target + 1) / (self.component.lower + 1)) / self._stride
+        return max(self._spent, self._last_spent * _GROWTH ** min(goals, 100))
 
     def _next_goal(self) -> float:
         lower, target = self.component.lower, self.component.target

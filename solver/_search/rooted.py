@@ -23,7 +23,7 @@ class RootedSearch:
         self._around = [
             sum(1 << u for u in neighbours[starts[v] : starts[v + 1]]) for v in range(graph.n)
         ]
-        words = 2 if graph.n <= 128 else state.MOST_WORDS
+        words = state.QUICK_WORDS if graph.n <= 64 * state.QUICK_WORDS else state.MOST_WORDS
         self._search = Search(
             (0,) * words,
             self._vertices(graph),

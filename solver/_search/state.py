@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-MOST_WORDS = 4
+# Each width of set is a compile of its own. Only `search` itself asks for the wider one.
+QUICK_WORDS, MOST_WORDS = 2, 4
 BAG, GROUP = 0, 1
 
 Record = Any
