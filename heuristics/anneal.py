@@ -10,6 +10,7 @@ import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints
 from forest_complexity._core.budget import Budget
+from forest_complexity._core.cut_vertices import hanging_sizes
 from forest_complexity._core.jit import kernel, step
 from forest_complexity._core.tree import Tree
 
@@ -18,6 +19,7 @@ from .moves import BAG, COUNTERS, LOG_ENTRY, MOST_MOVED, State, propose, random_
 WORK_A_SECOND = 2e8  # on one core
 _SLICE = 4_000_000
 P = dict(
+    hang=16,
     a=1,
     b=8,
     c=29,
@@ -77,7 +79,10 @@ def _state(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
         counters[k] = P[k]
     place, spare = tree.bags + 1, np.zeros(len(bags), np.int32)
     log = np.empty(MOST_MOVED + 2, LOG_ENTRY)
-    return State(graph, place, place.copy(), bags, spare, log, _heat(graph, tree), counters)
+    core = 0 if pinned else int(np.diff(graph.indptr).argmax())
+    hanging = np.minimum(hanging_sizes(graph, core), P["hang"])
+    heat = _heat(graph, tree)
+    return State(graph, place, place.copy(), bags, spare, log, heat, hanging, counters)
 
 
 def _heat(graph: Graph, tree: Tree) -> Floats:

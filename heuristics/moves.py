@@ -35,6 +35,7 @@ class State(NamedTuple):
     spare: Ints  # a stack of the bags not in use
     log: np.ndarray
     heat: Floats  # each vertex's scale of temperature
+    hanging: Ints  # the size of the small part that each vertex is in, if it hangs by one vertex
     counters: Any
 
 
@@ -84,25 +85,41 @@ def _affordable(state: State, v: int, most: int) -> bool:
 
 
 @step
+def _adjacent(state: State, a: int, b: int) -> bool:
+    above_a, above_b = state.bags[np.uint64(a)].parent, state.bags[np.uint64(b)].parent
+    return (a == b) | (above_a == b) | (above_b == a)
+
+
+@step
 def _pull(state: State, v: int, target: int, most: int) -> bool:
-    """Move a vertex to an adjacent bag. Each neighbour that is left too far away follows a step."""
+    """Move a vertex to an adjacent bag. Each neighbour that is left too far away follows a step.
+
+    But what hangs from a vertex alone goes with it, into children of its new bag.
+    """
     graph, counters = state.graph, state.counters
     done = counters.moved
     _move(state, v, target)
     while done < counters.moved:
         entry = state.log[np.uint64(done)]
         done += 1
-        u, here = entry.vertex, entry.target
-        above = state.bags[here].parent
+        u, hung = entry.vertex, 0.0
+        here = state.place[u]
         if not _affordable(state, u, most):
             return False
         for e in range(graph.indptr[u], graph.indptr[u + 1]):
             x = graph.indices[np.uint64(e)]
             there = state.place[np.uint64(x)]
-            if (there != here) & (there != above) & (state.bags[np.uint64(there)].parent != here):
-                if counters.moved >= most or there == counters.pinned:
-                    return False
-                _move(state, x, entry.source)
+            if _adjacent(state, here, there):
+                continue
+            if state.hanging[x] < state.hanging[u]:
+                full = hung > state.bags[here].load
+                onward = _child_of(state, here, full)
+                hung = graph.weights[x] + (0.0 if full else hung)
+            else:
+                onward = entry.source if _adjacent(state, here, entry.source) else here
+            if counters.moved >= most or there == counters.pinned or onward <= counters.pinned:
+                return False
+            _move(state, x, onward)
     return True
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from .._core.arrays import Graph
 from .._core.component import Component
-from .._core.jit import kernel
+from .._core.cut_vertices import is_biconnected
 
 # Connectivity above 2 takes a maximum flow for each vertex, in Python.
 _LARGEST_FOR_FLOWS = 100
@@ -42,32 +41,3 @@ def prove_connectivity(component: Component) -> None:
 def _connected_bound(n: int, kappa: int) -> int:
     """Λ ≥ min(n², 4κn − 3κ² − ⌊κ²/2⌋) if κ-connected, as every inner bag then has κ vertices."""
     return min(n * n, max(4 * k * n - 3 * k * k - k * k // 2 for k in range(1, kappa + 1)))
-
-
-@kernel
-def is_biconnected(graph: Graph) -> bool:
-    """Hopcroft and Tarjan's depth-first search for a cut vertex."""
-    n = len(graph.weights)
-    depth, low = np.full(n, -1, np.int32), np.zeros(n, np.int32)
-    path, done = np.zeros(n, np.int32), np.zeros(n, np.int32)
-    depth[0], top, seen = 0, 0, 1
-    while True:
-        v = path[top]
-        e = graph.indptr[v] + done[v]
-        if e < graph.indptr[v + 1]:
-            done[v] += 1
-            u = graph.indices[e]
-            if depth[u] < 0:
-                top += 1
-                seen += 1
-                path[top], depth[u], low[u] = u, top, top
-            elif depth[u] < low[v]:
-                low[v] = depth[u]
-        elif top == 1:
-            return seen == n
-        elif low[v] >= top - 1:
-            return False
-        else:
-            top -= 1
-            if low[v] < low[path[top]]:
-                low[path[top]] = low[v]

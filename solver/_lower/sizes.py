@@ -13,8 +13,8 @@ import numpy as np
 from .._core.arrays import Floats, Graph
 from .._core.budget import Budget
 from .._core.component import Component
+from .._core.cut_vertices import is_biconnected
 from .._core.jit import kernel, step
-from .closed_forms import is_biconnected
 
 _VISITS_A_SECOND = 1e8  # vertices and edge ends that routing passes in a second
 _MOST_VERTICES = 16_000  # the recursion takes quadratic time
