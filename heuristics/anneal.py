@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from forest_complexity._core.arrays import Floats, Graph, Ints
+from forest_complexity._core.arrays import Floats, Graph, Ints, renumbered
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.cut_vertices import hanging_sizes
 from forest_complexity._core.jit import kernel, step
@@ -18,26 +18,7 @@ from .moves import BAG, COUNTERS, LOG_ENTRY, MOST_MOVED, State, propose, random_
 
 WORK_A_SECOND = 2e8  # on one core
 _SLICE = 4_000_000
-P = dict(
-    hang=16,
-    a=1,
-    b=8,
-    c=29,
-    d=30,
-    e=31,
-    loc=0.7,
-    race=0.4,
-    hot=3,
-    cold=0.03,
-    rounds=10,
-    fresh=0.5,
-    lns=4000,
-    cycle=3e5,
-    smin=50,
-    first=1500,
-    lo=0.3,
-    whole=0.15,
-)
+_PENDANT = 16  # a part with fewer vertices follows the one vertex that it hangs from
 
 
 def anneal(
@@ -63,9 +44,7 @@ def anneal(
         done += max(share, _cool(state, math.ceil(share * work), first, last) / work)
         if budget.timed:
             done = max(done, 1 - budget.remaining() / allowed)
-    used = np.zeros(len(state.bags), np.int32)
-    used[state.best] = 1
-    return np.cumsum(used, dtype=np.int32)[state.best] - 1
+    return renumbered(state.best)
 
 
 def _state(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
@@ -75,12 +54,10 @@ def _state(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
     bags["size"][1:count] = np.bincount(tree.bags)
     counters = np.zeros(1, COUNTERS)[0]
     counters["least"], counters["random"], counters["pinned"] = np.inf, seed, pinned
-    for k in "abcde":
-        counters[k] = P[k]
     place, spare = tree.bags + 1, np.zeros(len(bags), np.int32)
     log = np.empty(MOST_MOVED + 2, LOG_ENTRY)
     core = 0 if pinned else int(np.diff(graph.indptr).argmax())
-    hanging = np.minimum(hanging_sizes(graph, core), P["hang"])
+    hanging = np.minimum(hanging_sizes(graph, core), _PENDANT)
     heat = _heat(graph, tree)
     return State(graph, place, place.copy(), bags, spare, log, heat, hanging, counters)
 
@@ -89,7 +66,7 @@ def _heat(graph: Graph, tree: Tree) -> Floats:
     """Between what a vertex costs on average and what one costs where this vertex lies."""
     pair = tree.load + np.append(tree.load, 0)[tree.parent]
     local = 2 * pair * graph.weights.mean()
-    return (local ** P["loc"] * (tree.value / graph.n) ** (1 - P["loc"]))[tree.bags]
+    return (local**0.7 * (tree.value / graph.n) ** 0.3)[tree.bags]
 
 
 @kernel

@@ -69,7 +69,7 @@ class Dissector:
         return int(self._random.choice(list(self._best), p=odds / odds.sum()))
 
     def sample(self, count: int, budget: Budget) -> list[Start]:
-        """Offer about so many dissections, at least one of each kind, and return them best first."""
+        """Offer about so many dissections, one of each kind at least, and return them by value."""
         component = self._component
 
         def attempt(plan: tuple[int, int]) -> Start | None:

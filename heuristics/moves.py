@@ -20,9 +20,11 @@ BAG = np.dtype(
 LOG_ENTRY = np.dtype([(name, np.uint32) for name in ("vertex", "source", "target")])
 COUNTERS = np.dtype(
     [("least", np.float64), ("random", np.uint64)]
-    + [(name, np.int64) for name in ("spare", "moved", "work", "pinned", "a", "b", "c", "d", "e")]
+    + [(name, np.int64) for name in ("spare", "moved", "work", "pinned")]
 )
 MOST_MOVED = 4096
+# Of 32 kinds of move, those before these step to an adjacent bag, and the last steps to a sibling.
+_NEW_LEAF, _CARRY = 29, 30
 
 
 class State(NamedTuple):
@@ -167,12 +169,12 @@ def propose(state: State, v: int) -> bool:
     bits = random_bits(counters)
     kind, coin = bits >> 26, bits >> 25 & 1
     # The chance that a move may take k vertices falls as 1/k, so on average a move is short.
-    most = min(MOST_MOVED, counters.a + (counters.b << 20) // (1 + (bits & 2**22 - 1)))
-    if kind < counters.c:
+    most = min(MOST_MOVED, 1 + 2**22 // (1 + (bits & 2**22 - 1)))
+    if kind < _NEW_LEAF:
         target = state.place[np.uint64(_neighbour(state, v))]
         if target == here:
             target = parent if coin else _child_of(state, here, False)
-    elif kind < counters.d:
+    elif kind == _NEW_LEAF:
         target = _child_of(state, here, True)
     else:
         if coin:
@@ -180,8 +182,8 @@ def propose(state: State, v: int) -> bool:
         target = _beside(state, here, sibling)
         if target <= counters.pinned:
             return False
-        if kind < counters.e and state.bags[target].parent == parent:
-            return _carry(state, v, target, 4 * most if most < MOST_MOVED // 4 else most)
+        if kind == _CARRY and state.bags[target].parent == parent:
+            return _carry(state, v, target, min(MOST_MOVED, 4 * most))
         if parent == counters.pinned or not _pull(state, v, parent, most):
             return False
     return target > counters.pinned and _pull(state, v, target, most + 1)

@@ -6,9 +6,9 @@ bag becomes vertex 0, and stays as it is.
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, Ints, from_edges, group, induced
+from forest_complexity._core.arrays import Graph, Ints, from_edges, group, induced, renumbered
 from forest_complexity._core.jit import kernel
-from forest_complexity._core.tree import Tree
+from forest_complexity._core.tree import Tree, hang
 
 
 def split(tree: Tree, most: int) -> list[Ints]:
@@ -33,6 +33,21 @@ def subproblem(graph: Graph, tree: Tree, vertices: Ints) -> tuple[Graph, Ints]:
         np.insert(inner.weights, 0, tree.load[tree.parent[numbers[0]]]),
     )
     return whole, np.insert(bags + 1, 0, 0).astype(np.int32)
+
+
+def cost(graph: Graph, bags: Ints) -> float:
+    """What a subproblem's bags add to λ of the whole: their edges."""
+    tree = hang(graph, bags, 0)
+    return float(tree.value - tree.load.min() ** 2)
+
+
+def replaced(tree: Tree, solutions: list[tuple[Ints, Ints]]) -> Ints:
+    """The tree's bags, with each set of vertices in the bags found for its subproblem."""
+    labels, unused = tree.bags.copy(), len(tree.load)
+    for vertices, bags in solutions:
+        labels[vertices] = unused + bags[1:]
+        unused += len(bags)
+    return renumbered(labels)
 
 
 @kernel

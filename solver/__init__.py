@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from . import bounds, dependency, instances, plot
     from ._certificate import Certificate
     from ._check import check
-    from ._compare import compare
+    from ._compare import Comparison, compare
     from ._errors import InputError, InvalidCertificate
     from ._models import write_model
     from ._read import read_graph
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Certificate",
+    "Comparison",
     "InputError",
     "InvalidCertificate",
     "Progress",
@@ -45,6 +46,7 @@ __all__ = [
 # Names load on first use, so that importing the package costs no NumPy, numba or OR-Tools.
 _HOMES = {
     "Certificate": "_certificate",
+    "Comparison": "_compare",
     "InputError": "_errors",
     "InvalidCertificate": "_errors",
     "Progress": "_result",

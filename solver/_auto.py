@@ -12,7 +12,7 @@ from .heuristics import local, start
 _TINY = 16  # vertices: a proof is worth its time, however little it can gain
 _WORTH_HEURISTICS = 0.002  # seconds
 # With no time limit: the steps that a small graph may spend on a proof that looks near.
-_PROOF_STEPS = 2.5 * STEPS_A_SECOND
+_PROOF_STEPS = 1.5 * STEPS_A_SECOND
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -54,8 +54,8 @@ def _small(component: Component, budget: Budget) -> None:
 def _prove_if_near(prover: Prover, budget: Budget) -> None:
     steps = budget.effort * STEPS_A_SECOND
     prover.run(budget, steps)
-    most = min(_PROOF_STEPS, 15 * steps)
-    while prover.work < most and prover.forecast() < 2 * most:
+    most = min(_PROOF_STEPS, 8 * steps)
+    while prover.work < most and prover.forecast() < most:
         if prover.component.proved or budget.expired():
             return
         prover.run(budget, steps / 4)

@@ -21,3 +21,8 @@ def show(value: object) -> str:
         return " ".join(_BRIEF.repr(value).splitlines())
     except ValueError:  # Python refuses to print an integer of thousands of digits
         return "a huge number"
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, terminal escapes, direction marks and undecodable bytes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

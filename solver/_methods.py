@@ -25,6 +25,6 @@ METHODS = {
     "layering": Method(".heuristics.layering", "the paper's layers", anytime=False, literal=True),
     "tree-layering": Method(".heuristics.tree_layering", "layers that branch", anytime=False),
     "blocks": Method(".heuristics.blocks", "consecutive blocks of an order", anytime=False),
-    "dissection": Method(".heuristics.dissection", "nested separators", anytime=False),
+    "dissection": Method(".heuristics.dissection", "nested separators"),
     "local": Method(".heuristics.local", "annealing, and solving subtrees afresh"),
 }

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from ._certificate import Numbered
-from ._core.arrays import Graph, Ints, components, from_edges, induced
+from ._core.arrays import Graph, Ints, components, from_edges, induced, renumbered
 from ._core.component import EXACT, SLACK, Component
 from ._graph import LabelledGraph
 from ._scale import rescale
@@ -38,7 +38,9 @@ class Problem:
     neighbours near each other in memory however the user's were numbered.
     """
 
-    def __init__(self, labelled: LabelledGraph, weights: Weights, on_change: Callable[[], None]):
+    def __init__(
+        self, labelled: LabelledGraph, weights: Weights, on_change: Callable[[], None]
+    ) -> None:
         self._labelled, self._on_change = labelled, on_change
         given = from_edges(labelled.tails, labelled.heads, np.zeros(labelled.n))
         self._starts, self._order = components(given)
@@ -111,11 +113,9 @@ class Problem:
         for kind in self.kinds:
             for first in self._starts[kind.members].tolist():
                 spaced[first : first + kind.component.graph.n] += kind.component.bags
-        used = np.zeros(labelled.n, bool)
-        used[spaced] = True
         bags = np.empty(labelled.n, np.int32)
-        bags[self._order] = np.cumsum(used)[spaced] - 1
-        nodes = range(np.count_nonzero(used))
+        bags[self._order] = renumbered(spaced)
+        nodes = range(bags.max(initial=-1) + 1)
         forest = LabelledGraph.from_links(nodes, bags[labelled.tails], bags[labelled.heads])
         return Numbered(labelled.labels, bags, nodes, np.column_stack([forest.tails, forest.heads]))
 

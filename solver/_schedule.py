@@ -1,6 +1,8 @@
 """Sharing one budget among a graph's components."""
 
+import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 from ._core.budget import Budget
 from ._core.component import Component
@@ -27,23 +29,15 @@ def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
 
     The smallest go first, so the time that their proofs leave over goes to the larger ones.
     """
-    if method.literal or not method.anytime:
-        _pass(problem, run, budget, method.literal, at_least_one=True)
-        return
-    _pass(problem, run, budget)
-    while budget.timed and not budget.expired() and _pass(problem, run, budget):
-        pass
-
-
-def _pass(
-    problem: Problem, run: Run, budget: Budget, literal: bool = False, at_least_one: bool = False
-) -> bool:
-    kinds = [kind for kind in problem.kinds if literal or not kind.component.proved]
-    gains = [kind.gain + 1 for kind in kinds]
-    total = left = sum(gains)
-    for kind, gain in zip(reversed(kinds), reversed(gains), strict=True):
-        if budget.expired() and not (at_least_one and kind is kinds[0]):
-            continue
-        run(kind.component, budget.share(gain / max(gain, left if budget.timed else total)))
-        left -= gain
-    return bool(kinds)
+    for turn in itertools.count():
+        kinds = [kind for kind in problem.kinds if method.literal or not kind.component.proved]
+        gains = [kind.gain + 1 for kind in kinds]
+        total = left = sum(gains)
+        seeded = replace(budget, seed=budget.seed + turn * 2**32)
+        for kind, gain in zip(reversed(kinds), reversed(gains), strict=True):
+            # The largest component gets one layering even if there is no time for it.
+            if not budget.expired() or (kind is kinds[0] and not method.anytime):
+                run(kind.component, seeded.share(gain / max(gain, left if budget.timed else total)))
+            left -= gain
+        if not (kinds and method.anytime and budget.timed) or budget.expired():
+            return

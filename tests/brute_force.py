@@ -1,7 +1,9 @@
-"""Λ by trying every partition, and seeded graphs to try it on. It shares no code with the package."""
+"""Λ by trying everything, and seeded graphs to try it on. It shares no code with the package."""
 
+import math
 import random
 from fractions import Fraction
+from functools import cache
 
 import networkx as nx
 
@@ -51,3 +53,55 @@ def random_case(seed, least=2, most=7):
         lambda: rng.uniform(0.01, 3),
     ][seed % 4]
     return graph, draw and [draw() for _ in graph]
+
+
+def by_subsets(graph, weights=None):
+    """Λ of a connected graph by a recursion that prunes nothing. It reaches about 12 vertices."""
+    graph = nx.convert_node_labels_to_integers(graph)
+    weights = [1] * len(graph) if weights is None else weights
+    load, around = [0], [0]
+    for v in graph:
+        load += [total + weights[v] for total in load]
+        around += [bits | sum(1 << u for u in graph[v]) for bits in around]
+    everything = len(load) - 1
+
+    def subsets(bits):
+        part = bits
+        while part:
+            yield part
+            part = (part - 1) & bits
+        yield 0
+
+    @cache
+    def hang(below, parent):
+        """The least cost of these vertices as subtrees under a bag of this weight."""
+        least = math.inf if below else 0
+        for tree in subsets(below & (below - 1)) if below else ():
+            tree |= below & -below
+            if not around[tree] & below & ~tree:
+                inner = tree & ~around[everything & ~tree]
+                subtree = min(
+                    (parent + load[tree & ~rest]) ** 2 + hang(rest, load[tree & ~rest])
+                    for rest in subsets(inner)
+                )
+                least = min(least, subtree + hang(below & ~tree, parent))
+        return least
+
+    return min(load[b] ** 2 + hang(everything & ~b, load[b]) for b in range(1, everything + 1))
+
+
+def connected_case(seed, least, most):
+    """A connected graph, sparse, dense or planar, and integer weights of several kinds or none."""
+    rng = random.Random(seed)
+    n = rng.randint(least, most)
+    if seed % 3:
+        graph = nx.path_graph(n) if seed % 3 == 1 else nx.empty_graph(n)
+        graph.add_edges_from([(v, rng.randrange(v)) for v in range(1, n) if not graph.degree[v]])
+        graph.add_edges_from(rng.sample(range(n), 2) for _ in range(rng.randint(0, n + n // 2)))
+    else:
+        graph = nx.path_graph(n)
+        graph.add_edges_from(
+            (v, v - k) for k in (2, 3, 4) for v in range(k, n) if rng.random() < 0.4
+        )
+    choices = [None, None, [0, 1, 2, 3], [1, 1, 2, 9], [0, 1, 7, 100, 12345]][seed % 5]
+    return graph, choices and [rng.choice(choices) for _ in graph]

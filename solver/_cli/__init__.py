@@ -14,14 +14,14 @@ from importlib import import_module
 from typing import NoReturn
 
 from .. import __version__
-from .._errors import InputError, InvalidCertificate
+from .._errors import InputError, InvalidCertificate, printable
 
 _COMMANDS = ["solve", "check", "info", "bound", "instances", "compare", "plot", "export"]
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, _one_line(f"error: {message} (see {self.prog} --help)") + "\n")
+        self.exit(2, printable(f"error: {message} (see {self.prog} --help)") + "\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -71,13 +71,8 @@ def _discard_unwritable_output() -> None:
 
 
 def _fail(status: int, message: str) -> int:
-    print(_one_line(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
     return status
-
-
-def _one_line(message: str) -> str:
-    """Escape the line breaks and terminal codes that a file's name may hold."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -77,7 +77,7 @@ def add_solver_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one a core)")
     parser.add_argument(
         "--memory-limit",
-        type=_size,
+        type=byte_count,
         metavar="SIZE",
         help="for an exact method's table or model, such as 500MB (default: 2GB)",
     )
@@ -97,7 +97,7 @@ def solver_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {"method": arguments.method, **limits}
 
 
-def _size(text: str) -> int:
+def byte_count(text: str) -> int:
     match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", text.strip().upper())
     if match is None:
         raise argparse.ArgumentTypeError(f"{show(text)} is not a size such as 500MB or 4GB")

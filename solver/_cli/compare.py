@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError
-from .arguments import _size, require_output
+from .arguments import byte_count, require_output
 
 _STYLES = ["csv", "json", "markdown", "latex"]
 
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--time-limit", type=float, metavar="SECONDS", help="for each row")
     add("--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)")
     add("--workers", type=int, default=1, metavar="N", help="threads for each row (default: 1)")
-    add("--memory-limit", type=_size, metavar="SIZE", help="for each row (default: 2GB)")
+    add("--memory-limit", type=byte_count, metavar="SIZE", help="for each row (default: 2GB)")
     add("--jobs", type=int, metavar="N", help="rows at once (default: as many as fill the cores)")
     add("--scheduler", metavar="ADDRESS", help="run the rows on this Dask cluster")
     add("--results", metavar="FILE", help="save each row here as it finishes, and resume from it")

@@ -3,6 +3,8 @@
 import re
 import string
 
+from .._errors import printable
+
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -22,11 +24,6 @@ _LATEX = {
     **{c: f"{{{c}}}" for c in "[]*"},  # the row before would take them as its option
 }
 _MARKDOWN = {c: f"\\{c}" for c in string.punctuation} | {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-
-
-def printable(text: str) -> str:
-    """Spell out line breaks, terminal escapes, direction marks and undecodable bytes."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def spreadsheet(text: str) -> str:

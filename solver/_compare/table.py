@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from .._errors import printable
 from . import escape
 
 
@@ -16,7 +17,7 @@ class Table(NamedTuple):
     words: Collection[str]
 
     def terminal(self) -> str:
-        lines = [self.header, *self._escaped(escape.printable)]
+        lines = [self.header, *self._escaped(printable)]
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
 
         def padded(name: str, cell: str, width: int) -> str:
@@ -42,7 +43,7 @@ class Table(NamedTuple):
     def html(self) -> str:
         head = "".join(f"<th>{name}</th>" for name in self.header)
         # Notebooks look for formulas between dollar signs, but not inside <code>.
-        rows = self._escaped(lambda text: f"<code>{html.escape(escape.printable(text))}</code>")
+        rows = self._escaped(lambda text: f"<code>{html.escape(printable(text))}</code>")
         body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
         return f"<table><tr>{head}</tr>{body}</table>"
 

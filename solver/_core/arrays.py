@@ -43,6 +43,13 @@ def from_edges(tails: Ints, heads: Ints, weights: Floats) -> Graph:
     return Graph(indptr, np.concatenate([heads, tails], dtype=np.int32)[order], weights)
 
 
+def renumbered(labels: NDArray[np.integer]) -> Ints:
+    """The labels in the same order, but from 0 and with none skipped. It takes linear time."""
+    used = np.zeros(labels.max(initial=0) + 1, np.int32)
+    used[labels] = 1
+    return np.cumsum(used, dtype=np.int32)[labels] - 1
+
+
 @kernel
 def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
     """Counting sort: the positions with key k are ``order[starts[k]:starts[k + 1]]``."""

@@ -19,9 +19,9 @@ def prove_closed_forms(component: Component) -> None:
         return
     # λ grows with every weight, so an unweighted bound holds with all weights lowered to the least.
     if graph.m >= n and is_biconnected(graph):
-        component.prove(least**2 * _connected_bound(n, 2), "connectivity")
         if graph.m == n >= 6:
             component.prove(least**2 * (8 * n - 13 - n % 2), "cycle")
+        component.prove(least**2 * _connected_bound(n, 2), "connectivity")
 
 
 def prove_connectivity(component: Component) -> None:

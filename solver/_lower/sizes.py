@@ -28,18 +28,22 @@ def run(component: Component, budget: Budget) -> None:
     rounds = min(_ROUNDS, int(budget.seconds() * _VISITS_A_SECOND / (2 * n * (n + 2 * graph.m))))
     if component.proved or not (scale and rounds and 4 <= n <= _MOST_VERTICES):
         return
-    size = np.arange(n // 2 + 1.0)
+    outside = outside_neighbours(graph, rounds, budget)
+    component.prove(scale * math.ceil(size_bound(n, outside) * (1 - _ROUNDING)), "size recursion")
+
+
+def outside_neighbours(graph: Graph, rounds: int, budget: Budget) -> Floats:
+    """For each s, a number of outside neighbours that every set of s to n/2 vertices has."""
+    size = np.arange(graph.n // 2 + 1.0)
     outside = np.full(len(size), 1.0 + is_biconnected(graph))
-    for reach in (n >> shift for shift in range(n.bit_length() - 2)):
-        sent = size * (reach - size) * (2 if reach == n else 1)
+    for reach in (graph.n >> shift for shift in range(graph.n.bit_length() - 2)):
+        sent = size * (reach - size) * (2 if reach == graph.n else 1)
         load = _least_load(graph, reach, rounds, budget) * (1 + _ROUNDING)
         outside = np.maximum(outside, np.ceil(sent / load))
-        # With so few, no vertex's rate is above what the closed forms give.
-        if outside[-1] <= 2:
-            return
-    outside = np.minimum.accumulate(outside[::-1])[::-1].copy()
+        if outside[-1] <= 2:  # the largest sets set a limit for all, so small scales cannot help
+            break
     outside[0] = 0
-    component.prove(scale * math.ceil(size_bound(n, outside) * (1 - _ROUNDING)), "size recursion")
+    return np.minimum.accumulate(outside[::-1])[::-1].copy()
 
 
 def _least_load(graph: Graph, reach: int, rounds: int, budget: Budget) -> float:

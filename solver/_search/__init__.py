@@ -18,7 +18,7 @@ def admit(graph: Graph, budget: Budget) -> None:
 
 
 def run(component: Component, budget: Budget) -> None:
-    """Search, and take turns with the heuristics once the search has gone on long enough to care."""
+    """Search, and take turns with the heuristics once the search has gone on for a while."""
     from .._lower.closed_forms import prove_connectivity
     from ..heuristics import local, start
 

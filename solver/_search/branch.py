@@ -1,8 +1,8 @@
 """The branch and bound. Its stack is explicit, so it can stop after any step and go on later.
 
-A problem's answer is exact if it is below the problem's budget, and a lower bound otherwise. A frame
-that asks another problem finds the answer in ``counters.answer`` when its turn comes again. All
-numbers are whole, so nothing is rounded below 2⁵³.
+A problem's answer is exact if it is below the problem's budget, and a lower bound otherwise. A
+frame that asks another problem finds the answer in ``counters.answer`` when its turn comes again.
+All numbers are whole, so nothing is rounded below 2⁵³.
 """
 
 import numpy as np

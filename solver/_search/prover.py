@@ -47,7 +47,10 @@ class Prover:
             self.work += self._search.work - before
             self._spent += self._search.work - before
             if answer is not None:
-                self._conclude(answer, self._goal, budget)
+                self._conclude(answer, self._goal)
+                if until - self.work > _ROOTS * self._spent > _ROOTS * _SLICE:
+                    self._try_rivals(self._goal, budget)
+                self._goal, self._spent, self._last_spent = None, 0, self._spent
 
     def forecast(self) -> float:
         """A rough guess at the steps that the proof still needs."""
@@ -60,7 +63,7 @@ class Prover:
             return target
         return float(math.floor(max(lower * (1 + self._stride), target / 16)) + 1)
 
-    def _conclude(self, answer: float, goal: float, budget: Budget) -> None:
+    def _conclude(self, answer: float, goal: float) -> None:
         component = self.component
         if answer < goal:
             answer = component.offer(self._search.best_bags())
@@ -68,13 +71,11 @@ class Prover:
         growth = max(1.0, (self._spent + 1000) / (self._last_spent + 1000))
         change = math.log(_GROWTH) / max(math.log(growth), math.log(_GROWTH) / 1.5)
         self._stride = min(0.15, max(0.005, self._stride * change))
-        if self._spent > _SLICE and component.lower * (1 + 3 * self._stride) < component.target:
-            self._try_rivals(goal, budget)
-        self._goal, self._spent, self._last_spent = None, 0, self._spent
 
     def _try_rivals(self, goal: float, budget: Budget) -> None:
         """Before a long search, take the root that reaches the last goal with the least work."""
-        while self._rivals and not budget.expired():
+        far = self.component.lower * (1 + 3 * self._stride) < self.component.target
+        while far and self._rivals and not budget.expired():
             rival = RootedSearch(self.component.graph, self._rivals.pop(0), self._memory)
             rival.aim(goal)
             if rival.advance(min(self._spent, 10 * _SLICE)) is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .._compare.escape import printable
+from .._errors import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
