@@ -1,5 +1,7 @@
 """The branch and bound by itself, with no heuristic or closed form to lean on."""
 
+import random
+
 import networkx as nx
 import pytest
 from brute_force import brute_force, by_subsets, connected_case
@@ -43,6 +45,17 @@ def test_seeded_graphs_with_zero_and_wide_weights(seed):
 def test_all_roots_agree_on_larger_graphs(seed):
     graph, weights = connected_case(seed, 14, 20)
     assert_tight_from_every_root(graph, weights, fc.solve(graph, "search", weights).value)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rounding_of_real_weights_never_passes_a_lower_bound_for_a_solution(seed):
+    rng = random.Random(seed)
+    for case in range(100):
+        graph = nx.path_graph(6) if case % 2 else connected_case(rng.randrange(10**6), 4, 7)[0]
+        weights = [rng.uniform(1, 2) for _ in graph]
+        result = fc.solve(graph, "search", weights)
+        assert result.optimal
+        assert result.value == pytest.approx(by_subsets(graph, weights), rel=1e-9)
 
 
 def test_a_table_of_a_few_entries_changes_no_answer():

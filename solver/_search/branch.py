@@ -51,14 +51,15 @@ def _ask(
 ) -> None:
     """Open a problem, unless its answer is plain or in the table."""
     counters = search.counters
+    asker, frame = search.frames[counters.depth], search.frames[counters.depth + 1]
+    asker.asked = budget
     if not inside:
         counters.answer = pair * pair + rooted * bag * bag
         return
-    if kind == BAG or search.frames[counters.depth].kind == GROUP:
+    if kind == BAG or asker.kind == GROUP:
         counters.answer, exact = recall(search, kind, rooted, inside, bag, pair)
         if exact or counters.answer >= budget:
             return
-    asker, frame = search.frames[counters.depth], search.frames[counters.depth + 1]
     counters.depth += 1
     store(frame.inside, inside)
     store(frame.near, near)
@@ -67,6 +68,13 @@ def _ask(
     frame.best, frame.phase, frame.started = np.inf, NEW, counters.work
     frame.base = frame.top = asker.top + 1
     frame.first = frame.last = asker.last
+
+
+@step
+def _with_answer(search: Search, frame: Record, cost: float) -> float:
+    """The cost plus the last answer. Rounding must not let a lower bound pass for a solution."""
+    answer = search.counters.answer
+    return cost + answer if answer < frame.asked else max(frame.limit, cost + answer)
 
 
 @step
@@ -101,7 +109,7 @@ def _advance_bag(search: Search, frame: Record, until: int) -> None:
         leaf = _edge_above(frame, weight) + frame.rooted * (frame.bag + weight) ** 2
         _settle(frame, leaf, inside & ~inside, 0)
     elif frame.phase == ASKED:
-        _settle(frame, frame.paid + counters.answer, load(width, option.rest), 0)
+        _settle(frame, _with_answer(search, frame, frame.paid), load(width, option.rest), 0)
     frame.phase = CHOOSING
     last_term = frame.rooted * counters.lightest**2
     while frame.top >= frame.base and counters.work < until:
@@ -282,12 +290,12 @@ def _advance_group(search: Search, frame: Record) -> None:
     spread = 4 * bag * weight + imbalance
     rooted = option.tried - 1
     if frame.phase == ASKED:
-        _settle(frame, frame.paid + answer, group, rooted)
+        _settle(frame, _with_answer(search, frame, frame.paid), group, rooted)
         frame.phase = CHOOSING
     elif frame.phase == ASKED_REST:
         frame.phase, frame.paid = CHOOSING, answer
         pair = bag + option.weight
-        if not _pruned(frame, answer + frame.owed):
+        if not _pruned(frame, _with_answer(search, frame, frame.owed)):
             frame.phase, inside = ASKED, group & ~near
             budget = frame.limit - answer
             _ask(search, BAG, rooted, inside, load(width, option.near), option.weight, pair, budget)

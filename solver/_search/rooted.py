@@ -112,6 +112,7 @@ class RootedSearch:
     ) -> float:
         self._pose(kind, rooted, inside, bag, pair, budget)
         advance(self._search, 2**62)
+        assert self._counters["answer"] < budget, "the search has lost a part of its solution"
         return float(self._counters["answer"])
 
     def _choice(self) -> int:

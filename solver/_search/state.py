@@ -37,9 +37,10 @@ VERTEX = _record("around twins", "weight toll rate")
 # below `limit` matter. `best` is the least answer or lower bound of the options so far, and
 # `choice` the best option. `base` and `top` are its range of options, `first` and `last` of parts.
 # Of the option in hand, `paid` is the cost known so far and `owed` a lower bound on a group's.
+# `asked` is the budget of the last problem that it opened.
 FRAME = _record(
     "inside near choice",
-    "bag pair limit budget best paid owed rate",
+    "bag pair limit budget best paid owed asked rate",
     "kind rooted phase base top first last cursor choice_rooted started",
 )
 
