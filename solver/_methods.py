@@ -15,10 +15,12 @@ class Method(NamedTuple):
     anytime: bool = True
     # Whether its answer stands even where one bag is better.
     literal: bool = False
+    # Whether tiny components are solved for it, by enumeration.
+    enumerates: bool = False
 
 
 METHODS = {
-    "auto": Method("._auto", "heuristics, proofs and lower bounds together"),
+    "auto": Method("._auto", "heuristics, proofs and lower bounds together", enumerates=True),
     "search": Method("._search", "memoised branch and bound", exact=True),
     "cpsat": Method("._models.cpsat", "the pairwise model on CP-SAT", exact=True),
     "milp": Method("._models.milp", "the pairwise model on a MILP solver", exact=True),

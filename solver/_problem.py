@@ -9,13 +9,16 @@ import numpy as np
 
 from ._certificate import Numbered
 from ._core.arrays import Graph, Ints, components, from_edges, induced, renumbered
+from ._core.budget import Budget
 from ._core.component import EXACT, SLACK, Component
 from ._graph import LabelledGraph
 from ._scale import rescale
+from ._search import tiny
 from ._weights import Number, Weights
 
 # Only components this small are likely to repeat.
 _LARGEST_SHARED = 64
+_TINY_BATCH = 200  # components between looks at the clock
 
 
 @dataclass
@@ -49,15 +52,29 @@ class Problem:
         self._graph = graph._replace(weights=rounded)
         self._values, self._lowers = self._first_answers()
         self.value, self.lower = float(self._values.sum()), float(self._lowers.sum())
+        self._bags = np.zeros(labelled.n, np.int32)
+        self._enumerated = np.zeros(len(self._values), bool)
         self.kinds: list[Kind] = []
 
     def _first_answers(self) -> tuple[np.ndarray, np.ndarray]:
         """One bag, and the lower bound Σ w(v)² + 2 Σ over edges w(u)w(v), for each component."""
         indptr, indices, weights = self._graph
-        around = np.add.reduceat(np.append(weights[indices], 0), indptr[:-1])
-        around[indptr[:-1] == indptr[1:]] = 0
+        around, linked = np.zeros(len(weights)), indptr[:-1] < indptr[1:]
+        around[linked] = np.add.reduceat(weights[indices], indptr[:-1][linked])
         totals = np.add.reduceat(weights, self._starts[:-1])
         return totals**2, np.add.reduceat(weights * (weights + around), self._starts[:-1])
+
+    def enumerate_tiny(self, budget: Budget) -> None:
+        """Solve the tiny components outright, so that they are never opened."""
+        wanted = (np.diff(self._starts) <= tiny.MOST_VERTICES) & (self._lowers < self._values)
+        indices = np.flatnonzero(wanted).astype(np.int32)
+        for first in range(0, len(indices), _TINY_BATCH):
+            batch = indices[first : first + _TINY_BATCH]
+            tiny.solve_tiny(self._graph, self._starts, batch, self._bags, self._values)
+            self._lowers[batch], self._enumerated[batch] = self._values[batch], True
+            if budget.expired():
+                break
+        self.value, self.lower = float(self._values.sum()), float(self._lowers.sum())
 
     def largest(self) -> Graph:
         return self._slice(int(np.diff(self._starts).argmax())) if self._labelled.n else self._graph
@@ -109,7 +126,7 @@ class Problem:
     def partition(self) -> Numbered:
         """The best bags, with the forest edges that the graph forces."""
         labelled = self._labelled
-        spaced = np.repeat(self._starts[:-1], np.diff(self._starts))
+        spaced = np.repeat(self._starts[:-1], np.diff(self._starts)) + self._bags
         for kind in self.kinds:
             for first in self._starts[kind.members].tolist():
                 spaced[first : first + kind.component.graph.n] += kind.component.bags
@@ -126,7 +143,8 @@ class Problem:
         for kind in self.kinds:
             rest[kind.members] = 0
             parts[kind.component.argument] += len(kind.members) * _surely(kind.component.lower)
-        parts["edges"] += sum(map(_surely, rest.tolist()))
+        for argument, mask in (("enumeration", self._enumerated), ("edges", ~self._enumerated)):
+            parts[argument] += sum(map(_surely, rest[mask].tolist()))
         names = [name for name, part in parts.most_common() if part]
         return self.scale.square(parts.total()), ", ".join(names) or "edges"
 

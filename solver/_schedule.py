@@ -16,6 +16,8 @@ Run = Callable[[Component, Budget], None]
 
 def begin(problem: Problem, method: Method, budget: Budget) -> None:
     """Give every component its cheap lower bounds and first answer, before any gets more."""
+    if method.enumerates:
+        problem.enumerate_tiny(budget)
     for kind in problem.open(cliques_too=method.literal):
         if method.anytime:
             first_answer(kind.component)

@@ -19,7 +19,7 @@ from ._result import Progress, Result
 from ._supervise import Supervisor
 from ._weights import Number, Weights, vertex_weights
 
-_LOWER_BOUND = Method("._lower", "lower bounds alone")
+_LOWER_BOUND = Method("._lower", "lower bounds alone", enumerates=True)
 
 
 def solve(

@@ -18,6 +18,7 @@ def warm_up(stop: threading.Event) -> None:
         return
     from . import _lower, _search
     from ._lower import closed_forms, sizes
+    from ._search.tiny import solve_tiny
     from .heuristics import local, start
 
     ring = np.arange(24, dtype=np.int32)
@@ -25,6 +26,7 @@ def warm_up(stop: threading.Event) -> None:
     budget = Budget(effort=0.05, stop=stop)
     clock.pause()
     try:
+        solve_tiny(graph, ring, ring[:0], ring, graph.weights)
         closed_forms.prove_closed_forms(Component(graph))
         for module in (start, local, _search, sizes, _lower.packing):
             if not stop.is_set():

@@ -164,7 +164,7 @@ def test_a_bug_is_neither_a_traceback_nor_a_verdict(run, monkeypatch):
     ("text", "size"), [("500MB", 5e8), ("1.5g", 1.5e9), ("2 GiB", 2**31), ("4000000", 4e6)]
 )
 def test_sizes(text, size):
-    assert arguments._size(text) == size
+    assert arguments.byte_count(text) == size
 
 
 def test_help_loads_no_numpy_and_check_no_numba(run):

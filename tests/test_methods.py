@@ -2,7 +2,7 @@
 
 import networkx as nx
 import pytest
-from brute_force import brute_force, random_case
+from brute_force import brute_force, by_subsets, connected_case, random_case
 
 import forest_complexity as fc
 from forest_complexity._methods import METHODS
@@ -24,6 +24,19 @@ def test_against_brute_force(seed):
         assert result.optimal or method not in PROVING
         if result.optimal:
             assert result.value == pytest.approx(float(optimum), rel=1e-9)
+
+
+def test_many_tiny_components_are_enumerated_together():
+    cases = [connected_case(seed, 3, 9) for seed in range(220)]
+    graph = nx.disjoint_union_all(part for part, _ in cases)
+    optima, weights = 0, []
+    for part, own in cases:
+        own = own or [1] * len(part)
+        optima += by_subsets(part, own)
+        weights += own
+    result = fc.solve(graph, weights=weights)
+    assert (result.value, result.lower_bound) == (optima, optima)
+    assert result.lower_bound_argument.startswith("enumeration")
 
 
 @pytest.mark.parametrize("method", METHODS)
