@@ -56,7 +56,10 @@ class Dissector:
     def __init__(self, component: Component, random: np.random.Generator) -> None:
         self._component, self._random = component, random
         degrees = np.diff(component.graph.indptr)
-        kinds = [CONTOURS, METIS, UNCUT] + [HUBS] * bool(degrees.max() > 2 * degrees.mean())
+        spread = degrees.max() / degrees.mean()
+        kinds = [CONTOURS, METIS, UNCUT] + [HUBS] * bool(spread > 2)
+        if spread > 20:
+            kinds.reverse()  # a short budget may reach the first kinds alone
         self._best = dict.fromkeys(kinds, 1e300)
 
     def learn(self, start: Start) -> None:

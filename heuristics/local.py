@@ -20,6 +20,7 @@ from .chain import ROUND_WORK, Chain, run_chain
 from .dissection import UNCUT, Dissector, Start, dissect, seconds_for
 
 _RACE = 0.6  # its share of a cycle
+_WORTH_A_RACE = 0.05 * WORK_A_SECOND
 _MOST_STARTS = 400
 _FRESH = 0.75  # the chance that a subtree is dissected anew, not annealed as it is
 _SMALLEST_WINDOW = 50
@@ -50,8 +51,8 @@ class LocalSearch:
     def run(self, budget: Budget) -> None:
         """Race and refine. A graph that is small for its budget gets cycles of growing length."""
         component, left = self._component, _work(budget)
-        if left < 10 * WORK_A_SECOND * seconds_for(0):
-            chain = self._chain(left)
+        if left < _WORTH_A_RACE:
+            chain = self._chain(budget.seconds() * WORK_A_SECOND)
             component.offer(run_chain(self._graph, component.bags, chain, False, budget))
             return
         while left > 0 and not self._finished(budget):

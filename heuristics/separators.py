@@ -59,18 +59,18 @@ def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
         coarse = contracted(graph, cell)
     rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
     # A small share takes several levels of separators at once.
-    share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(random)
+    share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(graph, random)
     return _by_order(graph, group(rank[cell], coarse.n)[1], share)
 
 
 def hubs(graph: Graph, random: np.random.Generator) -> Cutter:
     """Cut at the vertices of highest degree, which suits networks with a dense core."""
     noisy = np.diff(graph.indptr) * random.uniform(1, 1.5, graph.n) / (graph.weights + 1e-9)
-    return _by_order(graph, np.argsort(noisy).astype(np.int32), _small_share(random))
+    return _by_order(graph, np.argsort(noisy).astype(np.int32), _small_share(graph, random))
 
 
-def _small_share(random: np.random.Generator) -> float:
-    return 0.7 * 30 ** -random.random()
+def _small_share(graph: Graph, random: np.random.Generator) -> float:
+    return 0.7 * max(30, graph.n**0.5) ** -random.random()
 
 
 def _by_order(graph: Graph, order: Ints, share: float) -> Cutter:

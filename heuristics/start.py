@@ -6,10 +6,12 @@ from forest_complexity._core.component import Component
 
 from . import blocks, layering, tree_layering
 
+_WORTH_BLOCKS = 0.05  # seconds
+
 
 def run(component: Component, budget: Budget) -> None:
     graph = component.graph
     component.offer(distances(graph, layering.best_peripheral(graph, budget)))
-    for heuristic in (tree_layering, blocks):
+    for heuristic in [tree_layering] + [blocks] * (budget.seconds() >= _WORTH_BLOCKS):
         if not (component.proved or budget.expired()):
             heuristic.run(component, budget.share(0.05))

@@ -160,7 +160,8 @@ def _require_cover(graph: LabelledGraph, arrays: Numbered) -> None:
         return np.minimum(a, b).astype(np.int64) * len(arrays.nodes) + np.maximum(a, b)
 
     a, b = arrays.bags[graph.tails], arrays.bags[graph.heads]
-    covered = (a == b) | np.isin(pair(a, b), pair(arrays.edges[:, 0], arrays.edges[:, 1]))
+    links, needed = np.sort(pair(*arrays.edges.T)), pair(a, b)
+    covered = (a == b) | (np.append(links, -1)[np.searchsorted(links, needed)] == needed)
     if not covered.all():
         i = int(covered.argmin())
         u, v = graph.labels[graph.tails[i]], graph.labels[graph.heads[i]]

@@ -159,7 +159,7 @@ class _Solve:
             deadline=self.started + limits.deadline - 1e-7 * size,
             seed=limits.seed,
             workers=limits.workers,
-            effort=min(20, math.sqrt(self.graph.n / 1000)),
+            effort=min(10, math.sqrt(self.graph.n / 1500)),
             memory=limits.memory,
             stop=self.supervisor.stop,
         )

@@ -10,6 +10,7 @@ from components import component_of
 
 import forest_complexity as fc
 from forest_complexity._core.budget import Budget
+from forest_complexity._core.cut_vertices import biconnected_size
 from forest_complexity._lower import closed_forms, packing, sizes
 
 
@@ -69,6 +70,20 @@ def test_a_result_names_its_argument(name, least, argument):
     result = fc.solve(fc.instances.load(name))
     assert result.value >= result.lower_bound >= least
     assert result.lower_bound_argument == argument
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_block_that_is_counted_is_one(seed):
+    graph = connected_case(seed, 5, 30)[0]
+    blocks = [len(block) for block in nx.biconnected_components(graph)]
+    size = biconnected_size(component_of(graph).graph)
+    assert size == max(blocks) if max(blocks) > len(graph) // 2 + 1 else size in [1, *blocks]
+
+
+def test_a_leaf_does_not_hide_a_large_block():
+    graph = nx.grid_2d_graph(20, 20)
+    graph.add_edge("leaf", (5, 5))
+    assert fc.solve(graph, "layering").lower_bound == 8 * 400 - 14 + 1
 
 
 def test_flows_see_that_an_expander_needs_large_bags():

@@ -6,8 +6,14 @@ from .arrays import Graph, Ints
 from .jit import kernel
 
 
-def is_biconnected(graph: Graph) -> bool:
-    return bool(hanging_sizes(graph, 0)[1:].min() == graph.n - 1)
+def biconnected_size(graph: Graph) -> int:
+    """The vertices in one block, and in the largest if that holds most of the graph.
+
+    A block is a maximal subgraph with no cut vertex. All its vertices but the one nearest the root
+    have the same hanging size. Sets of more than half the graph are nested, so they differ in size.
+    """
+    counts = np.bincount(hanging_sizes(graph, 0)[1:], minlength=graph.n + 1)
+    return int(counts[graph.n // 2 + 1 :].max()) + 1
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._core.component import Component
-from .._core.cut_vertices import is_biconnected
+from .._core.cut_vertices import biconnected_size
 
 # Connectivity above 2 takes a maximum flow for each vertex, in Python.
 _LARGEST_FOR_FLOWS = 100
@@ -18,10 +18,11 @@ def prove_closed_forms(component: Component) -> None:
     if component.proved or n < 4:
         return
     # λ grows with every weight, so an unweighted bound holds with all weights lowered to the least.
-    if graph.m >= n and is_biconnected(graph):
-        if graph.m == n >= 6:
-            component.prove(least**2 * (8 * n - 13 - n % 2), "cycle")
-        component.prove(least**2 * _connected_bound(n, 2), "connectivity")
+    block = biconnected_size(graph) if graph.m >= n else 0
+    if block == graph.m == n >= 6:
+        component.prove(least**2 * (8 * n - 13 - n % 2), "cycle")
+    elif block > 2:
+        component.prove(least**2 * (_connected_bound(block, 2) + n - block), "connectivity")
 
 
 def prove_connectivity(component: Component) -> None:

@@ -15,7 +15,9 @@ from ..heuristics.tree_layering import first_answer
 from .closed_forms import prove_closed_forms
 
 # A large graph is packed a region at a time, so a short budget still gains on some of it.
-_REGION = 5000
+_REGION = 20_000  # vertices and edges
+# A hub can make a region far larger. METIS cannot be interrupted, so that one is left whole.
+_LARGEST_REGION = 100_000
 _FIRST_SIZE = 20
 _PIECE_STEPS = 3000  # what setting up one piece costs, in steps of the search
 
@@ -23,19 +25,20 @@ _PIECE_STEPS = 3000  # what setting up one piece costs, in steps of the search
 def run(component: Component, budget: Budget) -> None:
     """Round after round, pack with more work for each piece, and larger pieces while that gains."""
     graph = component.graph
-    left = np.inf if budget.timed else 2 * budget.effort * STEPS_A_SECOND
+    left = np.inf if budget.timed else budget.effort * STEPS_A_SECOND
     if component.proved or budget.seconds() * STEPS_A_SECOND < 10 * _PIECE_STEPS:
         return
     random = np.random.default_rng(budget.seed)
     regions = _regions(graph, random)
-    lowers = [_edge_bound(region) for region in regions]
+    lowers = [_with_formulas(region).lower for region in regions]
+    cuttable = [i for i, region in enumerate(regions) if 1 < region.n + region.m <= _LARGEST_REGION]
     size, steps = min(_FIRST_SIZE, graph.n / 2), 20_000.0
-    while True:
+    while cuttable:
         before = sum(lowers)
-        for i, region in enumerate(regions):
+        for i in cuttable:
             if left <= 0 or budget.expired() or component.proved:
                 return
-            pieces = list(_pieces(region, size, int(random.integers(2**31))))
+            pieces = list(_pieces(regions[i], size, int(random.integers(2**31))))
             affordable = min(left, budget.seconds() * STEPS_A_SECOND) / len(pieces)
             found = budget.map(_Solver(min(steps, affordable), budget), pieces)
             left -= sum(work for _, work in found)
@@ -51,12 +54,10 @@ class _Solver:
 
     def __call__(self, piece: Graph) -> tuple[float, float]:
         """A lower bound on the piece's Λ, and the work that it took."""
-        component = Component(piece)
-        component.prove(_edge_bound(piece), "edges")
+        component = _with_formulas(piece)
         if component.proved or self._budget.expired():
             return component.lower, 10
         first_answer(component)
-        prove_closed_forms(component)
         if component.proved or piece.n > QUICK_VERTICES:
             return component.lower, _PIECE_STEPS / 4
         prover = Prover(component, self._budget.memory // self._budget.workers)
@@ -64,16 +65,16 @@ class _Solver:
         return component.lower, prover.work + _PIECE_STEPS
 
 
-def _edge_bound(graph: Graph) -> float:
-    weights = graph.weights
-    return float(
-        (weights**2).sum()
-        + (np.repeat(weights, np.diff(graph.indptr)) * weights[graph.indices]).sum()
-    )
+def _with_formulas(graph: Graph) -> Component:
+    component, weights = Component(graph), graph.weights
+    ends = np.repeat(weights, np.diff(graph.indptr)) * weights[graph.indices]
+    component.prove((weights**2).sum() + ends.sum(), "edges")
+    prove_closed_forms(component)
+    return component
 
 
 def _regions(graph: Graph, random: np.random.Generator) -> list[Graph]:
-    count = 1 + graph.n // _REGION
+    count = 1 + min((graph.n + graph.m) // _REGION, graph.n // QUICK_VERTICES)
     seeds = random.choice(graph.n, count, replace=False).astype(np.int32)
     return list(_subgraphs(graph, *group(nearest_seed(graph, seeds), count)))
 

@@ -13,7 +13,7 @@ import numpy as np
 from .._core.arrays import Floats, Graph
 from .._core.budget import Budget
 from .._core.component import Component
-from .._core.cut_vertices import is_biconnected
+from .._core.cut_vertices import biconnected_size
 from .._core.jit import kernel, step
 
 _VISITS_A_SECOND = 1e8  # vertices and edge ends that routing passes in a second
@@ -35,7 +35,7 @@ def run(component: Component, budget: Budget) -> None:
 def outside_neighbours(graph: Graph, rounds: int, budget: Budget) -> Floats:
     """For each s, a number of outside neighbours that every set of s to n/2 vertices has."""
     size = np.arange(graph.n // 2 + 1.0)
-    outside = np.full(len(size), 1.0 + is_biconnected(graph))
+    outside = np.full(len(size), 1.0 + (biconnected_size(graph) == graph.n))
     for reach in (graph.n >> shift for shift in range(graph.n.bit_length() - 2)):
         sent = size * (reach - size) * (2 if reach == graph.n else 1)
         load = _least_load(graph, reach, rounds, budget) * (1 + _ROUNDING)
