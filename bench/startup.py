@@ -49,7 +49,7 @@ def main() -> None:
             os.chdir(folder)
             seconds(interpreter, "-m", "venv", "venv")
             python = Path(folder, "venv", "bin", "python")
-            pip = [python, "-m", "pip"]
+            pip = (python, "-m", "pip")
             url = f"git+{CHECKOUT.as_uri()}"
             seconds(*pip, "wheel", "--no-deps", url)
             for kind, source in (("wheel", next(Path().glob("*.whl"))), ("git URL", url)):

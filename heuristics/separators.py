@@ -82,14 +82,14 @@ def _from_ends(graph: Graph, region: Ints, count: int, field: Ints) -> Ints:
     """Distances inside each region, from its vertex where the field is highest."""
     n = len(region)
     distance, queue = np.zeros(n, np.int32), np.zeros(n, np.int32)
-    end = np.full(count, -1, np.int32)
+    end = np.full(count, -1, np.int64)
     for v in range(n):
         if region[v] >= 0:
             distance[v] = -1
             if end[region[v]] < 0 or field[v] > field[end[region[v]]]:
                 end[region[v]] = v
-    for v in end:
-        sweep(graph, distance, queue, np.int64(v), 0)  # type: ignore[arg-type]
+    for r in range(count):
+        sweep(graph, distance, queue, end[r], 0)
     return distance
 
 

@@ -26,7 +26,7 @@ def nearest_seed(graph: Graph, seeds: Ints) -> Ints:
 
 def contracted(graph: Graph, cell: Ints) -> Graph:
     """The graph with each cell as one vertex."""
-    weights = np.bincount(cell, graph.weights)
+    weights = np.asarray(np.bincount(cell, graph.weights), np.float64)
     a, b = (cell[ends].astype(np.int64) for ends in graph.edges())
     keys = np.sort((np.minimum(a, b) * len(weights) + np.maximum(a, b))[a != b])
     tails, heads = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(weights))

@@ -14,6 +14,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 Bits = Any
+_operation: Any = intrinsic  # numba's annotations keep the first argument, which no caller passes
 _WORD = ir.IntType(64)
 
 
@@ -39,7 +40,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, wide: Any) -> An
     )
 
 
-@intrinsic
+@_operation
 def load(_: Any, width: Any, words: Any) -> Any:
     """The set that is stored at the start of an array of words."""
 
@@ -50,7 +51,7 @@ def load(_: Any, width: Any, words: Any) -> Any:
     return _BitsType(len(width))(width, words), build
 
 
-@intrinsic
+@_operation
 def store(_: Any, words: Any, bits: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
         address = _address(context, builder, words, values[0], values[1].type)
@@ -60,7 +61,7 @@ def store(_: Any, words: Any, bits: Any) -> Any:
     return types.void(words, bits), build
 
 
-@intrinsic
+@_operation
 def first(_: Any, bits: Any) -> Any:
     """The lowest vertex of a set that is not empty."""
     return _emit(
@@ -68,22 +69,22 @@ def first(_: Any, bits: Any) -> Any:
     )
 
 
-@intrinsic
+@_operation
 def size(_: Any, bits: Any) -> Any:
     return _emit(types.int64(bits), lambda b, x: b.trunc(b.ctpop(x), _WORD))
 
 
-@intrinsic
+@_operation
 def but_first(_: Any, bits: Any) -> Any:
     return _emit(bits(bits), lambda b, x: b.and_(x, b.sub(x, x.type(1))))
 
 
-@intrinsic
+@_operation
 def only_first(_: Any, bits: Any) -> Any:
     return _emit(bits(bits), lambda b, x: b.and_(x, b.neg(x)))
 
 
-@intrinsic
+@_operation
 def digest(_: Any, bits: Any) -> Any:
     """A hash of 32 bits."""
 

@@ -22,6 +22,7 @@ QUICK_WORDS, MOST_WORDS = 2, 4
 BAG, GROUP = 0, 1
 
 Record = Any
+Records = Any  # an array of them, whose fields kernels read as attributes
 _SET = (np.uint64, (MOST_WORDS,))
 
 
@@ -57,9 +58,9 @@ COUNTERS = _record("", "answer lightest", "depth work filled")
 
 class Search(NamedTuple):
     width: tuple[int, ...]
-    vertices: np.ndarray
-    frames: np.ndarray
-    options: np.ndarray
-    parts: np.ndarray
+    vertices: Records
+    frames: Records
+    options: Records
+    parts: Records
     counters: Record
-    table: np.ndarray
+    table: Records
