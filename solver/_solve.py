@@ -165,7 +165,7 @@ class _Solve:
         )
         if hasattr(module, "admit"):
             module.admit(self.problem.largest(), budget)
-        warm_up(self.supervisor.stop)
+        warm_up(self.supervisor.stop, budget.workers)
         begin(self.problem, self.method, budget)
         for _, initial in self.answers:
             self.problem.offer(initial.bags)

@@ -1,6 +1,16 @@
-"""Compiling every kernel at the first solve, so that no later one has to."""
+"""Compiling every kernel at the first solve, so that no later one has to.
 
+numba compiles on one thread, so a second process takes the proofs' kernels and leaves them in the
+cache. Whatever becomes of that process, this one compiles what is still missing.
+"""
+
+import os
+import subprocess
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -10,27 +20,72 @@ from ._core.budget import Budget
 from ._core.component import Component
 
 _done = threading.Event()
+_RING = np.arange(24, dtype=np.int32)
 
 
-def warm_up(stop: threading.Event) -> None:
+def warm_up(stop: threading.Event, workers: int) -> None:
     """If the cache has turned out to be empty, fill it by running everything on a small ring."""
     if _done.is_set() or jit.uncached or not clock.has_compiled():
         return
-    from . import _lower, _search
-    from ._lower import closed_forms, sizes
-    from ._search.tiny import solve_tiny
-    from .heuristics import local, start
-
-    ring = np.arange(24, dtype=np.int32)
-    graph = from_edges(ring, np.roll(ring, 1), np.ones(len(ring)))
-    budget = Budget(effort=0.05, stop=stop)
+    budget = Budget(effort=0.05, stop=stop, workers=workers)
     clock.pause()
     try:
-        solve_tiny(graph, ring, ring[:0], ring, graph.weights)
-        closed_forms.prove_closed_forms(Component(graph))
-        for module in (start, local, _search, sizes, _lower.packing):
-            if not stop.is_set():
-                module.run(Component(graph), budget)
+        with _second_process(budget):
+            _run_heuristics(budget)
+        _run_proofs(budget)
     finally:
         clock.resume()
     _done.set()
+
+
+def _ring() -> Component:
+    return Component(from_edges(_RING, np.roll(_RING, 1), np.ones(len(_RING))))
+
+
+def _run_heuristics(budget: Budget) -> None:
+    from ._lower.closed_forms import prove_closed_forms
+    from .heuristics import local, start
+
+    prove_closed_forms(_ring())
+    for module in (start, local):
+        if not budget.expired():
+            module.run(_ring(), budget)
+
+
+def _run_proofs(budget: Budget) -> None:
+    from . import _search
+    from ._lower import packing, sizes
+    from ._search.tiny import solve_tiny
+
+    if not budget.expired():
+        solve_tiny(_ring().graph, _RING, _RING[:0], _RING, _ring().graph.weights)
+    for module in (_search, sizes, packing):
+        if not budget.expired():
+            module.run(_ring(), budget)
+
+
+@contextmanager
+def _second_process(budget: Budget) -> Iterator[None]:
+    process = None
+    # In a program that embeds Python, `sys.executable` is that program.
+    if budget.workers > 1 and Path(sys.executable or "").name.lower().startswith("python"):
+        with suppress(OSError):
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+    try:
+        yield
+        while process is not None and process.poll() is None and not budget.stop.wait(0.05):
+            pass
+    finally:
+        if process is not None:
+            process.kill()
+            process.wait()
+
+
+if __name__ == "__main__":
+    _run_proofs(Budget(effort=0.05))

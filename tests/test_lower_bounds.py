@@ -97,3 +97,10 @@ def test_packing_uses_weights():
     graph = nx.grid_2d_graph(12, 12)
     weights = [1 + 9 * (x < 6) for x, _ in graph]
     assert 80_000 < fc.lower_bound(graph, weights) <= fc.solve(graph, weights=weights).value
+
+
+def test_packing_counts_the_work_of_pieces_that_formulas_prove(monkeypatch):
+    pieces, with_formulas = [], packing._with_formulas
+    monkeypatch.setattr(packing, "_with_formulas", lambda g: pieces.append(g) or with_formulas(g))
+    packing.run(component_of(nx.cycle_graph(24)), Budget(effort=0.05))
+    assert 2 < len(pieces) < 300

@@ -15,6 +15,8 @@ import pytest
 from brute_force import brute_force
 
 import forest_complexity as fc
+from forest_complexity import _warm_up
+from forest_complexity._core.budget import Budget
 
 PATH = nx.path_graph("abc")
 
@@ -192,3 +194,19 @@ def test_with_no_cache_folder_it_compiles_in_memory_and_says_so():
     )
     assert done.stdout == "5\n"
     assert "Compiling" in done.stderr
+
+
+@pytest.mark.parametrize("executable", [sys.executable, "/missing/python", ""])
+def test_the_second_compiler_is_optional_and_ends_with_the_solve(executable, monkeypatch):
+    started, popen = [], subprocess.Popen
+
+    def record(*arguments, **options):
+        started.append(popen(*arguments, **options))
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", record)
+    monkeypatch.setattr(sys, "executable", executable)
+    budget = Budget(workers=2)
+    with _warm_up._second_process(budget):
+        budget.stop.set()
+    assert [process.poll() is None for process in started] == [False] * os.path.exists(executable)

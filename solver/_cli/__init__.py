@@ -5,6 +5,7 @@ the solver inside ``run``, so that ``--help`` stays quick.
 """
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -22,6 +23,16 @@ _COMMANDS = ["solve", "check", "info", "bound", "instances", "compare", "plot", 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, printable(f"error: {message} (see {self.prog} --help)") + "\n")
+
+
+def script() -> int:
+    """`main` as a process of its own. numba's imports make many objects that never die, and
+    collecting over them would take a fifth of a small solve."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -55,10 +55,9 @@ class _Solver:
     def __call__(self, piece: Graph) -> tuple[float, float]:
         """A lower bound on the piece's Λ, and the work that it took."""
         component = _with_formulas(piece)
-        if component.proved or self._budget.expired():
-            return component.lower, 10
-        first_answer(component)
-        if component.proved or piece.n > QUICK_VERTICES:
+        if not (component.proved or self._budget.expired()):
+            first_answer(component)
+        if component.proved or self._budget.expired() or piece.n > QUICK_VERTICES:
             return component.lower, _PIECE_STEPS / 4
         prover = Prover(component, self._budget.memory // self._budget.workers)
         prover.run(self._budget, self._steps)
