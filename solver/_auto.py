@@ -13,6 +13,7 @@ _TINY = 16  # vertices: a proof is worth its time, however little it can gain
 _WORTH_HEURISTICS = 0.002  # seconds
 # With no time limit: the steps that a small graph may spend on a proof that looks near.
 _PROOF_STEPS = 1.5 * STEPS_A_SECOND
+_IN_REACH = 80  # vertices: above this, a proof that looks near seldom is
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -54,7 +55,7 @@ def _small(component: Component, budget: Budget) -> None:
 def _prove_if_near(prover: Prover, budget: Budget) -> None:
     steps = budget.effort * STEPS_A_SECOND
     prover.run(budget, steps)
-    most = min(_PROOF_STEPS, 8 * steps)
+    most = min(_PROOF_STEPS, 8 * steps) if prover.component.graph.n <= _IN_REACH else 0
     while prover.work < most and prover.forecast() < most:
         if prover.component.proved or budget.expired():
             return
