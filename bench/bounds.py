@@ -7,14 +7,13 @@ Each answer is checked before its time is printed.
 
 import argparse
 import math
-import resource
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 import networkx as nx
 import numpy as np
+from harness import peak_megabytes
 from scipy import sparse
 from scipy.spatial import Delaunay, KDTree
 
@@ -86,8 +85,7 @@ def main() -> None:
             "G(100, 0.1)": nx.gnp_random_graph(100, 0.1, seed=1),
         }
     )
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"peak memory {peak / (1e9 if sys.platform == 'darwin' else 1e6):.2f} GB")
+    print(f"peak memory {peak_megabytes():.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,5 @@
-"""Measure the two exact models.
+"""Measure the two exact models: python bench/models.py [PART ...]."""
 
-python bench/models.py proofs          seconds to each proof, through `solve`
-python bench/models.py inequalities    work with and without the valid inequalities
-python bench/models.py memory          peak bytes for each row of the model
-"""
-
-import argparse
-import resource
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
@@ -15,6 +7,7 @@ from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
+from harness import peak_megabytes, run_parts
 
 import forest_complexity as fc
 from forest_complexity._core.arrays import from_edges
@@ -35,6 +28,7 @@ CASES = [
 
 
 def proofs() -> None:
+    """Seconds to each proof."""
     for method, name, graph, optimum in CASES:
         fc.solve(graph, method, time_limit=0.5)  # compile and import outside the measurement
         result = fc.solve(graph, method)
@@ -65,6 +59,7 @@ def _work(method: str, graph: "nx.Graph[Any]", optimum: int, seed: int) -> float
 
 
 def memory() -> None:
+    """Peak bytes for each row of the model."""
     for method in ("cpsat", "milp"):
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             print(f"{method:6}{fresh.submit(_bytes_per_row, method).result():6} bytes a row")
@@ -72,20 +67,10 @@ def memory() -> None:
 
 def _bytes_per_row(method: str, n: int = 50) -> int:
     fc.solve(nx.petersen_graph(), method, time_limit=0.5)
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_megabytes()
     fc.solve(nx.random_regular_graph(3, n, seed=1), method, time_limit=20, workers=1)
-    kibibytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    return 1024 * kibibytes // size(n, 3 * n // 2)
+    return int(1e6 * (peak_megabytes() - before) / size(n, 3 * n // 2))
 
 
 if __name__ == "__main__":
-    parts: dict[str, Callable[[], None]] = {
-        "proofs": proofs,
-        "inequalities": inequalities,
-        "memory": memory,
-    }
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("part", nargs="?", choices=parts, default="proofs")
-    parts[parser.parse_args().part]()
+    run_parts(__doc__, proofs, inequalities, memory)

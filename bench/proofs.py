@@ -1,14 +1,13 @@
 """Check and time the proofs, at more length than the tests: python bench/proofs.py [PART ...]."""
 
-import argparse
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import networkx as nx
+from harness import run_parts
 
 import forest_complexity as fc
 
@@ -59,11 +58,5 @@ def lower() -> None:
         print(f"{name:24}{fc.lower_bound(fc.instances._labelled(name), time_limit=10):12,}")
 
 
-PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (exhaustive, cpsat, lower)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    for name in parser.parse_args().parts or PARTS:
-        print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
-        PARTS[name]()
+    run_parts(__doc__, exhaustive, cpsat, lower)

@@ -4,16 +4,14 @@ Each figure comes from a process of its own, so that its peak memory is its own 
 """
 
 import _thread
-import argparse
-import resource
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any, NamedTuple
 
 import numpy as np
+from harness import peak_megabytes, run_parts
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
@@ -40,10 +38,6 @@ def matrix(name: str) -> Any:
     return upper + upper.T
 
 
-def _peak() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-
-
 def _load_kernels() -> None:
     for name in ("delaunay:150", "cubic:40"):
         fc.solve(matrix(name), time_limit=0.3)
@@ -51,12 +45,13 @@ def _load_kernels() -> None:
 
 def _solve(name: str, options: dict[str, Any]) -> Figure:
     _load_kernels()
-    before, graph = _peak(), matrix(name)
+    before, graph = peak_megabytes(), matrix(name)
     started = time.perf_counter()
     result = fc.solve(graph, **options)
     seconds = time.perf_counter() - started
     assert fc.check(graph, result.certificate) == result.value
-    return Figure(result.value, result.lower_bound, seconds, _peak(), _peak() - before)
+    peak = peak_megabytes()
+    return Figure(result.value, result.lower_bound, seconds, peak, peak - before)
 
 
 def solve(name: str, **options: Any) -> Figure:
@@ -95,7 +90,7 @@ def grids() -> None:
     """The growth of λ on shuffled grids."""
     for m in (32, 64, 100, 256, 512, 1000):
         figure = solve(f"grid:{m}x{m}:shuffle=1", method="dissection")
-        print(f"{'':42}value / (n ln n) = {figure.value / (m * m * np.log(m * m)):.1f}")
+        print(f"{'':42}value / n = {figure.value / (m * m):.0f}")
 
 
 def growth() -> None:
@@ -141,14 +136,5 @@ def interrupt() -> None:
         print(f"{name:30}at most {max(waits):.2f} s", flush=True)
 
 
-PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part
-    for part in (layering, components, grids, growth, limits, default, interrupt)
-}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    for name in parser.parse_args().parts or PARTS:
-        print(f"\n{name}: {PARTS[name].__doc__}")
-        PARTS[name]()
+    run_parts(__doc__, layering, components, grids, growth, limits, default, interrupt)
