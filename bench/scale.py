@@ -4,6 +4,7 @@ Each figure comes from a process of its own, so that its peak memory is its own 
 """
 
 import _thread
+import signal
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -120,6 +121,7 @@ def default() -> None:
 
 def interrupt() -> None:
     """How long Ctrl-C takes."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     _load_kernels()
     for name in (
         "cubic:120",

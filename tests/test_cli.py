@@ -201,8 +201,6 @@ def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_best(run):
         [*COMMAND, *line.split()],
         stdout=subprocess.PIPE,
         stderr=terminal,
-        # A test that runs in the background inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
         shown = b""

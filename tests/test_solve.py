@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from fractions import Fraction
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -209,4 +210,4 @@ def test_the_second_compiler_is_optional_and_ends_with_the_solve(executable, mon
     budget = Budget(workers=2)
     with _warm_up._second_process(budget):
         budget.stop.set()
-    assert [process.poll() is None for process in started] == [False] * os.path.exists(executable)
+    assert [process.poll() is None for process in started] == [False] * Path(executable).is_file()
