@@ -28,6 +28,9 @@ def run(component: Component, budget: Budget) -> None:
 def _small(component: Component, budget: Budget) -> None:
     """A component in reach of the search. Most are proved before a heuristic would have started."""
     n = component.graph.n
+    if budget.seconds() < _WORTH_HEURISTICS and n > 2 * _TINY:
+        local.run(component, budget)
+        return
     prover = Prover(component, budget.memory)
     prover.run(budget, n * (10_000 if n <= _TINY else 50))
     if component.proved:

@@ -1,5 +1,6 @@
 """A labelled graph taken apart into components, and their answers put back together."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -55,6 +56,7 @@ class Problem:
         self._bags = np.zeros(labelled.n, np.int32)
         self._enumerated = np.zeros(len(self._values), bool)
         self.kinds: list[Kind] = []
+        self._lock = threading.Lock()
 
     def _first_answers(self) -> tuple[np.ndarray, np.ndarray]:
         """One bag, and the lower bound Σ w(v)² + 2 Σ over edges w(u)w(v), for each component."""
@@ -112,9 +114,10 @@ class Problem:
         return self._order[self._starts[index] : self._starts[index + 1]]
 
     def _changed(self, members: list[int], value: float, lower: float) -> None:
-        self.value += len(members) * value
-        self.lower += len(members) * lower
-        self._on_change()
+        with self._lock:
+            self.value += len(members) * value
+            self.lower += len(members) * lower
+            self._on_change()
 
     def offer(self, bags: np.ndarray) -> None:
         """Give each open component its part of a partition of the whole graph."""

@@ -13,6 +13,8 @@ from .heuristics.tree_layering import first_answer
 
 Run = Callable[[Component, Budget], None]
 
+_ONE_THREAD = 0.2  # seconds of effort: less is not worth splitting among threads
+
 
 def begin(problem: Problem, method: Method, budget: Budget) -> None:
     """Give every component its cheap lower bounds and first answer, before any gets more."""
@@ -31,6 +33,9 @@ def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
 
     The smallest go first, so the time that their proofs leave over goes to the larger ones.
     """
+    if method.anytime and not method.exact and not budget.timed:
+        _share_effort(problem, run, budget)
+        return
     for turn in itertools.count():
         kinds = [kind for kind in problem.kinds if method.literal or not kind.component.proved]
         gains = [kind.gain + 1 for kind in kinds]
@@ -43,3 +48,19 @@ def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
             left -= gain
         if not (kinds and method.anytime and budget.timed) or budget.expired():
             return
+
+
+def _share_effort(problem: Problem, run: Run, budget: Budget) -> None:
+    """With no time limit the shares are fixed, so the small ones can run side by side."""
+
+    def run_on(workers: int, component: Component, effort: float) -> None:
+        if not budget.expired():
+            run(component, replace(budget, workers=workers, effort=effort))
+
+    kinds = [kind for kind in problem.kinds if not kind.component.proved]
+    total = sum(kind.gain + 1 for kind in kinds)
+    jobs = [(kind.component, budget.effort * ((kind.gain + 1) / total)) for kind in kinds]
+    budget.map(lambda job: run_on(1, *job), [job for job in jobs if job[1] < _ONE_THREAD])
+    for job in jobs:
+        if job[1] >= _ONE_THREAD:
+            run_on(budget.workers, *job)

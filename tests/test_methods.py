@@ -80,7 +80,7 @@ def test_no_time_still_gives_a_certificate(method):
 
 
 @pytest.mark.parametrize("method", ["auto", "dissection", "local"])
-@pytest.mark.parametrize("name", ["delaunay:70", "preferential:300:2"])
+@pytest.mark.parametrize("name", ["delaunay:70", "preferential:300:2", "geometric:400:4"])
 def test_the_answer_does_not_depend_on_workers(method, name):
     graph = fc.instances.load(name)
     one, three = (fc.solve(graph, method, seed=5, workers=workers) for workers in (1, 3))
