@@ -1,7 +1,10 @@
 """Draw every picture of the docs again: python bench/figures.py [NAME ...]."""
 
 import argparse
+import contextlib
 import io
+import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -55,9 +58,18 @@ def tails() -> Any:
     return fc.plot.tails(fc.bounds.rank(graph, 1 / len(graph), statistic="sum"))
 
 
+def survey_tail() -> Any:
+    """The tutorial's own code draws this one, and prints the page's numbers."""
+    page = (IMAGES.parent / "tutorial.md").read_text("utf-8")
+    names: dict[str, Any] = {}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)), names)
+    return names["axes"]
+
+
 FIGURES: dict[str, Callable[[], Any]] = {
     draw.__name__.replace("_", "-"): draw
-    for draw in (partition, partition_large, history, methods, tails)
+    for draw in (partition, partition_large, history, methods, tails, survey_tail)
 }
 
 

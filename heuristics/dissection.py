@@ -47,7 +47,10 @@ def dissect(graph: Graph, kind: int, seed: int, pinned: bool, budget: Budget) ->
         cutter = separators.metis(graph, random, 2000 + int(seconds * metis.SIZE_A_SECOND))
     else:
         cutter = (separators.hubs if kind == HUBS else separators.contours)(graph, random)
-    return bags_from(graph, nested_heights(graph, cutter, pinned, budget))
+    heights = nested_heights(graph, cutter, pinned, budget)
+    if budget.stop.is_set():  # the caller waits, and any valid bags will do
+        return (np.arange(graph.n) > 0).astype(np.int32)
+    return bags_from(graph, heights)
 
 
 class Dissector:

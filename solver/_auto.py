@@ -21,8 +21,11 @@ def run(component: Component, budget: Budget) -> None:
         _small(component, budget)
         return
     start.run(component, budget.share(0.5))
+    heuristic = local.LocalSearch(component, budget.seed)
+    if budget.seconds() > 20 * budget.effort:  # a long run may be stopped early: get a good λ first
+        heuristic.run(budget.at_most(budget.effort))
     _lower.run(component, budget.share(0.1))
-    local.run(component, budget if budget.timed else budget.share(0.9))
+    heuristic.run(budget if budget.timed else budget.share(0.9))
 
 
 def _small(component: Component, budget: Budget) -> None:

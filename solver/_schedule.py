@@ -21,9 +21,10 @@ def begin(problem: Problem, method: Method, budget: Budget) -> None:
     if method.enumerates:
         problem.enumerate_tiny(budget)
     for kind in problem.open(cliques_too=method.literal):
-        if method.anytime:
+        if method.anytime and not budget.stop.is_set():
             first_answer(kind.component)
-        prove_closed_forms(kind.component)
+        if not budget.stop.is_set():
+            prove_closed_forms(kind.component)
         if budget.expired():
             break
 
