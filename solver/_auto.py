@@ -22,7 +22,7 @@ def run(component: Component, budget: Budget) -> None:
         return
     start.run(component, budget.share(0.5))
     heuristic = local.LocalSearch(component, budget.seed)
-    if budget.seconds() > 20 * budget.effort:  # a long run may be stopped early: get a good λ first
+    if budget.seconds() > 60 * budget.effort:  # a long run may be stopped early: get a good λ first
         heuristic.run(budget.at_most(budget.effort))
     _lower.run(component, budget.share(0.1))
     heuristic.run(budget if budget.timed else budget.share(0.9))
