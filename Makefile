@@ -13,9 +13,7 @@ PYTHON ?= $(shell for p in python3 python python3.14 python3.13 python3.12 pytho
 solve: $(VENV)/has-solver
 	$(BIN)/forest-complexity solve "$(GRAPH)"
 
-# numba does not see that a kernel's callee in another file has changed, so its caches go first.
 test: $(VENV)/has-test
-	find solver heuristics instances -name '*.nb[ic]' -delete
 	$(BIN)/python -m pytest -q -n 2
 
 # mypy needs the folders under the names that they are installed as.
@@ -31,6 +29,7 @@ lint: $(VENV)/has-lint
 
 clean:
 	rm -rf $(VENV) build
+	find solver heuristics -name '*.nb[ic]' -delete
 
 $(VENV)/has-pip:
 	@"$(PYTHON)" $(IS_RECENT) 2>/dev/null || { \

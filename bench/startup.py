@@ -26,6 +26,8 @@ def seconds(*command: str | Path, **environment: str) -> float:
 def try_out(python: Path) -> None:
     command = python.with_name("forest-complexity")
     assert next(python.parent.parent.glob("lib/*/site-packages/forest_complexity/py.typed"))
+    for cached in python.parent.parent.glob("lib/*/site-packages/forest_complexity/**/*.nb[ic]"):
+        cached.unlink()  # pip leaves them behind
     first = seconds(command, "solve", "karate", "--output", "karate.json")
     later = [seconds(command, "solve", name) for name in ("karate", "grid:8x8", "delaunay:200")]
     seconds(command, "check", "karate", "karate.json")

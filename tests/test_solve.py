@@ -211,3 +211,13 @@ def test_the_second_compiler_is_optional_and_ends_with_the_solve(executable, mon
     with _warm_up._second_process(budget):
         budget.stop.set()
     assert [process.poll() is None for process in started] == [False] * Path(executable).is_file()
+
+
+def test_a_cached_kernel_follows_a_change_to_its_callee_in_another_file(tmp_path):
+    header = "from forest_complexity._core.jit import kernel, step\n"
+    caller = "from callee import inner\n@kernel\ndef outer():\n    return inner()\n"
+    (tmp_path / "caller.py").write_text(header + caller)
+    for answer in ("1", "22"):
+        (tmp_path / "callee.py").write_text(f"{header}@step\ndef inner():\n    return {answer}\n")
+        command = [sys.executable, "-c", "import caller; print(caller.outer())"]
+        assert subprocess.check_output(command, cwd=tmp_path, text=True).strip() == answer

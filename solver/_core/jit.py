@@ -1,6 +1,9 @@
 """The numba options for the whole package."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,11 +22,21 @@ uncached: list[str] = []
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk if a folder is writable."""
+    # numba names a cache after the function, and renews it only when the function's own file
+    # changes. After an upgrade it would go on running the old versions of callees in other files.
+    function.__qualname__ += "_" + _version(Path(function.__code__.co_filename).parent)
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         uncached.append(function.__name__)
         return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _version(folder: Path) -> str:
+    """A digest of all that a kernel may call: the sources of its own folder and of the core."""
+    paths = [*sorted(folder.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:10]
 
 
 def step(function: F) -> F:
