@@ -4,11 +4,13 @@ import doctest
 import importlib
 import pkgutil
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 import forest_complexity as fc
+from forest_complexity._cli import _parser
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,6 +34,13 @@ def test_code_in_the_manual(page, tmp_path, monkeypatch):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_commands_in_the_manual_parse():
+    text = "".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", "")
+    lines = re.findall(r"^forest-complexity (.*)", text, re.MULTILINE)
+    commands = [_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
+    assert len({command.run for command in commands}) == 8
 
 
 def test_docstrings(tmp_path, monkeypatch):

@@ -126,7 +126,7 @@ def test_the_stated_size_is_enough(n):
 
 @methods
 def test_a_model_too_large_is_refused_with_advice(method):
-    with pytest.raises(fc.InputError, match=r"900 vertices needs about .* GB.*method auto"):
+    with pytest.raises(fc.InputError, match=r"900 vertices needs about [\d,]+ GB.*method auto"):
         fc.solve(nx.grid_2d_graph(30, 30), method)
     with pytest.raises(fc.InputError, match=r"memory limit is 0\.001 GB"):
         fc.solve(nx.petersen_graph(), method, memory_limit=10**6)

@@ -29,9 +29,10 @@ _WARM_SECONDS_PER_PAIR = 2e-4
 def require_room(graph: Graph, budget: Budget, name: str, bytes_per_row: int) -> None:
     needed = bytes_per_row * size(graph.n, graph.m)
     if needed > budget.memory:
+        gigabytes = float(f"{needed / 1e9:.3g}")
         raise InputError(
             f"the {name} model of a component of {graph.n} vertices needs about "
-            f"{needed / 1e9:.3g} GB, and the memory limit is {budget.memory / 1e9:.3g} GB: "
+            f"{gigabytes:,.12g} GB, and the memory limit is {budget.memory / 1e9:g} GB: "
             "use the method auto, or search for a proof on a small graph"
         )
 
