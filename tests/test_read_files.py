@@ -160,7 +160,7 @@ ERRORS = [
     ("a.txt", "[" * 100_000, "JSON"),
     ("a.txt", b"\x80\x04\x95\x00\x00\x00\x00\x01", "binary"),
     ("a.xlsx", b"PK\x03\x04" + bytes(40), "workbook"),
-    ("a.gz", gzip.compress(b"1 2\n" * 99)[:-5], "gzip data is damaged or cut short"),
+    ("a.gz", gzip.compress(b"1 2\n" * 99, mtime=0)[:-5], "gzip data is damaged or cut short"),
     ("a.gal", "2\n1 0\n1 0\n", "line 3: .*second record"),
     ("a.gwt", "0 1 map ID\n1 2 1\n", "1 vertices, but 2"),
     ("a.gwt", "0 2 map ID\n1 2 1\n2 1", "line 3"),
