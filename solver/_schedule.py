@@ -54,14 +54,15 @@ def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
 def _share_effort(problem: Problem, run: Run, budget: Budget) -> None:
     """With no time limit the shares are fixed, so the small ones can run side by side."""
 
-    def run_on(workers: int, component: Component, effort: float) -> None:
-        if not budget.expired():
-            run(component, replace(budget, workers=workers, effort=effort))
+    def run_on(component: Component, part: Budget) -> None:
+        if not part.expired():
+            run(component, part)
 
     kinds = [kind for kind in problem.kinds if not kind.component.proved]
     total = sum(kind.gain + 1 for kind in kinds)
-    jobs = [(kind.component, budget.effort * ((kind.gain + 1) / total)) for kind in kinds]
-    budget.map(lambda job: run_on(1, *job), [job for job in jobs if job[1] < _ONE_THREAD])
-    for job in jobs:
-        if job[1] >= _ONE_THREAD:
-            run_on(budget.workers, *job)
+    parts = [(kind.component, budget.share((kind.gain + 1) / total)) for kind in kinds]
+    small = [(c, replace(part, workers=1)) for c, part in parts if part.effort < _ONE_THREAD]
+    budget.map(lambda job: run_on(*job), small)
+    for component, part in parts:
+        if part.effort >= _ONE_THREAD:
+            run_on(component, part)

@@ -58,7 +58,8 @@ def _run_proofs(budget: Budget) -> None:
     from ._search.tiny import solve_tiny
 
     if not budget.expired():
-        solve_tiny(_ring().graph, _RING, _RING[:0], _RING, _ring().graph.weights)
+        graph = _ring().graph
+        solve_tiny(graph, _RING, _RING[:0], _RING, graph.weights)
     for module in (_search, sizes, packing):
         if not budget.expired():
             module.run(_ring(), budget)

@@ -37,7 +37,7 @@ def test_links(page):
 
 
 def test_commands_in_the_manual_parse():
-    text = "".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", "")
+    text = "".join(page.read_text("utf-8") for page in PAGES)
     lines = re.findall(r"^forest-complexity (.*)", text, re.MULTILINE)
     commands = [_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
     assert len({command.run for command in commands}) == 8

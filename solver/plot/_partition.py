@@ -47,8 +47,8 @@ def partition(
     --------
     >>> import forest_complexity as fc
     >>> left, right = fc.plot.partition(fc.instances.load("cycle:8"))
-    >>> right.get_title().endswith("bags, λ = 51")
-    True
+    >>> right.get_title()
+    'forest: 4 bags, λ = 51'
     """
     plt = pyplot()
     labelled = as_labelled(graph)
