@@ -16,16 +16,11 @@ solve: $(VENV)/has-solver
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest -q -n 2
 
-# mypy needs the folders under the names that they are installed as.
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/typed
-	mkdir -p build/typed
-	cp -R solver build/typed/forest_complexity
-	cp -R heuristics instances build/typed/forest_complexity
-	MYPYPATH=build/typed $(BIN)/mypy -p forest_complexity
-	MYPYPATH=build/typed $(BIN)/mypy bench
+	$(BIN)/mypy -p forest_complexity -p forest_complexity.heuristics -p forest_complexity.instances
+	$(BIN)/mypy bench
 
 clean:
 	rm -rf $(VENV) build

@@ -10,6 +10,7 @@ import networkx as nx
 from harness import run_parts
 
 import forest_complexity as fc
+from forest_complexity.instances import internal
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 oracle = import_module("brute_force")
@@ -55,7 +56,7 @@ def cpsat() -> None:
 def lower() -> None:
     """`lower_bound` in 10 s."""
     for name in ("grid:32x32:shuffle=1", "cubic:1000", "cycle:1000000", "delaunay:1000000"):
-        print(f"{name:24}{fc.lower_bound(fc.instances._labelled(name), time_limit=10):12,}")
+        print(f"{name:24}{fc.lower_bound(internal.labelled(name), time_limit=10):12,}")
 
 
 if __name__ == "__main__":

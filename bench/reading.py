@@ -22,7 +22,7 @@ import numpy as np
 from scipy import sparse
 
 import forest_complexity as fc
-from forest_complexity._read import as_labelled
+from forest_complexity._io.read import as_labelled
 
 LEAST_SPEED_UP, MOST_GROWTH = 5, 12
 

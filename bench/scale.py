@@ -17,6 +17,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
 import forest_complexity as fc
+from forest_complexity.instances import internal
 
 
 class Figure(NamedTuple):
@@ -34,7 +35,7 @@ class Figure(NamedTuple):
 
 
 def matrix(name: str) -> Any:
-    graph = fc.instances._labelled(name)
+    graph = internal.labelled(name)
     upper = sparse.csr_array((np.ones(graph.m), (graph.tails, graph.heads)), (graph.n, graph.n))
     return upper + upper.T
 

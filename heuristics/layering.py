@@ -6,6 +6,7 @@ from forest_complexity._core.arrays import Graph, distances, sweep
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._core.jit import kernel
+from forest_complexity._core.pricing import tree_value
 
 # Up to here every vertex is tried. Above it four sweeps stand in for a peripheral vertex.
 EXHAUSTIVE = 3000
@@ -40,7 +41,9 @@ def _best_source(graph: Graph, first: int, last: int) -> tuple[int, float, int, 
     """Minus the most layers, the least value with so many, its source, and the farthest vertex."""
     n = len(graph.weights)
     distance, queue = np.zeros(n, np.int32), np.zeros(n, np.int32)
-    layer = np.zeros(n, np.float64)
+    layer, above = np.zeros(n, np.float64), np.zeros(n, np.int32)
+    for d in range(n):
+        above[d] = d - 1
     most, least, best, farthest = 0, np.inf, first, first
     for source in range(first, last):
         for v in range(n):
@@ -51,11 +54,7 @@ def _best_source(graph: Graph, first: int, last: int) -> tuple[int, float, int, 
             continue
         for v in range(n):
             layer[distance[v]] += graph.weights[v]
-        value, lightest = 0.0, layer[0]
-        for d in range(1, layers):
-            value += (layer[d - 1] + layer[d]) ** 2
-            lightest = min(lightest, layer[d])
-        value += lightest**2
+        value = tree_value(above, layer, layers)
         if layers > most or value < least:
             most, least, best, farthest = layers, value, source, queue[n - 1]
     return -most, least, best, farthest

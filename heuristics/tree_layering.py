@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forest_complexity._core import rates
 from forest_complexity._core.arrays import distances
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
@@ -9,8 +10,7 @@ from forest_complexity._core.component import Component
 from .heights import bags_from
 
 _STARTS = 200
-_SIZE_A_SECOND = 5e6  # vertices and edges that are layered in a second
-_CALL_SIZE = 300  # the cost of one layering from Python, in the same unit
+_CALL_SIZE = 300  # the cost of one layering from Python, in vertices and edges
 
 
 def first_answer(component: Component) -> None:
@@ -22,7 +22,7 @@ def first_answer(component: Component) -> None:
 def run(component: Component, budget: Budget) -> None:
     """Take turns between the vertex farthest from all earlier starts and a random one."""
     graph = component.graph
-    affordable = int(budget.seconds() * _SIZE_A_SECOND / (graph.n + graph.m + _CALL_SIZE))
+    affordable = int(budget.seconds() * rates.LAYERED_SIZE / (graph.n + graph.m + _CALL_SIZE))
     random = np.random.default_rng(budget.seed)
     nearest = np.full(graph.n, graph.n, np.int32)
     start = graph.n - 1

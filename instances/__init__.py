@@ -2,19 +2,18 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from forest_complexity._errors import InputError, show
-from forest_complexity._graph import LabelledGraph
+from forest_complexity._data.errors import InputError, show
 
 from ._build import build, renumbering
 from ._closed_forms import ClosedForms
 from ._families import FAMILIES
-from ._names import is_name, parse
+from ._names import parse
 from ._suites import SUITES
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from forest_complexity._certificate import Certificate
+    from forest_complexity._data.certificate import Certificate
 
 __all__ = ["Known", "certificate", "known", "load", "suite"]
 
@@ -63,7 +62,7 @@ def load(name: str) -> "nx.Graph":
     """
     import networkx as nx
 
-    built = _labelled(name)
+    built = build(parse(name))
     graph: nx.Graph = nx.Graph(name=str(parse(name)))
     graph.add_nodes_from(built.attributes.items() if built.attributes else built.labels)
     label = built.labels.__getitem__
@@ -128,10 +127,3 @@ def certificate(name: str) -> "Certificate":
         )
     graph = build(parsed)
     return certified(graph, read_bags(FOLDER, parsed)[renumbering(parsed, graph.n).argsort()])
-
-
-def _labelled(name: str) -> LabelledGraph:
-    return build(parse(name))
-
-
-_is_name = is_name

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._graph import LabelledGraph
+from forest_complexity._data.graph import LabelledGraph
 
 from ._families import FAMILIES, SHIPPED
 from ._names import Name

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from forest_complexity._errors import InputError, show
+from forest_complexity._data.errors import InputError, show
 
 from ._families import FAMILIES, MAX_EDGES, MAX_VERTICES, SHIPPED
 

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._certificate import Certificate, Numbered
-from forest_complexity._check import evaluate
-from forest_complexity._errors import InputError
-from forest_complexity._files import write_atomically
-from forest_complexity._graph import LabelledGraph
+from forest_complexity._data.certificate import Certificate, packed
+from forest_complexity._data.checker import evaluate
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.files import write_atomically
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.partition import Partition
 
 from ._names import Name
 from ._random import Ints
@@ -75,12 +76,9 @@ def write_bags(folder: Path, name: Name, bags: Ints) -> None:
 
 def certified(graph: LabelledGraph, bags: Ints) -> Certificate:
     """The checked certificate of a partition."""
-    used, bags = np.unique(bags, return_inverse=True)
-    nodes = range(len(used))
-    forest = LabelledGraph.from_links(nodes, bags[graph.tails], bags[graph.heads])
-    arrays = Numbered(graph.labels, bags, nodes, np.column_stack([forest.tails, forest.heads]))
-    value = evaluate(graph, arrays, np.ones(graph.n, np.int64))
-    return Certificate._from_arrays(arrays, value, None)
+    partition = Partition.quotient(graph, bags)
+    value = evaluate(graph, partition, np.ones(graph.n, np.int64))
+    return packed(partition, value, None)
 
 
 def _bags_path(folder: Path, name: Name) -> Path:

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from forest_complexity import __version__
-from forest_complexity._certificate import Certificate
-from forest_complexity._check import aligned, check, numbered
-from forest_complexity._errors import InputError
-from forest_complexity._graph import LabelledGraph
+from forest_complexity._data.certificate import Certificate, partition_of
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.version import __version__
+from forest_complexity._engine.check import check
 
 from ._build import build, fingerprint, renumbering
 from ._names import Name
 from ._table import LARGEST_STORED, Entry, certified, read_table, write_bags, write_table
 
 if TYPE_CHECKING:
-    from forest_complexity._result import Result
+    from forest_complexity._data.result import Result
 
 Change = tuple[Entry | None, Entry]  # before and after
 
@@ -33,7 +33,7 @@ def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: st
     """Enter anyone's certificate for the instance, or for its PACE file, which counts from 1."""
     graph = build(name)
     from_one = range(1, graph.n + 1)
-    if set(numbered(certificate).labels) == set(from_one):
+    if set(partition_of(certificate).labels) == set(from_one):
         graph = replace(graph, labels=from_one)
     return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
 
@@ -48,7 +48,9 @@ def _enter(
 ) -> Change:
     check(graph, certificate, np.ones(graph.n, np.int64))
     plain = build(name.unshuffled())
-    bags = aligned(graph, certificate).bags.astype(np.int64)[renumbering(name, graph.n)]
+    bags = (
+        partition_of(certificate).aligned(graph).bags.astype(np.int64)[renumbering(name, graph.n)]
+    )
     value = int(certified(plain, bags).value)
     key = str(name.unshuffled())
     entries = read_table(folder)

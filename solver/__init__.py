@@ -11,18 +11,18 @@ and Λ(G) is the least λ.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from ._data.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from . import bounds, dependency, instances, plot
-    from ._certificate import Certificate
-    from ._check import check
     from ._compare import Comparison, compare
-    from ._errors import InputError, InvalidCertificate
-    from ._models import write_model
-    from ._read import read_graph
-    from ._result import Progress, Result
-    from ._solve import lower_bound, solve
+    from ._data.certificate import Certificate
+    from ._data.errors import InputError, InvalidCertificate
+    from ._data.result import Progress, Result
+    from ._engine.check import check
+    from ._engine.solve import lower_bound, solve
+    from ._exact.models import write_model
+    from ._io.read import read_graph
 
 __all__ = [
     "Certificate",
@@ -45,18 +45,18 @@ __all__ = [
 
 # Names load on first use, so that importing the package costs no NumPy, numba or OR-Tools.
 _HOMES = {
-    "Certificate": "_certificate",
+    "Certificate": "_data.certificate",
     "Comparison": "_compare",
-    "InputError": "_errors",
-    "InvalidCertificate": "_errors",
-    "Progress": "_result",
-    "Result": "_result",
-    "check": "_check",
+    "InputError": "_data.errors",
+    "InvalidCertificate": "_data.errors",
+    "Progress": "_data.result",
+    "Result": "_data.result",
+    "check": "_engine.check",
     "compare": "_compare",
-    "lower_bound": "_solve",
-    "read_graph": "_read",
-    "solve": "_solve",
-    "write_model": "_models",
+    "lower_bound": "_engine.solve",
+    "read_graph": "_io.read",
+    "solve": "_engine.solve",
+    "write_model": "_exact.models",
 }
 
 

@@ -2,19 +2,22 @@
 
 import doctest
 import importlib
+import io
 import pkgutil
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._cli import _parser
+from forest_complexity._cli.parser import build_parser
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MODULES = [module.name for module in pkgutil.walk_packages(fc.__path__, "forest_complexity.")]
+SHOWN = r"^print\(.*\)  # ([^a-z].*)"
 
 
 def code_of(page):
@@ -23,11 +26,21 @@ def code_of(page):
 
 @pytest.mark.parametrize("page", list(filter(code_of, PAGES)), ids=lambda page: page.name)
 def test_code_in_the_manual(page, tmp_path, monkeypatch):
+    """A page's own asserts hold, and a `print` with a comment prints what the comment says."""
     monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "example"}
-    for block in code_of(page):
-        exec(compile(block, page.name, "exec"), namespace)
-    assert len(namespace) > 2
+    printed = {}
+
+    def record(*values, **options):
+        print(*values, **options, file=(text := io.StringIO()))
+        printed[sys._getframe(1).f_lineno] = text.getvalue().split()
+
+    code = "".join(code_of(page))
+    exec(compile(code, page.name, "exec"), {"__name__": "example", "print": record})
+    lines = dict(enumerate(code.splitlines(), 1))
+    # A comment that starts with a letter in lower case is a remark, not a result.
+    said = {i: m[1].split() for i, x in lines.items() if (m := re.search(SHOWN, x))}
+    assert {i: printed[i] for i in said} == said
+    assert said or "assert " in code, "the page's code checks nothing"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -39,7 +52,7 @@ def test_links(page):
 def test_commands_in_the_manual_parse():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     lines = re.findall(r"^forest-complexity (.*)", text, re.MULTILINE)
-    commands = [_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
+    commands = [build_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
     assert len({command.run for command in commands}) == 8
 
 

@@ -4,25 +4,16 @@ Each command is a module with ``configure(parser)`` and ``run(arguments)``. It i
 the solver inside ``run``, so that ``--help`` stays quick.
 """
 
-import argparse
 import gc
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import NoReturn
 
-from .. import __version__
-from .._errors import InputError, InvalidCertificate, printable
+from forest_complexity._data.errors import InputError, InvalidCertificate, printable
 
-_COMMANDS = ["solve", "check", "info", "bound", "instances", "compare", "plot", "export"]
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, printable(f"error: {message} (see {self.prog} --help)") + "\n")
+from .parser import build_parser
 
 
 def script() -> int:
@@ -39,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status, which docs/command-line.md lists."""
     _prepare_streams()
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = build_parser().parse_args(argv)
         try:
             arguments.run(arguments)
         finally:
@@ -84,20 +75,3 @@ def _discard_unwritable_output() -> None:
 def _fail(status: int, message: str) -> int:
     print(printable(message), file=sys.stderr)
     return status
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="forest-complexity",
-        description="Solve the forest complexity of a dependency graph, check it, and use it.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in _COMMANDS:
-        module = import_module(f".{name}", __name__)
-        about = (module.__doc__ or "").partition("\n")[0]
-        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    return parser

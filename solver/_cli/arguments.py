@@ -3,62 +3,16 @@
 import argparse
 import os
 import re
-from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._errors import InputError, show
-from .._files import require_writable
-from .._methods import METHODS
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import require_writable
+from forest_complexity._engine.methods import METHODS
 
 if TYPE_CHECKING:
-    from .._graph import LabelledGraph
-
-
-def add_graph(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "graph",
-        metavar="GRAPH",
-        help="a file, - for standard input, or an instance such as karate or grid:6x6",
-    )
-    parser.add_argument("--format", help="the file's format (default: its content decides)")
-
-
-def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
-    """Read GRAPH. A file wins over an instance of the same name."""
-    from .._read import read_labelled
-
-    name = arguments.graph
-    exists = name == "-" or os.path.lexists(name)
-    if not exists or Path(name).is_dir():
-        from .. import instances
-
-        if instances._is_name(name):
-            if arguments.format is not None:
-                raise InputError(f"--format is for files, and {show(name)} is an instance")
-            return instances._labelled(name)
-    if not exists:
-        raise InputError(
-            f"{name}: no such file, and no instance has that name (see forest-complexity instances)"
-        )
-    return read_labelled(name, arguments.format)
-
-
-def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> None:
-    parser.add_argument(
-        "--weights", metavar="FILE", help=f"a label and a weight a row (default: {default})"
-    )
-
-
-def load_weights(
-    arguments: argparse.Namespace, graph: "LabelledGraph"
-) -> Mapping[Hashable, Any] | None:
-    from .._read import read_weights
-
-    if arguments.weights == arguments.graph == "-":
-        raise InputError("the graph and the weights cannot both come from standard input")
-    return None if arguments.weights is None else read_weights(arguments.weights, graph)
+    pass
 
 
 def add_solver_options(parser: argparse.ArgumentParser) -> None:
@@ -85,16 +39,12 @@ def add_solver_options(parser: argparse.ArgumentParser) -> None:
 
 def solver_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `solve`, validated so that a slip costs no reading of the graph."""
-    from .._solve import checked_limits
+    from forest_complexity._engine.options import Options
 
-    if arguments.method not in METHODS:
-        raise InputError(
-            f"unknown method {show(arguments.method)}: choose from {', '.join(METHODS)}"
-        )
-    names = ("time_limit", "seed", "workers", "memory_limit")
-    limits = {name: getattr(arguments, name) for name in names}
-    checked_limits(**limits)
-    return {"method": arguments.method, **limits}
+    names = ("method", "time_limit", "seed", "workers", "memory_limit")
+    options = {name: getattr(arguments, name) for name in names}
+    Options.checked(**options)
+    return options
 
 
 def byte_count(text: str) -> int:

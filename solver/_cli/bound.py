@@ -6,13 +6,15 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from .._errors import InputError, show
-from .arguments import add_graph, add_solver_options, load_graph, require_output, solver_options
+from forest_complexity._data.errors import InputError, show
+
+from .arguments import add_solver_options, require_output, solver_options
+from .inputs import add_graph, load_graph
 from .progress import live_progress
 
 if TYPE_CHECKING:
-    from .._graph import LabelledGraph
-    from ..bounds import Ranking, TailBound
+    from forest_complexity._data.graph import LabelledGraph
+    from forest_complexity.bounds import Ranking, TailBound
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +48,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._certificate_file import plain_labels
-    from .._read import describe
-    from ..bounds import rank
-    from ..bounds._tail import log_odds
+    from forest_complexity._data.certificate_file import plain_labels
+    from forest_complexity._data.scalars import log_odds
+    from forest_complexity._io.read import describe
+    from forest_complexity.bounds import rank
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
@@ -71,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
-    from .._read import read_weights
+    from forest_complexity._io.read import read_weights
 
     text = arguments.c
     top, slash, bottom = text.partition("/")

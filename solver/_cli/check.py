@@ -3,8 +3,9 @@
 import argparse
 import json
 
-from .._errors import InvalidCertificate
-from .arguments import add_graph, add_weights, load_graph, load_weights
+from forest_complexity._data.errors import InvalidCertificate
+
+from .inputs import add_graph, add_weights, load_graph, load_weights
 
 _WEIGHTS_IN_WORDS = {
     "unit": "",
@@ -21,21 +22,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._certificate_file import load
-    from .._check import check
-    from .._result import number_text
+    from forest_complexity._data.certificate import Certificate, own_weights, partition_of
+    from forest_complexity._data.result import number_text
+    from forest_complexity._engine.check import check
 
     graph = load_graph(arguments)
     weights = load_weights(arguments, graph)
     size = {"vertices": graph.n, "edges": graph.m}
     try:
-        certificate = load(arguments.certificate)
+        certificate = Certificate.load(arguments.certificate)
         value = check(graph, certificate, weights)
     except InvalidCertificate as error:
         if arguments.json:
             print(json.dumps({"valid": False, "reason": str(error), **size}))
         raise
-    own = "unit" if certificate._weight_array is None else "certificate"
+    weighted = own_weights(certificate, partition_of(certificate).labels) is not None
+    own = "certificate" if weighted else "unit"
     source = own if weights is None else "file"
     if arguments.json:
         print(json.dumps({"valid": True, "value": value, "weights": source, **size}))

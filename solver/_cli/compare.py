@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from forest_complexity._data.errors import InputError
+
 from .arguments import byte_count, require_output
 
 _STYLES = ["csv", "json", "markdown", "latex"]
@@ -39,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._compare import compare
+    from forest_complexity._compare import compare
 
     graphs = _graphs(arguments)
     names = ("format", "time_limit", "seed", "workers", "memory_limit", "jobs", "scheduler")
@@ -63,9 +64,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _graphs(arguments: argparse.Namespace) -> Any:
     """The graphs, once it is clear that the output can be written and replaces none of them."""
-    from .. import instances
-    from .._compare.comparison import style_of
-    from .._compare.sources import Source, sources
+    from forest_complexity import instances
+    from forest_complexity._compare.comparison import style_of
+    from forest_complexity._compare.sources import Source, sources
 
     suites = [Source(x, None, x) for suite in arguments.suite for x in instances.suite(suite)]
     if not suites and not arguments.graphs:

@@ -2,7 +2,8 @@
 
 import argparse
 
-from .arguments import add_graph, add_weights, load_graph, load_weights, require_output
+from .arguments import require_output
+from .inputs import add_graph, add_weights, load_graph, load_weights
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._models.export import require_model_path, write_model
-    from .._read import describe
+    from forest_complexity._exact.models.export import require_model_path, write_model
+    from forest_complexity._io.read import describe
 
     require_output(arguments.output, arguments.graph, arguments.weights)
     require_model_path(arguments.output)

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from .arguments import add_graph, load_graph
+from .inputs import add_graph, load_graph
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._read.summary import facts
+    from forest_complexity._io.summary import facts
 
     known = facts(load_graph(arguments))
     if arguments.json:

@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .._errors import InputError
-from .._files import require_writable, write_atomically
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.files import require_writable, write_atomically
+
 from .arguments import add_solver_options, require_output, solver_options
 
 if TYPE_CHECKING:
-    from ..instances._names import Name
-    from ..instances._update import Change
+    from forest_complexity.instances.internal import Change, Name
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .. import instances
-    from ..instances._names import parse
-    from ..instances._suites import SUITES
+    from forest_complexity import instances
+    from forest_complexity.instances.internal import SUITES, parse
 
     texts = (instances.suite(text) if text in SUITES else [text] for text in arguments.names)
     names = list(dict.fromkeys(parse(text) for group in texts for text in group))
@@ -53,9 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _catalogue() -> str:
-    from .._compare.table import Table
-    from ..instances._families import FAMILIES, SHIPPED
-    from ..instances._suites import SUITES
+    from forest_complexity._io.printed.table import Table
+    from forest_complexity.instances.internal import FAMILIES, SHIPPED, SUITES
 
     families = [
         [f"{name}:{family.sizes}" + "[:seed=S]" * family.seeded, family.about]
@@ -71,16 +69,17 @@ def _catalogue() -> str:
 
 
 def _known(names: list["Name"]) -> str:
-    from .. import instances
-    from .._compare.table import Table
-    from ..instances._table import FOLDER, read_table
+    from forest_complexity import instances
+    from forest_complexity._io.printed.table import Table
+    from forest_complexity.instances import internal
+    from forest_complexity.instances.internal import FOLDER, read_table
 
     entries = read_table(FOLDER)
     rows = []
     for name in names:
         entry, known = entries.get(str(name.unshuffled())), instances.known(str(name))
         if entry is None:
-            graph = instances._labelled(str(name))
+            graph = internal.labelled(str(name))
             size, by = (graph.n, graph.m), "" if known.value is None else "closed form"
         else:
             size, by = (entry.vertices, entry.edges), entry.value_by
@@ -92,7 +91,7 @@ def _known(names: list["Name"]) -> str:
 
 
 def _write_graph(name: "Name", path: str) -> None:
-    from ..instances._build import as_pace
+    from forest_complexity.instances.internal import as_pace
 
     if path == "-":
         print(as_pace(name), end="")
@@ -102,18 +101,17 @@ def _write_graph(name: "Name", path: str) -> None:
 
 
 def _submit(name: "Name", arguments: argparse.Namespace) -> None:
-    from .._certificate import Certificate
-    from .._compare.escape import spreadsheet
-    from ..instances._update import enter_certificate
+    from forest_complexity._data.certificate import Certificate
+    from forest_complexity._io.printed.escape import spreadsheet
+    from forest_complexity.instances.internal import enter_certificate
 
     folder, by = _table_folder(arguments), spreadsheet(arguments.by or "submitted")
     _report(enter_certificate(folder, name, Certificate.load(arguments.submit), by))
 
 
 def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
-    from .._solve import solve
-    from ..instances._build import build
-    from ..instances._update import enter_result
+    from forest_complexity._engine.solve import solve
+    from forest_complexity.instances.internal import build, enter_result
 
     if not names:
         raise InputError("--update needs the names of instances or suites")
@@ -126,7 +124,7 @@ def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
 
 
 def _table_folder(arguments: argparse.Namespace) -> Path:
-    from ..instances._table import FOLDER, read_table, table_path
+    from forest_complexity.instances.internal import FOLDER, read_table, table_path
 
     folder = FOLDER if arguments.table is None else Path(arguments.table)
     require_writable(table_path(folder))

@@ -5,17 +5,11 @@ import io
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError, show
-from .._files import write_atomically
-from .arguments import (
-    add_graph,
-    add_solver_options,
-    add_weights,
-    load_graph,
-    load_weights,
-    require_output,
-    solver_options,
-)
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import write_atomically
+
+from .arguments import add_solver_options, require_output, solver_options
+from .inputs import add_graph, add_weights, load_graph, load_weights
 from .progress import live_progress
 
 _SUFFIXES = [".png", ".svg", ".pdf"]
@@ -40,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..plot._canvas import pyplot
+    from forest_complexity._io.pyplot import pyplot
 
     _require_options(arguments)
     plt = pyplot()
@@ -72,7 +66,7 @@ def _require_options(arguments: argparse.Namespace) -> None:
 
 
 def _solved(arguments: argparse.Namespace, graph: Any) -> Any:
-    from .._solve import solve
+    from forest_complexity._engine.solve import solve
 
     weights = load_weights(arguments, graph)
     with live_progress() as on_progress:
@@ -80,8 +74,8 @@ def _solved(arguments: argparse.Namespace, graph: Any) -> Any:
 
 
 def _partition(arguments: argparse.Namespace) -> Any:
-    from ..plot import partition
-    from ..plot._coordinates_file import read_coordinates
+    from forest_complexity._io.vertex_files.coordinates import read_coordinates
+    from forest_complexity.plot import partition
 
     graph = load_graph(arguments)
     pos = None if arguments.coordinates is None else read_coordinates(arguments.coordinates, graph)
@@ -90,20 +84,20 @@ def _partition(arguments: argparse.Namespace) -> Any:
 
 
 def _history(arguments: argparse.Namespace) -> Any:
-    from ..plot import history
+    from forest_complexity.plot import history
 
     return history(_solved(arguments, load_graph(arguments)))
 
 
 def _methods(arguments: argparse.Namespace) -> Any:
-    from ..plot import methods
+    from forest_complexity.plot import methods
 
     return methods(arguments.graph)
 
 
 def _tails(arguments: argparse.Namespace) -> Any:
-    from ..bounds import rank
-    from ..plot import tails
+    from forest_complexity.bounds import rank
+    from forest_complexity.plot import tails
 
     graph = load_graph(arguments)
     c = 1 / max(graph.n, 1) if arguments.c is None else arguments.c

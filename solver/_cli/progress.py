@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .._result import Progress
+    from forest_complexity._data.result import Progress
 
 _SECONDS_BETWEEN_DRAWINGS = 0.25
 
@@ -40,7 +40,7 @@ def live_progress() -> Iterator["Callable[[Progress], None] | None"]:
 
 
 def _text(progress: "Progress") -> str:
-    from .._result import number_text
+    from forest_complexity._data.result import number_text
 
     _, value, lower = progress
     gap = (value - lower) / value if value else 0

@@ -4,15 +4,8 @@ import argparse
 import json
 import sys
 
-from .arguments import (
-    add_graph,
-    add_solver_options,
-    add_weights,
-    load_graph,
-    load_weights,
-    require_output,
-    solver_options,
-)
+from .arguments import add_solver_options, require_output, solver_options
+from .inputs import add_graph, add_weights, load_graph, load_weights
 from .progress import live_progress
 
 _JSON_FIELDS = (
@@ -40,9 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from .._certificate_file import plain_labels
-    from .._read import describe
-    from .._solve import solve
+    from forest_complexity._data.certificate_file import plain_labels
+    from forest_complexity._engine.solve import solve
+    from forest_complexity._io.read import describe
 
     options = solver_options(arguments)
     if arguments.output is not None:

@@ -1,6 +1,5 @@
 """`compare`: methods over graphs, with every row checked and saved as it finishes."""
 
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -8,10 +7,11 @@ from contextlib import ExitStack, closing
 from numbers import Integral
 from typing import Any
 
-from .._errors import InputError, show
-from .._files import FilePath
-from .._methods import METHODS
-from .._solve import checked_limits
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import FilePath
+from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.options import Options
+
 from .comparison import Comparison
 from .pool import Pool
 from .results_file import ResultsFile
@@ -141,23 +141,21 @@ def _checked_methods(methods: Any) -> list[str]:
         return [*(name for name in METHODS if not METHODS[name].exact and name != "auto"), "auto"]
     listed = isinstance(methods, Iterable) and not isinstance(methods, str)
     names = list(methods) if listed else [methods]
-    for name in names:
-        if not isinstance(name, str) or name not in METHODS:
-            raise InputError(f"unknown method {show(name)}: choose from {', '.join(METHODS)}")
+    names = [Options.checked(name).method for name in names]
     if not names:
         raise InputError("there are no methods to compare")
     return list(dict.fromkeys(names))
 
 
 def _blank_row(time_limit: Any, seed: Any, workers: Any, memory_limit: Any) -> Row:
-    limits = checked_limits(time_limit, seed, workers, memory_limit)
+    limits = Options.checked("auto", time_limit, seed, workers, memory_limit)
     return Row(
         graph="",
         method="",
         seed=limits.seed,
-        time_limit=limits.deadline if limits.deadline < math.inf else None,
+        time_limit=limits.time_limit,
         workers=limits.workers,
-        memory_limit=None if memory_limit is None else float(limits.memory),
+        memory_limit=None if memory_limit is None else float(limits.memory_limit),
     )
 
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._errors import InputError, show
-from .._files import FilePath, write_atomically
-from .._result import number_text
-from . import escape
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import FilePath, write_atomically
+from forest_complexity._data.result import number_text
+from forest_complexity._io.printed import escape
+from forest_complexity._io.printed.table import Table
+
 from .results_file import read_rows
 from .rows import Row, Summary, summarise, with_gaps
-from .table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,9 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
 from typing import Any
 
-from .._errors import InputError, show
-from .._solve import checked_limits
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._engine.options import cores
+
 from . import task
 from .processes import Processes
 from .rows import Row
@@ -29,7 +30,7 @@ class Pool(ExitStack):
     ) -> None:
         super().__init__()
         self._methods, self._jobs, self._workers = methods, jobs, workers
-        self._local_jobs = max(1, checked_limits().workers // workers)
+        self._local_jobs = max(1, cores() // workers)
         self._executor, self._scheduler = executor, scheduler
         self._room: Callable[[], int] = lambda: sys.maxsize
         self._local = False

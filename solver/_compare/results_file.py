@@ -8,8 +8,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, get_args, get_type_hints
 
-from .._errors import InputError
-from .._files import FilePath, require_writable, write_atomically
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.files import FilePath, require_writable, write_atomically
+
 from .rows import Row
 
 _FORMAT = "forest-complexity results"

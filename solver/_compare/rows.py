@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from .. import __version__, instances
-from .._weights import Number
+from forest_complexity import instances
+from forest_complexity._data.version import __version__
+from forest_complexity._data.weights import Number
 
 OPTIMUM, BEST_KNOWN = "optimum", "best known"
 

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping, Set, ValuesView
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import instances
-from .._errors import InputError
-from .._graph import LabelledGraph
-from .._read import as_labelled, read_labelled
-from ..instances._names import parse
-from ..instances._suites import SUITES
+from forest_complexity import instances
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.read import as_labelled, read_labelled
+from forest_complexity.instances import internal
+from forest_complexity.instances.internal import SUITES, parse
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying)(\..*)?|.*\.(md|rst)", re.IGNORECASE)
 
@@ -24,7 +24,7 @@ class Source(NamedTuple):
 
     def load(self, format: str | None) -> LabelledGraph:
         if self.instance is not None:
-            return instances._labelled(self.instance)
+            return internal.labelled(self.instance)
         if isinstance(self.graph, str):
             return read_labelled(self.graph, format)
         return as_labelled(self.graph)
@@ -67,7 +67,7 @@ def _expand(name: str | None, item: Any, own: Set[Path], position: int) -> list[
     # A file or folder wins over a suite, and a file over an instance. os.path never raises.
     if isinstance(item, str) and item in SUITES and not os.path.lexists(path):
         return [Source(prefix + text, None, text) for text in instances.suite(item)]
-    if instances._is_name(item) and not os.path.isfile(path):  # noqa: PTH113
+    if internal.is_name(item) and not os.path.isfile(path):  # noqa: PTH113
         text = str(parse(path))
         return [Source(name or text, None, text)]
     if os.path.isdir(path):  # noqa: PTH112

@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from .. import instances
-from .._check import check
-from .._errors import InputError
-from .._graph import LabelledGraph
-from .._methods import METHODS
-from .._solve import solve
-from .._weights import Weights, vertex_weights
-from ..instances._build import fingerprint
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.weights import Weights, vertex_weights
+from forest_complexity._engine.check import check
+from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.solve import solve
+from forest_complexity.instances import internal
+from forest_complexity.instances.internal import fingerprint
+
 from .rows import Row
 
 
@@ -62,9 +63,9 @@ def warm_up(*methods: str) -> None:
     """Load or compile the kernels, so that a worker's first row is timed like any other."""
     for method in methods:
         with suppress(Exception):  # the rows will meet the same fault, and report it
-            solve(instances._labelled("grid:3x4"), method, time_limit=0.1, workers=1)
+            solve(internal.labelled("grid:3x4"), method, time_limit=0.1, workers=1)
             if not METHODS[method].exact:  # large graphs take other kernels
-                solve(instances._labelled("grid:15x15"), method, time_limit=0.1, workers=1)
+                solve(internal.labelled("grid:15x15"), method, time_limit=0.1, workers=1)
 
 
 def cause(error: BaseException) -> str:

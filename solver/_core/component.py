@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .arrays import Graph, Ints
-from .tree import price
+from .pricing import price
 
 # Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
 EXACT = 2.0**53
@@ -46,11 +46,15 @@ class Component:
 
     def offer(self, bags: Ints, even_if_worse: bool = False) -> float:
         """Keep the partition if it is the best so far, and return its value."""
-        bags = np.array(bags, np.int32)
+        bags, n = np.asarray(bags), self.graph.n
+        if bags.shape != (n,) or bags.dtype.kind not in "iu" or bags.min() < 0 or bags.max() >= n:
+            raise AssertionError(f"a method must give each vertex a bag number from 0 to {n - 1}")
+        bags = bags.astype(np.int32)
         value = price(self.graph, bags)
         if value == np.inf:
             raise AssertionError("a method returned a partition whose quotient is no tree")
         with self._lock:
+            _require_order(self.lower, self.argument, value)
             if value < self.value or even_if_worse:
                 change, self.value, self.bags = value - self.value, value, bags
                 self.on_change(change, 0.0)
@@ -59,6 +63,13 @@ class Component:
     def prove(self, lower: float, argument: str) -> None:
         """Record that Λ ≥ lower, and the name of the argument that shows it."""
         with self._lock:
+            _require_order(lower, argument, self.value)
             if lower > self.lower:
                 change, self.lower, self.argument = lower - self.lower, float(lower), argument
                 self.on_change(0.0, change)
+
+
+def _require_order(lower: float, argument: str, value: float) -> None:
+    """A lower bound above the value of a partition is a false proof, which must never pass."""
+    if not lower <= (value if value < EXACT else value * (1 + SLACK)):
+        raise AssertionError(f"the lower bound {lower:.0f} ({argument}) is above λ = {value:.0f}")

@@ -1,8 +1,11 @@
 """The numba options for the whole package."""
 
 import hashlib
+import re
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -24,7 +27,7 @@ def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk if a folder is writable."""
     # numba names a cache after the function, and renews it only when the function's own file
     # changes. After an upgrade it would go on running the old versions of callees in other files.
-    function.__qualname__ += "_" + _version(Path(function.__code__.co_filename).parent)
+    function.__qualname__ += "_" + _version(function.__module__)
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
@@ -33,10 +36,29 @@ def kernel(function: F) -> F:
 
 
 @cache
-def _version(folder: Path) -> str:
-    """A digest of all that a kernel may call: the sources of its own folder and of the core."""
-    paths = [*sorted(folder.glob("*.py")), *sorted(Path(__file__).parent.glob("*.py"))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:10]
+def _version(module: str) -> str:
+    """A digest of all that a module's kernels may call: its source, and all that it imports."""
+    seen = [module]
+    for name in seen:
+        seen += [other for other in _imports(name) if other not in seen]
+    return hashlib.sha256("".join(map(_source, sorted(seen))).encode()).hexdigest()[:10]
+
+
+@cache
+def _source(module: str) -> str:
+    return Path(sys.modules[module].__file__ or "").read_text("utf-8")
+
+
+def _imports(module: str) -> list[str]:
+    """The modules of this package that are imported at the top of this one."""
+    found = []
+    for origin, names in re.findall(r"(?m)^from (\S+) import (\([^)]*|.*)", _source(module)):
+        origin = resolve_name(origin, sys.modules[module].__package__)
+        found += [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
+    package = module.partition(".")[0] + "."
+    return [
+        name for name in dict.fromkeys(found) if name.startswith(package) and name in sys.modules
+    ]
 
 
 def step(function: F) -> F:

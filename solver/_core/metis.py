@@ -7,7 +7,6 @@ import numpy as np
 
 from .arrays import Graph, Ints
 
-SIZE_A_SECOND = 5e5  # vertices and edges
 _LOCK = threading.Lock()  # its random numbers are global
 
 

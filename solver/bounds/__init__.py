@@ -14,7 +14,7 @@ Examples
 """
 
 from ._classical import azuma, hoeffding, m_dependent, mcdiarmid
-from ._colouring import FractionalColouring
+from ._colouring.fractional import FractionalColouring
 from ._graphs import forest, janson, tree
 from ._learners import LearnerConstants, kernel_constants, ridge_constants
 from ._ranking import Ranking, rank

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .._scalars import squarable, whole
+from forest_complexity._data.scalars import squarable, whole
+
 from . import _statements as statements
 from ._differences import Differences, without_graph
 from ._statements import Statement

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._errors import InputError, show
-from .._graph import LabelledGraph
-from .._scalars import is_number, squarable, whole
-from .._weights import Weights, vertex_weights
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.scalars import is_number, squarable, whole
+from forest_complexity._data.weights import Weights, vertex_weights
+
 from ._display import Value
 
 

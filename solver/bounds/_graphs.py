@@ -4,7 +4,8 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from .._errors import InputError
+from forest_complexity._data.errors import InputError
+
 from . import _statements as statements
 from ._tail import TailBound
 from ._variables import Variables

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-from .._scalars import non_negative, positive, whole
+from forest_complexity._data.scalars import non_negative, positive, whole
+
 from ._display import as_text, figure
 
 

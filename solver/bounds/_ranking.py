@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
-from .._errors import InputError, show
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.scalars import log_odds
+
 from . import _statements as statements
 from ._classical import banded, independent
 from ._display import figure
 from ._graphs import forest_bound, janson_bound, tree_bound
-from ._tail import TailBound, log_odds
+from ._tail import TailBound
 from ._variables import Variables
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from .._errors import InputError, show
-from .._scalars import positive, whole
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.scalars import log_odds, positive, whole
+
 from ._display import figure
-from ._tail import TailBound, log_odds
+from ._tail import TailBound
 
 _RUN = 64  # so many consecutive sizes are tried at the start, and below an answer
 

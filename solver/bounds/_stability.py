@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._scalars import non_negative, positive, whole
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.scalars import non_negative, positive, whole
+
 from . import _statements as statements
 from ._graphs import forest_bound
 from ._learners import LearnerConstants

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import InputError, show
-from .._scalars import is_number, real
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.scalars import log_odds, real
+
 from ._display import Value, as_latex, as_text, figure
 from ._statements import Statement
 
@@ -171,15 +172,6 @@ class TailBound:
             for name, text in self._rows(0.05, 1)
         )
         return f"<table>{''.join(rows)}</table>"
-
-
-def log_odds(delta: Any, sides: Any) -> float:
-    """ln(sides/δ), after checking both."""
-    if not (is_number(delta) and delta == delta and 0 < delta < 1 and float(delta) > 0):
-        raise InputError(f"delta must be a number strictly between 0 and 1, not {show(delta)}")
-    if not (is_number(sides) and sides in (1, 2)):
-        raise InputError(f"sides must be 1 or 2, not {show(sides)}")
-    return math.log(sides) - math.log(delta)
 
 
 def _thresholds(x: ArrayLike) -> Any:

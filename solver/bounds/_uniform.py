@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from .._errors import InputError
-from .._scalars import is_number, non_negative, real, squarable, whole
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.scalars import is_number, non_negative, real, squarable, whole
+
 from . import _statements as statements
 from ._graphs import forest_bound, janson_bound
 from ._tail import TailBound

@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from .._certificate import Certificate, Numbered
-from .._check import aligned, as_certificate, evaluate, numbered
-from .._core import clock
-from .._core.budget import Budget
-from .._errors import InputError, show
-from .._graph import LabelledGraph
-from .._methods import METHODS
-from .._read import as_labelled
-from .._solve import checked_limits, solve
-from ._colouring import FractionalColouring
+from forest_complexity._core import clock
+from forest_complexity._data.certificate import Certificate, as_certificate, packed, partition_of
+from forest_complexity._data.checker import evaluate
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.partition import Partition
+from forest_complexity._engine.options import Options
+from forest_complexity._engine.solve import solve
+from forest_complexity._io.read import as_labelled
+
+from ._colouring.fractional import FractionalColouring
 from ._differences import on_graph, summarise
 
 _LIMITS = ("time_limit", "seed", "workers", "memory_limit")
@@ -56,48 +55,46 @@ class Variables:
         return (note,) if deleted else ()
 
     def is_forest(self) -> bool:
-        graph = self.graph
-        links = coo_array((np.ones(graph.m), (graph.tails, graph.heads)), shape=(graph.n, graph.n))
-        return bool(graph.m == graph.n - connected_components(links, directed=False)[0])
+        return bool(self.graph.m == self.graph.n - self.graph.components().max(initial=-1) - 1)
 
     def as_it_stands(self) -> Certificate:
         """A forest as its own approximation."""
-        return self._price(_quotient(self.graph, np.arange(self.graph.n)))
+        return self._price(Partition.quotient(self.graph, np.arange(self.graph.n)))
 
     def approximation(self) -> tuple[Certificate, bool]:
         """The caller's or the solver's certificate, and whether its λ is proved to be least."""
         if self._given is not None:
             return self._given, False
         options = dict(self._options)
-        if options.get("time_limit") is not None:
-            options["time_limit"] = max(0.0, self._started + self._limits.deadline - clock.now())
+        if self._limits.time_limit is not None:
+            options["time_limit"] = max(0.0, self._started + self._limits.time_limit - clock.now())
         result = solve(self.graph, weights=self.weights, **options)
         return result.certificate, result.optimal
 
     def colouring(self, share: float) -> FractionalColouring:
         """A colouring, found in this share of the time limit."""
-        from ._chromatic import fractional_colouring
+        from ._colouring.chromatic import fractional_colouring
 
-        deadline = self._started + share * self._limits.deadline
+        seconds = self._limits.time_limit
+        deadline = np.inf if seconds is None else self._started + share * seconds
         return fractional_colouring(self.graph, self._limits.seed, deadline)
 
     def _adopt(self, result: Any) -> Certificate:
         """Check the caller's partition and price it with c. Its own λ is never believed."""
         certificate = as_certificate(getattr(result, "certificate", result))
         if self.graph is self._whole or self._fits_what_is_left(certificate):
-            return self._price(aligned(self.graph, certificate))
-        partition = aligned(self._whole, certificate)
+            return self._price(partition_of(certificate).aligned(self.graph))
+        partition = partition_of(certificate).aligned(self._whole)
         evaluate(self._whole, partition, np.ones(self._whole.n, np.int64))
-        return self._price(_quotient(self.graph, partition.bags[self._kept]))
+        return self._price(Partition.quotient(self.graph, partition.bags[self._kept]))
 
     def _fits_what_is_left(self, certificate: Certificate) -> bool:
-        return len(numbered(certificate).labels) == self.graph.n
+        return len(partition_of(certificate).labels) == self.graph.n
 
-    def _price(self, partition: Numbered) -> Certificate:
+    def _price(self, partition: Partition) -> Certificate:
         weights = np.ones(self.graph.n, np.int64) if self.weights is None else self.weights
         value = evaluate(self.graph, partition, weights)
-        partition = partition._replace(nodes=range(len(partition.nodes)))
-        return Certificate._from_arrays(partition, value, self.weights)
+        return packed(partition, value, self.weights)
 
 
 def sample(graph: Any, result: Any, options: Mapping[str, Any]) -> Variables:
@@ -108,7 +105,7 @@ def sample(graph: Any, result: Any, options: Mapping[str, Any]) -> Variables:
     return variables
 
 
-def _checked_options(options: Mapping[str, Any], result: Any) -> Budget:
+def _checked_options(options: Mapping[str, Any], result: Any) -> Options:
     """Refuse a bad option here, as some bounds never reach the solver."""
     for name in options:
         if name not in _OPTIONS:
@@ -116,11 +113,9 @@ def _checked_options(options: Mapping[str, Any], result: Any) -> Budget:
                 f"unknown option {show(name)}: choose from result, {', '.join(_OPTIONS)}"
             )
     method = options.get("method", "auto")
-    if not isinstance(method, str) or method not in METHODS:
-        raise InputError(f"unknown method {show(method)}: choose from {', '.join(METHODS)}")
     if result is not None and (method != "auto" or options.get("initial") is not None):
         raise InputError("result= is used as it is, with no solve; to improve on it, give initial=")
-    return checked_limits(**{name: options[name] for name in _LIMITS if name in options})
+    return Options.checked(method, **{name: options[name] for name in _LIMITS if name in options})
 
 
 def _induced(graph: LabelledGraph, kept: Any) -> LabelledGraph:
@@ -131,12 +126,3 @@ def _induced(graph: LabelledGraph, kept: Any) -> LabelledGraph:
     tails, heads = number[graph.tails], number[graph.heads]
     both = (tails >= 0) & (heads >= 0)
     return LabelledGraph([graph.labels[v] for v in kept.tolist()], tails[both], heads[both])
-
-
-def _quotient(graph: LabelledGraph, bags: Any) -> Numbered:
-    """The partition with only the nodes and edges that the graph forces, which never costs more."""
-    used, bags = np.unique(bags, return_inverse=True)
-    forest = LabelledGraph.from_links(range(len(used)), bags[graph.tails], bags[graph.heads])
-    return Numbered(
-        graph.labels, bags, forest.labels, np.column_stack([forest.tails, forest.heads])
-    )

@@ -3,23 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .._errors import printable
+from forest_complexity._data.errors import printable
+from forest_complexity._io.pyplot import pyplot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.text import Text
 
 _LONGEST_LABEL = 60
-
-
-def pyplot() -> Any:
-    try:
-        import matplotlib.pyplot
-    except ImportError:
-        raise ImportError(
-            'plots need matplotlib: pip install matplotlib, or pip install ".[plot]" in the project'
-        ) from None
-    return matplotlib.pyplot
 
 
 def chart(ax: "Axes | None", height: float = 3.8) -> "Axes":

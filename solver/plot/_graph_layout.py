@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from .._errors import InputError, show
-from .._graph import LabelledGraph
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
 
 Points = NDArray[np.complex128]
 

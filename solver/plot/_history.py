@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._errors import InputError, show
-from .._result import Result, number_text
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.result import Result, number_text
+
 from ._canvas import chart, legend
 
 if TYPE_CHECKING:

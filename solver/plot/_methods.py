@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._compare.comparison import Comparison
-from .._compare.rows import BEST_KNOWN, OPTIMUM
-from .._errors import InputError, show
-from .._files import FilePath
+from forest_complexity._compare.comparison import Comparison
+from forest_complexity._compare.rows import BEST_KNOWN, OPTIMUM
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import FilePath
+
 from ._canvas import chart, legend, set_literal
 
 if TYPE_CHECKING:

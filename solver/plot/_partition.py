@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._check import aligned, as_certificate, check
-from .._errors import InputError
-from .._graph import LabelledGraph
-from .._read import as_labelled
-from .._result import number_text
-from .._weights import vertex_weights
-from ._canvas import pyplot
+from forest_complexity._data.certificate import as_certificate, partition_of
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.result import number_text
+from forest_complexity._data.weights import vertex_weights
+from forest_complexity._engine.check import check
+from forest_complexity._io.pyplot import pyplot
+from forest_complexity._io.read import as_labelled
+
 from ._forest_layout import Hanging, hang
 from ._graph_layout import Points, coordinates
 
@@ -58,12 +60,12 @@ def partition(
         raise InputError("axes must be two axes: one for the graph and one for the forest")
     points = coordinates(labelled, pos)
     if result is None:
-        from .._solve import solve
+        from forest_complexity._engine.solve import solve
 
         result = solve(labelled)
     certificate = as_certificate(getattr(result, "certificate", result))
     value = check(labelled, certificate)
-    _, bags, nodes, edges = aligned(labelled, certificate)
+    _, bags, nodes, edges = partition_of(certificate).aligned(labelled)
     weights = vertex_weights(labelled, certificate.weights).astype(np.float64)
     loads = np.bincount(bags, weights, len(nodes))
     diameters = np.maximum(np.sqrt(loads / (loads.max() or 1)), 0.05)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._errors import InputError, show
+from forest_complexity._data.errors import InputError, show
+
 from ._canvas import chart, legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..bounds import TailBound
+    from forest_complexity.bounds import TailBound
 
 
 def tails(
@@ -59,7 +60,7 @@ def tails(
 
 
 def _labelled(bounds: Any) -> list[tuple[str, "TailBound"]]:
-    from ..bounds import TailBound
+    from forest_complexity.bounds import TailBound
 
     if isinstance(bounds, Mapping):
         pairs = list(bounds.items())

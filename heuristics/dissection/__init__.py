@@ -1,0 +1,1 @@
+"""Nested dissection: separators become bags, and the rest lies in layers round them."""

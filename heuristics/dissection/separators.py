@@ -1,0 +1,153 @@
+"""Ways to cut many regions of a graph at once.
+
+A cutter takes ``region``, which numbers each vertex's connected region from 0, or is −1 outside
+them all. It returns a mask of the vertices in the separators.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forest_complexity._core.arrays import Floats, Graph, Ints, distances, group, sweep
+from forest_complexity._core.cells import contracted, nearest_seed
+from forest_complexity._core.jit import kernel
+from forest_complexity._core.metis import dissection_ranks
+from forest_complexity.heuristics.heights import find
+
+Cutter = Callable[[Ints, int], NDArray[np.bool_]]
+
+_LANDMARKS = 4
+_IMBALANCES = [100, 200, 400, 600]  # thousandths
+
+
+def contours(graph: Graph, random: np.random.Generator) -> Cutter:
+    """Cut along a contour of distance: from a landmark of the graph, or from an end of the region.
+
+    Landmarks lie far apart, so their distances stand in for coordinates.
+    """
+    nearest = distances(graph, int(random.integers(graph.n)))
+    fields = []
+    for i in range(_LANDMARKS):
+        fields.append(distances(graph, int(nearest.argmax())))
+        nearest = np.minimum(nearest, fields[-1]) if i else fields[0]
+    balance = random.uniform(0.6, 1.6)
+
+    def cut(region: Ints, count: int) -> NDArray[np.bool_]:
+        local = _from_ends(graph, region, count, fields[random.integers(_LANDMARKS)])
+        candidates = [*fields, local, _from_ends(graph, region, count, local)]
+        found = [_best_contours(graph.weights, region, count, f, balance) for f in candidates]
+        winner = np.argmin([score for score, _ in found], axis=0)
+        mask = np.zeros(graph.n, bool)
+        for i in np.unique(winner):
+            mask |= candidates[i] == np.append(np.where(winner == i, found[i][1], -2), -2)[region]
+        return mask
+
+    return cut
+
+
+def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
+    """Cut where METIS's nested dissection does: it puts separators last in its order.
+
+    METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``.
+    """
+    coarse, cell, count = graph, np.arange(graph.n, dtype=np.int32), graph.n
+    while coarse.n + coarse.m > largest:
+        count = max(2, int(0.8 * count * largest / (coarse.n + coarse.m)))
+        cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
+        coarse = contracted(graph, cell)
+    rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
+    # A small share takes several levels of separators at once.
+    share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(graph, random)
+    return _by_order(graph, group(rank[cell], coarse.n)[1], share)
+
+
+def hubs(graph: Graph, random: np.random.Generator) -> Cutter:
+    """Cut at the vertices of highest degree, which suits networks with a dense core."""
+    noisy = np.diff(graph.indptr) * random.uniform(1, 1.5, graph.n) / (graph.weights + 1e-9)
+    return _by_order(graph, np.argsort(noisy).astype(np.int32), _small_share(graph, random))
+
+
+def _small_share(graph: Graph, random: np.random.Generator) -> float:
+    return 0.7 * max(30, graph.n**0.5) ** -random.random()
+
+
+def _by_order(graph: Graph, order: Ints, share: float) -> Cutter:
+    return lambda region, count: _left_over(graph, region, count, order, share) > 0
+
+
+@kernel
+def _from_ends(graph: Graph, region: Ints, count: int, field: Ints) -> Ints:
+    """Distances inside each region, from its vertex where the field is highest."""
+    n = len(region)
+    distance, queue = np.zeros(n, np.int32), np.zeros(n, np.int32)
+    end = np.full(count, -1, np.int64)
+    for v in range(n):
+        if region[v] >= 0:
+            distance[v] = -1
+            if end[region[v]] < 0 or field[v] > field[end[region[v]]]:
+                end[region[v]] = v
+    for r in range(count):
+        sweep(graph, distance, queue, end[r], 0)
+    return distance
+
+
+@kernel
+def _best_contours(
+    weights: Floats, region: Ints, count: int, field: Ints, balance: float
+) -> tuple[Floats, Ints]:
+    """Each region's best contour and its score: light, with light neighbours, and even sides."""
+    low, high = np.full(count, len(region), np.int32), np.zeros(count, np.int32)
+    for v in range(len(region)):
+        if region[v] >= 0:
+            low[region[v]] = min(low[region[v]], field[v])
+            high[region[v]] = max(high[region[v]], field[v])
+    offset, room = np.zeros(count, np.int32), 0
+    for r in range(count):
+        offset[r] = room - low[r]
+        room += high[r] - low[r] + 1
+    layer, total = np.zeros(room, np.float64), np.zeros(count, np.float64)
+    for v in range(len(region)):
+        if region[v] >= 0:
+            layer[offset[region[v]] + field[v]] += weights[v]
+            total[region[v]] += weights[v]
+    scores, best = np.zeros(count, np.float64), np.full(count, -2, np.int32)
+    for r in range(count):
+        scores[r], before = np.inf, 0.0
+        for i in range(offset[r] + low[r] + 1, offset[r] + high[r]):
+            before += layer[i - 1]
+            sides = before * (total[r] - before - layer[i])
+            score = (layer[i - 1] + 2 * layer[i] + layer[i + 1]) / sides**balance
+            if score < scores[r]:
+                scores[r], best[r] = score, i - offset[r]
+    return scores, best
+
+
+@kernel
+def _left_over(graph: Graph, region: Ints, count: int, order: Ints, share: float) -> Ints:
+    """Join up vertices in order. Mark those that would make a part above its share of a region."""
+    n = len(region)
+    leader, met = np.full(n, -1, np.int32), np.full(n, -1, np.int32)
+    weight, room = np.zeros(n, np.float64), np.zeros(count, np.float64)
+    marked = np.zeros(n, np.int32)
+    for v in range(n):
+        if region[v] >= 0:
+            room[region[v]] += share * graph.weights[v]
+    for v in order:
+        if region[v] < 0:
+            continue
+        weight[v] = graph.weights[v]
+        for e in range(graph.indptr[v], graph.indptr[v + 1]):
+            if leader[graph.indices[e]] >= 0:
+                part = find(leader, graph.indices[e])
+                if met[part] != v:
+                    met[part] = v
+                    weight[v] += weight[part]
+        if weight[v] > room[region[v]]:
+            marked[v] = 1
+            continue
+        leader[v] = v
+        for e in range(graph.indptr[v], graph.indptr[v + 1]):
+            if leader[graph.indices[e]] >= 0:
+                leader[find(leader, graph.indices[e])] = v
+    return marked

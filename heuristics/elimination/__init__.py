@@ -1,0 +1,1 @@
+"""Ordered blocks of small elimination value."""

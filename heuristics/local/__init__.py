@@ -1,0 +1,1 @@
+"""Local search: annealing the tree of bags, and solving its subtrees afresh."""

@@ -1,0 +1,34 @@
+"""What the rest of the package may use of the instances. It is no public interface."""
+
+from forest_complexity._data.graph import LabelledGraph
+
+from ._build import as_pace, build, fingerprint
+from ._families import FAMILIES, SHIPPED
+from ._names import Name, is_name, parse
+from ._suites import SUITES
+from ._table import FOLDER, read_table, table_path
+from ._update import Change, enter_certificate, enter_result
+
+__all__ = [
+    "FAMILIES",
+    "FOLDER",
+    "SHIPPED",
+    "SUITES",
+    "Change",
+    "Name",
+    "as_pace",
+    "build",
+    "enter_certificate",
+    "enter_result",
+    "fingerprint",
+    "is_name",
+    "labelled",
+    "parse",
+    "read_table",
+    "table_path",
+]
+
+
+def labelled(name: str) -> LabelledGraph:
+    """The instance as arrays, without the cost of a networkx graph."""
+    return build(parse(name))

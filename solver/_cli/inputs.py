@@ -1,0 +1,57 @@
+"""The arguments that name a graph and its weights, and their reading."""
+
+import argparse
+import os
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from forest_complexity._data.errors import InputError, show
+
+if TYPE_CHECKING:
+    from forest_complexity._data.graph import LabelledGraph
+
+
+def add_graph(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "graph",
+        metavar="GRAPH",
+        help="a file, - for standard input, or an instance such as karate or grid:6x6",
+    )
+    parser.add_argument("--format", help="the file's format (default: its content decides)")
+
+
+def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
+    """Read GRAPH. A file wins over an instance of the same name."""
+    from forest_complexity._io.read import read_labelled
+
+    name = arguments.graph
+    exists = name == "-" or os.path.lexists(name)
+    if not exists or Path(name).is_dir():
+        from forest_complexity.instances import internal
+
+        if internal.is_name(name):
+            if arguments.format is not None:
+                raise InputError(f"--format is for files, and {show(name)} is an instance")
+            return internal.labelled(name)
+    if not exists:
+        raise InputError(
+            f"{name}: no such file, and no instance has that name (see forest-complexity instances)"
+        )
+    return read_labelled(name, arguments.format)
+
+
+def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> None:
+    parser.add_argument(
+        "--weights", metavar="FILE", help=f"a label and a weight a row (default: {default})"
+    )
+
+
+def load_weights(
+    arguments: argparse.Namespace, graph: "LabelledGraph"
+) -> Mapping[Hashable, Any] | None:
+    from forest_complexity._io.read import read_weights
+
+    if arguments.weights == arguments.graph == "-":
+        raise InputError("the graph and the weights cannot both come from standard input")
+    return None if arguments.weights is None else read_weights(arguments.weights, graph)

@@ -1,0 +1,1 @@
+"""What every layer speaks of: graphs, weights, partitions, certificates and their checker."""

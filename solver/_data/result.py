@@ -1,0 +1,94 @@
+"""What a solve returns, and what it reports on the way."""
+
+from dataclasses import dataclass, field
+from html import escape
+from typing import NamedTuple
+
+from .certificate import Certificate
+from .weights import Number
+
+
+class Progress(NamedTuple):
+    """The best value and lower bound for the whole graph, some seconds into a solve."""
+
+    seconds: float
+    value: Number
+    lower_bound: Number
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """A checked answer, with ``lower_bound ≤ Λ ≤ value``.
+
+    Attributes
+    ----------
+    value : int or float
+        λ of the certificate: an exact ``int`` for integer weights.
+    lower_bound : int or float
+        No forest approximation has a smaller λ.
+    lower_bound_argument : str
+        The arguments that prove the lower bound, the one with the largest part first.
+    optimal : bool
+        Whether ``value`` is proved to be Λ: to a relative 10⁻⁹ for real weights and above 2⁵³.
+    method : str
+        The method that was asked for.
+    seconds : float
+        The time taken, without the one-off compile.
+    vertices, edges : int
+        The size of the graph, with loops and repeats dropped.
+    effective_sample_size : float
+        n²/λ, or (total weight)²/λ: so many independent variables give a mean the same bound.
+    interrupted : bool
+        Whether Ctrl-C ended the solve.
+    certificate : Certificate
+        (φ, F, λ).
+    history : tuple of Progress
+        The improvements, in order. The last entry is the result.
+    """
+
+    value: Number
+    lower_bound: Number
+    lower_bound_argument: str
+    optimal: bool
+    method: str
+    seconds: float
+    vertices: int
+    edges: int
+    effective_sample_size: float
+    interrupted: bool
+    certificate: Certificate
+    history: tuple[Progress, ...] = field(default=())
+
+    @property
+    def gap(self) -> float:
+        """(value − lower bound) / value: the most that a longer run could gain."""
+        return 0.0 if self.optimal else (self.value - self.lower_bound) / self.value
+
+    def summary(self) -> str:
+        """The result as a few lines of text."""
+        return "\n".join(f"{name:<23}{text}" for name, text in self._rows())
+
+    def _rows(self) -> list[tuple[str, str]]:
+        ending = ", interrupted" if self.interrupted else ""
+        return [
+            ("λ", number_text(self.value)),
+            ("lower bound", f"{number_text(self.lower_bound)} ({self.lower_bound_argument})"),
+            ("gap", f"{self.gap:.2%}"),
+            ("proved optimal", "yes" if self.optimal else "no"),
+            ("effective sample size", f"{self.effective_sample_size:.6g}"),
+            ("method", f"{self.method}, {self.seconds:.2f} s{ending}"),
+        ]
+
+    def __repr__(self) -> str:
+        return (
+            f"Result(value={self.value}, lower_bound={self.lower_bound}, optimal={self.optimal}, "
+            f"method={self.method!r}, seconds={self.seconds:.2f})"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = (f"<tr><th>{name}</th><td>{escape(text)}</td></tr>" for name, text in self._rows())
+        return f"<table>{''.join(rows)}</table>"
+
+
+def number_text(value: Number) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.12g}"

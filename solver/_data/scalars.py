@@ -1,0 +1,64 @@
+"""Single numbers as users give them, validated. ``name`` is the argument that errors speak of."""
+
+import math
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError, show
+
+# A bound squares its inputs. Within these limits a square neither overflows nor becomes zero.
+_SMALLEST, _LARGEST = 1e-140, 1e140
+
+
+def is_number(value: object) -> bool:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def real(value: Any, name: str) -> float:
+    if not (is_number(value) and value == value and abs(value) <= _LARGEST):
+        raise InputError(
+            f"{name} must be a finite number of size ≤ {_LARGEST:g}, not {show(value)}"
+        )
+    return float(value)
+
+
+def non_negative(value: Any, name: str) -> float:
+    number = real(value, name)
+    if number < 0:
+        raise InputError(f"{name} must not be negative, and is {show(value)}")
+    return number
+
+
+def squarable(value: Any, name: str) -> float:
+    """A number ≥ 0 that a denominator is proportional to the square of."""
+    number = non_negative(value, name)
+    if value != 0 and number < _SMALLEST:
+        raise InputError(f"{name} is below {_SMALLEST:g}, too small to square; scale it up")
+    return number
+
+
+def positive(value: Any, name: str) -> float:
+    if real(value, name) <= 0:
+        raise InputError(f"{name} must be above 0, not {show(value)}")
+    return squarable(value, name)
+
+
+def whole(value: Any, name: str, least: int = 0) -> int:
+    """A float such as 1e6 counts as whole."""
+    if not (is_number(value) and value == value and least <= value < 2**63 and value % 1 == 0):
+        raise InputError(f"{name} must be a whole number from {least} to 2⁶³, not {show(value)}")
+    return int(value)
+
+
+def log_odds(delta: Any, sides: Any) -> float:
+    """ln(sides/δ), after checking both."""
+    if not (is_number(delta) and delta == delta and 0 < delta < 1 and float(delta) > 0):
+        raise InputError(f"delta must be a number strictly between 0 and 1, not {show(delta)}")
+    if not (is_number(sides) and sides in (1, 2)):
+        raise InputError(f"sides must be 1 or 2, not {show(sides)}")
+    return math.log(sides) - math.log(delta)

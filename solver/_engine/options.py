@@ -1,0 +1,57 @@
+"""The options of a solve, validated in one place. It loads no NumPy, so `--help` may use it."""
+
+import os
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Self
+
+from forest_complexity._data.errors import InputError, show
+
+from .methods import METHODS
+
+_DEFAULT_MEMORY = 2 * 10**9  # bytes
+
+
+@dataclass(frozen=True)
+class Options:
+    """Make one with `checked`. The fields are the arguments of `solve`, with defaults filled in."""
+
+    method: str
+    time_limit: float | None
+    seed: int
+    workers: int
+    memory_limit: int
+
+    @classmethod
+    def checked(
+        cls,
+        method: Any = "auto",
+        time_limit: Any = None,
+        seed: Any = 0,
+        workers: Any = None,
+        memory_limit: Any = None,
+    ) -> Self:
+        if not isinstance(method, str) or method not in METHODS:
+            raise InputError(f"unknown method {show(method)}: choose from {', '.join(METHODS)}")
+        for name, value, kind, least in [
+            ("time_limit", time_limit, Real, 0),
+            ("seed", seed, Integral, 0),
+            ("workers", workers, Integral, 1),
+            ("memory_limit", memory_limit, Real, 10**6),
+        ]:
+            number = isinstance(value, kind) and not isinstance(value, bool)
+            if value is not None and not (number and value >= least):
+                what = "a whole number" if kind is Integral else "a number"
+                raise InputError(f"{name} must be {what} ≥ {least}, not {show(value)}")
+        return cls(
+            method,
+            None if time_limit is None or time_limit > 1e300 else float(time_limit),
+            int(seed or 0),
+            int(workers or cores()),
+            int(min(memory_limit or _DEFAULT_MEMORY, 2**62)),
+        )
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,20 @@
+"""`auto` on a component that is too large for the search."""
+
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.component import Component
+from forest_complexity.heuristics.local import race
+
+from . import lower_bounds, start
+
+_START_SHARE, _LOWER_BOUND_SHARE = 0.5, 0.1  # of the budget that is left at their turn
+_LONG_RUN = 60  # times the effort of a run with no limit
+
+
+def run(component: Component, budget: Budget) -> None:
+    start.run(component, budget.share(_START_SHARE))
+    heuristic = race.LocalSearch(component, budget.seed)
+    if budget.seconds() > _LONG_RUN * budget.effort:
+        # A long run may be stopped early, so get a good λ first.
+        heuristic.run(budget.at_most(budget.effort))
+    lower_bounds.run(component, budget.share(_LOWER_BOUND_SHARE))
+    heuristic.run(budget if budget.timed else budget.share(1 - _LOWER_BOUND_SHARE))

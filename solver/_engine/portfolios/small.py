@@ -1,0 +1,63 @@
+"""`auto` on a component in reach of the search."""
+
+from dataclasses import replace
+
+from forest_complexity._core import rates
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.component import Component
+from forest_complexity._exact.search.prover import Prover
+from forest_complexity._lower_bounds.closed_forms import prove_connectivity
+from forest_complexity.heuristics.local import race
+
+from . import start
+
+_TINY = 16  # vertices: a proof is worth its time, however little it can gain
+_TINY_STEPS, _GLANCE_STEPS = 10_000, 50  # for each vertex, in the first look for a proof
+_WORTH_HEURISTICS = 0.002  # seconds
+_FIRST_PROOF, _FIRST_ANNEALING = 0.02, 0.2  # seconds
+_PROOF_SHARE = 0.7  # of the time that is left, where one thread must do both jobs
+# With no time limit, a proof that looks near may take so many times the effort, or these seconds.
+_NEAR_PROOF_EFFORTS, _NEAR_PROOF_SECONDS = 8, 1.5
+_IN_REACH = 80  # vertices: above this, a proof that looks near seldom is
+
+
+def run(component: Component, budget: Budget) -> None:
+    """Most components are proved before a heuristic would have started."""
+    n = component.graph.n
+    if budget.seconds() < _WORTH_HEURISTICS and n > 2 * _TINY:
+        race.run(component, budget)
+        return
+    prover = Prover(component, budget.memory)
+    prover.run(budget, n * (_TINY_STEPS if n <= _TINY else _GLANCE_STEPS))
+    if component.proved:
+        return
+    heuristic = race.LocalSearch(component, budget.seed)
+    if budget.seconds() < _WORTH_HEURISTICS:
+        heuristic.run(budget)
+        return
+    prover.run(budget, min(_FIRST_PROOF, budget.seconds() / 4) * rates.SEARCH_STEPS)
+    if component.proved:
+        return
+    start.run(component, budget)
+    prove_connectivity(component)
+    if not budget.timed:
+        heuristic.run(budget)
+        _prove_if_near(prover, budget)
+        return
+    heuristic.run(budget.at_most(min(_FIRST_ANNEALING, budget.seconds() / 2)))
+    if budget.workers == 1:
+        prover.run(budget.share(_PROOF_SHARE))
+    others = replace(budget, workers=max(1, budget.workers - 1))
+    budget.map(lambda job: job(), [lambda: heuristic.run(others), lambda: prover.run(budget)])
+
+
+def _prove_if_near(prover: Prover, budget: Budget) -> None:
+    steps = budget.effort * rates.SEARCH_STEPS
+    prover.run(budget, steps)
+    if prover.component.graph.n > _IN_REACH:
+        return
+    most = min(_NEAR_PROOF_SECONDS * rates.SEARCH_STEPS, _NEAR_PROOF_EFFORTS * steps)
+    while prover.work < most and prover.forecast() < most:
+        if prover.component.proved or budget.expired():
+            return
+        prover.run(budget, steps / 4)

@@ -1,0 +1,1 @@
+"""A memoised branch and bound on bit sets. docs/proofs.md describes it."""

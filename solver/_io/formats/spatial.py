@@ -1,0 +1,102 @@
+"""The neighbour files of spatial statistics: GAL, GWT and R-INLA."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from forest_complexity._data.errors import show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.text.lines import Row, Text, is_number
+from forest_complexity._io.text.names import from_names, with_islands
+
+
+class _Record(NamedTuple):
+    line: int
+    name: str
+    neighbours: list[Row]
+
+
+def read_gal(text: Text) -> LabelledGraph:
+    records = _records(text, inline=False)
+    number = _numbering(text, records, [record.name for record in records])
+    tails, heads = [], []
+    for vertex, record in enumerate(records):
+        for line, names in record.neighbours:
+            try:
+                heads += [number[name] for name in names]
+            except KeyError as error:
+                raise text.error(line, f"neighbour {show(error.args[0])} has no record") from None
+            tails += [vertex] * len(names)
+    return LabelledGraph.from_links(list(number), tails, heads, format="gal", directed=True)
+
+
+def read_inla(text: Text) -> LabelledGraph:
+    records = _records(text, inline=True)
+    ids = [text.whole(record.line, record.name, "a vertex") for record in records]
+    _numbering(text, records, ids)
+    n, base = len(ids), 0 if 0 in ids else 1
+    tails, heads = [], []
+    for record in records:
+        vertex = text.vertex(record.line, record.name, n, base)
+        for line, names in record.neighbours:
+            heads += [text.vertex(line, name, n, base) for name in names]
+            tails += [vertex] * len(names)
+    labels = range(base, base + n)
+    return LabelledGraph.from_links(labels, tails, heads, format="inla", directed=True)
+
+
+def read_gwt(text: Text) -> LabelledGraph:
+    """Every line is a link, at distance 0 too."""
+    rows = text.rows()
+    header_line, n = _header(text, rows)
+    ends: list[str] = []
+    for line, fields in rows:
+        if len(fields) != 3 or not (is_number(fields[2]) or fields[2].lower() in ("inf", "nan")):
+            raise text.error(line, f"expected two ids and a weight, not {show(' '.join(fields))}")
+        ends += fields[:2]
+    graph = from_names(ends, "gwt", vertices=dict.fromkeys(ends[::2]), directed=True)
+    if graph.n > n:
+        raise text.miscount(header_line, n, graph.n, "vertices")
+    return with_islands(graph, n, text, header_line)
+
+
+def _header(text: Text, rows: Iterator[Row]) -> tuple[int, int]:
+    """Either ``n`` or ``0 n layer key``, after any comments."""
+    line, fields = next((row for row in rows if not row[1][0].startswith("#")), (1, [""]))
+    if len(fields) > 1 and fields[0] not in ("0", "1"):
+        raise text.error(line, f"expected a header 'n' or '0 n', not {show(' '.join(fields))}")
+    return line, text.vertex_count(line, fields[len(fields) > 1])
+
+
+def _records(text: Text, inline: bool) -> list[_Record]:
+    """An id, a count and that many neighbours, which begin on the same line if ``inline``."""
+    rows = text.rows("#" if inline else "")
+    _, n = _header(text, rows)
+    records = []
+    for line, fields in rows:
+        if len(fields) < 2 or (len(fields) > 2 and not inline):
+            raise text.error(line, f"expected one id and one count, not {show(' '.join(fields))}")
+        count = text.whole(line, fields[1], "the number of neighbours")
+        record = _Record(line, fields[0], [])
+        found = 0
+        for row in chain([(line, fields[2:])], rows):
+            record.neighbours.append(row)
+            found += len(row[1])
+            if found >= count:
+                break
+        if found != count:
+            cause = f"vertex {show(record.name)} promises {count} neighbours on line {line}"
+            raise text.error(row[0], f"{cause}, but {found} follow")
+        records.append(record)
+    if len(records) != n:
+        line = records[n].line if len(records) > n else text.last_line()
+        raise text.miscount(line, n, len(records), "vertices")
+    return records
+
+
+def _numbering(text: Text, records: list[_Record], ids: list[str] | list[int]) -> dict[object, int]:
+    number: dict[object, int] = {}
+    for vertex, (record, name) in enumerate(zip(records, ids, strict=True)):
+        if number.setdefault(name, vertex) != vertex:
+            raise text.error(record.line, f"vertex {show(name)} has a second record")
+    return number

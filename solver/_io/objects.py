@@ -1,0 +1,104 @@
+"""Graphs that other libraries hold. None is imported: if it is not loaded, it made no object."""
+
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
+
+from .tables.frames import from_frame, from_index
+from .tables.matrices import from_dense, from_sparse
+from .text.names import from_names
+
+
+def from_object(graph: Any) -> LabelledGraph:
+    if _is(graph, "networkx", "Graph"):
+        return _from_networkx(graph)
+    if _is(graph, "scipy.sparse", "sparray") or _is(graph, "scipy.sparse", "spmatrix"):
+        return from_sparse(graph)
+    if isinstance(graph, np.ndarray):
+        return from_dense(graph)
+    if _is(graph, "pandas", "DataFrame"):
+        return from_frame(graph)
+    if _is(graph, "pandas", "Series") and graph.index.nlevels == 2:
+        return from_index(graph.index)
+    if _is(graph, "igraph", "Graph"):
+        return _from_igraph(graph)
+    if _is(graph, "libpysal.weights", "W"):
+        return _from_neighbours(graph.neighbors, graph.id_order, "libpysal")
+    if _is(graph, "libpysal.weights", "WSP"):
+        return _from_neighbours((full := graph.to_W(True)).neighbors, full.id_order, "libpysal")
+    if _is(graph, "libpysal.graph", "Graph"):
+        return _from_libpysal(graph)
+    if isinstance(graph, Mapping):
+        return _from_neighbours(graph, graph, "dict")
+    raise InputError(
+        f"cannot read {show(graph)} as a graph: give a networkx, igraph or libpysal graph, a NumPy "
+        "or SciPy matrix, a pandas table, a dict of neighbours or a path"
+    )
+
+
+def _is(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def _from_networkx(graph: Any) -> LabelledGraph:
+    return from_names(
+        chain.from_iterable(graph.edges()),
+        "networkx",
+        vertices=graph,
+        directed=graph.is_directed(),
+        attributes=graph.nodes,
+    )
+
+
+def _from_igraph(graph: Any) -> LabelledGraph:
+    columns = {name: graph.vs[name] for name in graph.vs.attributes()}
+    names = columns.get("name", [None])
+    named = all(name is not None and isinstance(name, Hashable) for name in names)
+    labels = names if named and len(set(names)) == graph.vcount() else range(graph.vcount())
+    links = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2)
+    result = LabelledGraph.from_links(
+        labels, links[:, 0], links[:, 1], format="igraph", directed=graph.is_directed()
+    )
+    if not columns:
+        return result
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return replace(result, attributes=dict(zip(labels, rows, strict=True)))
+
+
+def _from_libpysal(graph: Any) -> LabelledGraph:
+    """Every listed pair is an edge, at weight 0 too. A loop of weight 0 only marks an island."""
+    pairs = (pair for pair, weight in graph.adjacency.items() if weight or pair[0] != pair[1])
+    vertices = graph.unique_ids.tolist()
+    return from_names(chain.from_iterable(pairs), "libpysal", vertices=vertices, directed=True)
+
+
+def _from_neighbours(table: Mapping[Any, Any], order: Iterable[Any], format: str) -> LabelledGraph:
+    graph = from_names(_ends(table), format, vertices=order, directed=True)
+    if graph.n > len(table):  # JSON turns keys into text and leaves the neighbours as numbers
+        for label in graph.labels[len(table) :]:
+            if str(label) in table:
+                raise InputError(f"neighbour {show(label)} is no key, but {show(str(label))} is")
+    return graph
+
+
+def _ends(table: Mapping[Any, Any]) -> Iterator[Hashable]:
+    for vertex, neighbours in table.items():
+        if isinstance(neighbours, str | bytes) or not np.iterable(neighbours):
+            raise InputError(
+                f"the neighbours of {show(vertex)} must be a list or set, not {show(neighbours)}"
+            )
+        for neighbour in neighbours.tolist() if hasattr(neighbours, "tolist") else neighbours:
+            try:
+                hash(neighbour)
+            except TypeError:
+                cause = f"vertex {show(vertex)} has the neighbour {show(neighbour)}"
+                raise InputError(f"{cause}, which cannot be a label") from None
+            yield vertex
+            yield neighbour

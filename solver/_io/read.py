@@ -1,0 +1,79 @@
+"""From whatever the user has to a labelled graph."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.files import FilePath
+from forest_complexity._data.graph import LabelledGraph
+
+from .formats.readers import read_labelled
+from .objects import from_object
+from .summary import describe
+from .vertex_files.weights import read_weights
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+__all__ = ["as_labelled", "describe", "read_graph", "read_labelled", "read_weights", "to_networkx"]
+
+
+def read_graph(path: FilePath, format: str | None = None) -> "nx.Graph[Any]":
+    """Read a graph file, with every vertex and every edge that it holds.
+
+    Parameters
+    ----------
+    path
+        A file, plain or in gzip, bzip2 or xz, or ``"-"`` for standard input.
+    format
+        One of ``gal``, ``gwt``, ``inla``, ``metis``, ``pace``, ``dimacs``, ``mtx``, ``graphml``,
+        ``gml``, ``pajek``, ``graph6``, ``sparse6``, ``edgelist``, ``matrix``, ``csv``, ``tsv`` and
+        ``npz``. By default the content and the suffix decide.
+
+    Returns
+    -------
+    networkx.Graph
+        Without directions, repeats or loops. Labels are integers if the format numbers its
+        vertices, and strings if it names them.
+
+    Raises
+    ------
+    InputError
+        If the file is malformed, ambiguous, cut short or over a limit.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import forest_complexity as fc
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "plots.csv")
+    ...     _ = path.write_text("from;to\\nash;birch\\nelm;elm\\n")
+    ...     graph = fc.read_graph(path)
+    >>> list(graph), list(graph.edges)
+    (['ash', 'birch', 'elm'], [('ash', 'birch')])
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be the name of a file, not {show(path)}")
+    return to_networkx(read_labelled(path, format))
+
+
+def as_labelled(graph: Any) -> LabelledGraph:
+    """Any supported object or path. The caller's object is never changed."""
+    if isinstance(graph, LabelledGraph):
+        return graph
+    if isinstance(graph, str | os.PathLike):
+        return read_labelled(graph)
+    return from_object(graph)
+
+
+def to_networkx(graph: LabelledGraph) -> "nx.Graph[Any]":
+    import networkx as nx
+
+    labels = list(graph.labels)
+    result: nx.Graph[Any] = nx.Graph()
+    result.add_nodes_from(labels)
+    for label, attributes in (graph.attributes or {}).items():
+        result.nodes[label].update(attributes)
+    ends = (map(labels.__getitem__, end.tolist()) for end in (graph.tails, graph.heads))
+    result.add_edges_from(zip(*ends, strict=True))
+    return result

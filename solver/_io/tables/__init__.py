@@ -1,0 +1,1 @@
+"""Graphs in tables: lists of edges and matrices, in files or frames."""

@@ -1,0 +1,1 @@
+"""Files that give something for each vertex of a known graph."""

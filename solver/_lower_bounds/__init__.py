@@ -1,0 +1,1 @@
+"""Lower bounds on Λ. docs/proofs.md has the arguments."""

@@ -1,0 +1,1 @@
+"""Fractional colourings: finding one, and checking it."""

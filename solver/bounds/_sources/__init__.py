@@ -1,0 +1,1 @@
+"""Blocks of independent sources: finding them, and checking them."""

@@ -1,0 +1,120 @@
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+from brute_force import connected_case
+from components import component_of
+
+import forest_complexity as fc
+from forest_complexity._core.arrays import distances
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.cut_vertices import hanging_sizes
+from forest_complexity._core.pricing import price, rooted_tree
+from forest_complexity.heuristics.dissection import dissector, separators
+from forest_complexity.heuristics.dissection.nested import nested_heights
+from forest_complexity.heuristics.heights import bags_from
+from forest_complexity.heuristics.local import subtrees
+from forest_complexity.heuristics.local.anneal import anneal
+
+
+def shuffled(graph, seed=0):
+    order = random.Random(seed).sample(list(graph), len(graph))
+    result = nx.empty_graph(order)
+    result.add_edges_from(graph.edges)
+    return result
+
+
+@pytest.mark.parametrize("n", [6, 7, 100, 101, 3500])
+def test_layering_on_cycles(n):
+    assert fc.solve(nx.cycle_graph(n), "layering").value == 8 * n - 13 - n % 2
+
+
+@pytest.mark.parametrize("m", [2, 3, 6, 17, 64])
+def test_layering_on_grids(m):
+    value = fc.solve(shuffled(nx.grid_2d_graph(m, m)), "layering").value
+    assert value == (2 * m * (2 * m + 1) * (2 * m - 1) - 3) // 3
+
+
+def test_layering_is_literal():
+    graphs = [nx.karate_club_graph(), nx.wheel_graph(16), nx.complete_graph(15), nx.cycle_graph(4)]
+    assert [fc.solve(graph, "layering").value for graph in graphs] == [916, 242, 226, 19]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_tree_layering_is_exact_on_trees(seed):
+    for tree in (nx.random_labeled_tree(300, seed=seed), nx.barabasi_albert_graph(300, 1, seed)):
+        result = fc.solve(tree, "tree-layering")
+        assert (result.value, result.optimal) == (4 * 300 - 3, True)
+
+
+def test_siblings_merge_under_a_heavy_parent():
+    assert fc.solve(nx.star_graph(40), "tree-layering", [10] + [1] * 40).value <= 1750
+
+
+def test_blocks_chooses_unequal_blocks():
+    assert fc.solve(nx.power(nx.path_graph(12), 4), "blocks").value == 139
+
+
+@pytest.mark.parametrize(("n", "m"), [(9, 1), (26, 5), (41, 8), (100, 3), (257, 16), (5000, 7)])
+def test_blocks_on_shuffled_m_dependent_sequences(n, m):
+    assert (
+        fc.solve(fc.instances.load(f"m-dependent:{n}:{m}:shuffle=1"), "blocks").value <= 4 * m * n
+    )
+
+
+def test_dissection_beats_layers_on_a_shuffled_grid():
+    assert fc.solve(fc.instances.load("grid:100x100:shuffle=1"), "dissection").value < 2_300_000
+
+
+def test_local_search_comes_near_a_proved_optimum():
+    assert fc.solve(nx.les_miserables_graph(), "local").value <= 1.02 * 2081
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("pinned", [False, True])
+def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
+    graph = component_of(*connected_case(seed, 4, 80)).graph
+    for kind in range(4):
+        tree = rooted_tree(graph, dissector.dissect(graph, kind, seed, pinned, Budget()), 0)
+        bags = anneal(graph, tree, 1e5, (10, 0.1), seed, pinned, Budget())
+        assert price(graph, bags) < np.inf
+        if pinned:
+            assert np.count_nonzero(bags == bags[0]) == 1
+        else:
+            assert price(graph, bags) <= tree.value
+
+
+def test_metis_on_a_coarser_graph_still_cuts_well():
+    graph = component_of(fc.instances.load("delaunay:3000")).graph
+    cutter = separators.metis(graph, np.random.default_rng(0), largest=3000)
+    value = price(graph, bags_from(graph, nested_heights(graph, cutter, False, Budget())))
+    assert value < price(graph, distances(graph, 0))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_subproblems_are_disjoint_and_cost_what_their_subtrees_do(seed):
+    graph = component_of(*connected_case(seed, 60, 120)).graph
+    tree = rooted_tree(graph, bags_from(graph, distances(graph, 0)), 0)
+    edge = (tree.load + tree.load[tree.parent]) ** 2
+    windows = subtrees.split(tree, 50)
+    assert len(set(np.concatenate(windows))) == sum(map(len, windows))
+    for vertices in windows:
+        cost = subtrees.cost(*subtrees.subproblem(graph, tree, vertices))
+        assert cost == edge[np.unique(tree.bags[vertices])].sum()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_hanging_sizes(seed):
+    graph, _ = connected_case(seed, 3, 14)
+    expected = [len(graph)] + [len(graph) - 1] * (len(graph) - 1)
+    for cut in graph:
+        for part in nx.connected_components(nx.restricted_view(graph, [cut], [])):
+            for v in part if 0 not in part else ():
+                expected[v] = min(expected[v], len(part))
+    assert hanging_sizes(component_of(graph).graph, 0).tolist() == expected
+
+
+def test_a_partition_with_a_cycle_is_never_accepted():
+    with pytest.raises(AssertionError, match="no tree"):
+        component_of(nx.cycle_graph(5)).offer(np.arange(5))

@@ -1,0 +1,179 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import forest_complexity as fc
+from forest_complexity._cli import main
+from forest_complexity._io.vertex_files.coordinates import read_coordinates
+from forest_complexity.instances import internal
+
+PATH = nx.path_graph("abc")
+PLACES = {"c": (4, 5), "a": (0, 1), "b": (2, 3)}
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def draw(graph, **options):
+    return fc.plot.partition(graph, fc.solve(graph, "tree-layering"), **options)
+
+
+def dots(ax):
+    return ax.collections[-1]
+
+
+def compared(**options):
+    with ThreadPoolExecutor(1) as executor:
+        graphs = ["karate", "gone.gr", nx.les_miserables_graph()]
+        return fc.compare(graphs, ["layering", "blocks"], executor=executor, **options)
+
+
+@pytest.mark.parametrize("name", ["karate", "delaunay:10000"])
+def test_a_vertex_has_the_colour_of_its_bag(name):
+    graph, certificate = fc.instances.load(name), fc.instances.certificate(name)
+    left, right = fc.plot.partition(graph, certificate)
+    colours = dots(right).get_facecolors()
+    assert (dots(left).get_facecolors() == colours[[certificate.phi[v] for v in graph]]).all()
+    assert all((colours[a] != colours[b]).any() for a, b in certificate.forest.edges)
+    assert len(np.unique(dots(right).get_offsets(), axis=0)) == len(certificate.forest)
+    assert sum(len(lines.get_segments()) for lines in left.collections[:2]) == len(graph.edges)
+    assert right.get_title().endswith(f"λ = {certificate.value}")
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.empty_graph(1),
+        nx.empty_graph(30),
+        nx.star_graph(40),
+        nx.complete_graph(5),
+        nx.disjoint_union_all([nx.path_graph(2), nx.grid_2d_graph(15, 15), nx.path_graph(9)]),
+    ],
+)
+def test_a_layout_puts_every_vertex_in_a_place_of_its_own(graph):
+    places = np.asarray(dots(draw(graph)[0]).get_offsets())
+    assert np.isfinite(places).all() and len(np.unique(places.round(3), axis=0)) == len(graph)
+
+
+def test_empty_bags_and_zero_weights_are_drawn():
+    forest = nx.Graph([(0, 1), (2, 3)])
+    certificate = fc.Certificate(dict.fromkeys("abc", 0), forest, 0, dict.fromkeys("abc", 0))
+    assert np.isfinite(dots(fc.plot.partition(PATH, certificate)[1]).get_offsets()).sum() == 8
+
+
+def test_coordinates_come_in_every_form():
+    graph = PATH.copy()
+    for vertex, (x, y) in PLACES.items():
+        graph.add_node(vertex, place=(x, y), x=x, y=y)
+    expected = [[0, 1], [2, 3], [4, 5]]
+    for pos in [PLACES, np.array(expected), pd.DataFrame(PLACES).T, "place", ("x", "y"), None]:
+        assert dots(draw(graph, pos=pos)[0]).get_offsets().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("pos", "message"),
+    [
+        ({"a": (0, 0), "c": (1, 1)}, "'b' has no coordinates"),
+        (PLACES | {"b": (np.nan, 0)}, "'b' is at no finite place"),
+        (np.zeros((3, 3)), "two numbers"),
+        (7, "two numbers"),
+        ("place", "no attribute 'place'"),
+    ],
+)
+def test_bad_coordinates_are_refused(pos, message):
+    with pytest.raises(fc.InputError, match=message):
+        draw(PATH, pos=pos)
+
+
+def test_coordinates_files(tmp_path):
+    path, graph = tmp_path / "xy.csv", internal.labelled("path:2")
+    for text in ["1 2.5 3\n0 0 1\n", "id,x,y\r\n0, 0,1\r\n1,2.5,3", '\ufeff"0";0;1\n1;2,5;3\n']:
+        path.write_bytes(text.encode())
+        assert read_coordinates(path, graph) == [[0, 1], [2.5, 3]]
+    for last, message in [
+        ("", "vertex 1"),
+        ("0 1 1", "twice"),
+        ("7 1 1", "'7'"),
+        ("1 x", "line 2"),
+    ]:
+        path.write_text(f"0 0 1\n{last}\n")
+        with pytest.raises(fc.InputError, match=message):
+            read_coordinates(path, graph)
+
+
+def test_a_certificate_for_another_graph_is_not_drawn():
+    with pytest.raises(fc.InvalidCertificate):
+        fc.plot.partition(nx.cycle_graph(9), fc.solve(nx.path_graph(9), "layering"))
+
+
+def test_history_ends_at_the_result():
+    result, ax = fc.solve(nx.karate_club_graph(), "tree-layering"), plt.subplots()[1]
+    assert fc.plot.history(result, ax=ax) is ax
+    ends = [tuple(line.get_xydata()[-1]) for line in ax.lines]
+    assert ends == [(result.seconds, result.value), (result.seconds, result.lower_bound)]
+
+
+def test_methods_tells_optima_from_best_known_values():
+    ax = fc.plot.methods(compared())
+    proved, known, means = (marks.get_offsets()[:, 0] for marks in ax.collections)
+    assert proved[0] == pytest.approx(916 / 542) and known.min() == 1 and len(means) == 2
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["layering", "blocks"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_tails_follow_the_bounds_and_labels_stay_text():
+    bounds = {"_$\\bad{$": fc.bounds.mcdiarmid([1, 2]), "zero\x1b": fc.bounds.mcdiarmid([0])}
+    ax = fc.plot.tails(bounds)
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_$\\bad{$", "zero\\x1b"]
+    x, y = ax.lines[0].get_data()
+    assert y == pytest.approx(np.exp(-2 * x**2 / 5)) and y[-1] == pytest.approx(1e-4)
+
+
+@pytest.mark.parametrize("name", ["history", "methods", "tails"])
+def test_the_wrong_kind_of_argument_is_named(name):
+    with pytest.raises(fc.InputError, match=f"{name} needs"):
+        getattr(fc.plot, name)(42)
+
+
+def test_without_matplotlib_the_message_says_what_to_install(monkeypatch, capsys, tmp_path):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    assert main(["plot", "karate", "--output", str(tmp_path / "p.png")]) == 2
+    assert "pip install matplotlib" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("kind", "suffix", "start"),
+    [
+        ("partition", "png", b"\x89PNG"),
+        ("history", "svg", b"<?xml"),
+        ("methods", "PDF", b"%PDF"),
+        ("tails", "svg", b"<?xml"),
+    ],
+)
+def test_the_command_writes_each_kind(kind, suffix, start, tmp_path):
+    results, output = tmp_path / "results.jsonl", tmp_path / f"picture.{suffix}"
+    if kind == "methods":
+        compared(results=results)
+    graph = str(results) if kind == "methods" else "cycle:12"
+    options = ["--kind", kind, "--method", "tree-layering", "--output", str(output)]
+    assert main(["plot", graph, *options]) == 0
+    assert output.read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--output", "p.doc"], ["--output", "gone/p.png"], ["--output", "p.png", "--c", "1"]],
+)
+def test_the_command_refuses_bad_options_before_it_solves(arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["plot", "grid:9x9", "--method", "search", *arguments]) == 2
+    assert not list(tmp_path.iterdir())

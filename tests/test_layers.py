@@ -1,0 +1,113 @@
+"""The package's folders are layers. Imports inside functions and for type checking count too."""
+
+import ast
+from collections import Counter
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PACKAGE = "forest_complexity"
+# Each may import only from those before it.
+LAYERS = [
+    "_data",
+    "_core",
+    "_io",
+    "heuristics",
+    "_exact",
+    "_lower_bounds",
+    "_engine",
+    "dependency",
+    "bounds",
+    "instances",
+    "_compare",
+    "plot",
+    "_cli",
+    "__init__",
+    "__main__",
+]
+
+
+def name_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join([PACKAGE, *(parts[1:] if parts[0] == "solver" else parts)])
+
+
+FILES = {
+    name_of(path): path
+    for top in ("solver", "heuristics", "instances")
+    for path in (ROOT / top).rglob("*.py")
+}
+
+
+def imports(module):
+    """The files that a file imports, each with the name that it takes from it."""
+    for node in ast.walk(ast.parse(FILES[module].read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            wanted = [(origin, alias.name) for alias in node.names]
+        else:
+            wanted = (
+                [(alias.name, "") for alias in node.names] if isinstance(node, ast.Import) else []
+            )
+        for origin, name in wanted:
+            options = [
+                f"{origin}.{name}",
+                f"{origin}.{name}.__init__",
+                origin,
+                f"{origin}.__init__",
+            ]
+            if origin.partition(".")[0] == PACKAGE:
+                yield next(option for option in options if option in FILES), name
+
+
+LINKS = [(module, *link) for module in FILES for link in imports(module)]
+
+
+def layer(module):
+    return module.split(".")[1]
+
+
+def require_no_cycle(pairs):
+    order = TopologicalSorter()
+    for user, used in pairs:
+        if user != used:
+            order.add(user, used)
+    order.prepare()  # raises CycleError, which names the cycle
+
+
+def test_a_layer_imports_only_from_those_before_it():
+    assert {layer(module) for module in FILES} == set(LAYERS)
+    assert [(a, b) for a, b, _ in LINKS if LAYERS.index(layer(a)) < LAYERS.index(layer(b))] == []
+
+
+def test_no_cycle_among_files():
+    assert len(LINKS) > len(FILES)
+    require_no_cycle((a, b) for a, b, _ in LINKS)
+
+
+def test_no_cycle_among_folders():
+    inner = [(a, b) for a, b, _ in LINKS if layer(a) == layer(b)]
+    assert inner
+    require_no_cycle((FILES[a].parent, FILES[b].parent) for a, b in inner)
+
+
+def test_no_layer_uses_the_private_names_of_another():
+    def private(module, name):
+        parts = [*module.split(".")[2:], name if name != layer(module) else ""]
+        return any(part.startswith("_") and not part.startswith("__") for part in parts)
+
+    assert [(a, b, name) for a, b, name in LINKS if layer(a) != layer(b) and private(b, name)] == []
+
+
+def test_the_checker_imports_no_method():
+    reached = [f"{PACKAGE}._engine.check"]
+    for module in reached:
+        reached += {b for a, b, _ in LINKS if a == module} - set(reached)
+    assert {layer(module) for module in reached[1:]} == {"_data", "_io"}
+
+
+def test_folders_stay_small():
+    sizes = Counter(path.parent for path in FILES.values())
+    assert sizes[ROOT / "solver"] <= 6
+    assert [folder for folder, size in sizes.items() if size > 18] == []
