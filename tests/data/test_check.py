@@ -137,7 +137,9 @@ def test_the_checker_imports_no_method_and_no_kernel():
         "print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    ours = {name.removeprefix("forest_complexity.") for name in modules if "forest" in name}
+    ours = {
+        name.removeprefix("forest_complexity.") for name in modules if name.startswith("forest")
+    }
     assert "_data.checker" in ours
     assert {x for x in ours if not x.startswith(("_data", "_io"))} == {
         "forest_complexity",
