@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from . import pricing
 from .arrays import Graph, Ints
-from .pricing import price
 
 # Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
 EXACT = 2.0**53
 SLACK = 1e-10
+
+# The value of a number for each vertex of a connected graph, or infinity if they are not allowed.
+Price = Callable[[Graph, Ints], float]
 
 
 class Component:
@@ -18,6 +21,9 @@ class Component:
 
     Both may be called from any thread. ``given[v]`` sorts the vertices into the user's order.
     ``on_change`` hears by how much the value and the lower bound moved.
+
+    ``price`` says what is minimised. For Λ it is λ. For Γ it prices an ordered partition, and
+    ``bags[v]`` is the position of v's block. Either way, all in one costs (total weight)².
     """
 
     def __init__(
@@ -25,8 +31,10 @@ class Component:
         graph: Graph,
         given: Ints | None = None,
         on_change: Callable[[float, float], None] = lambda value, lower: None,
+        *,
+        price: Price = pricing.price,
     ) -> None:
-        self.graph = graph
+        self.graph, self.price = graph, price
         self.given = np.arange(graph.n, dtype=np.int32) if given is None else given
         self.bags: Ints = np.zeros(graph.n, np.int32)
         self.value = float(graph.weights.sum()) ** 2
@@ -50,7 +58,7 @@ class Component:
         if bags.shape != (n,) or bags.dtype.kind not in "iu" or bags.min() < 0 or bags.max() >= n:
             raise AssertionError(f"a method must give each vertex a bag number from 0 to {n - 1}")
         bags = bags.astype(np.int32)
-        value = price(self.graph, bags)
+        value = self.price(self.graph, bags)
         if value == np.inf:
             raise AssertionError("a method returned a partition whose quotient is no tree")
         with self._lock:
@@ -61,7 +69,7 @@ class Component:
         return value
 
     def prove(self, lower: float, argument: str) -> None:
-        """Record that Λ ≥ lower, and the name of the argument that shows it."""
+        """Record that no value is under ``lower``, and the name of the argument that shows it."""
         with self._lock:
             _require_order(lower, argument, self.value)
             if lower > self.lower:
@@ -72,4 +80,4 @@ class Component:
 def _require_order(lower: float, argument: str, value: float) -> None:
     """A lower bound above the value of a partition is a false proof, which must never pass."""
     if not lower <= (value if value < EXACT else value * (1 + SLACK)):
-        raise AssertionError(f"the lower bound {lower:.0f} ({argument}) is above λ = {value:.0f}")
+        raise AssertionError(f"the lower bound {lower:.0f} ({argument}) is above {value:.0f}")

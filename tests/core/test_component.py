@@ -13,12 +13,12 @@ def test_bag_numbers_are_validated(bags):
 
 
 def test_a_lower_bound_above_the_value_fails():
-    with pytest.raises(AssertionError, match=r"17 \(guess\) is above λ = 16"):
+    with pytest.raises(AssertionError, match=r"17 \(guess\) is above 16"):
         component_of(nx.path_graph(4)).prove(17, "guess")
 
 
 def test_a_value_below_the_lower_bound_fails():
     component = component_of(nx.path_graph(4))
     component.prove(14, "guess")
-    with pytest.raises(AssertionError, match=r"14 \(guess\) is above λ = 13"):
+    with pytest.raises(AssertionError, match=r"14 \(guess\) is above 13"):
         component.offer(np.arange(4))
