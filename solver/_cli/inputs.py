@@ -18,7 +18,33 @@ def add_graph(parser: argparse.ArgumentParser) -> None:
         metavar="GRAPH",
         help="a file, - for standard input, or an instance such as karate or grid:6x6",
     )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """The flags that say how to read a graph file."""
     parser.add_argument("--format", help="the file's format (default: its content decides)")
+    parser.add_argument(
+        "--columns",
+        metavar="A,B",
+        help="a table's columns for a vertex and its neighbours: names, or positions from 1",
+    )
+    first_row = parser.add_mutually_exclusive_group()
+    first_row.add_argument(
+        "--header", action="store_const", const=True, help="a table's first row names its columns"
+    )
+    first_row.add_argument(
+        "--no-header",
+        dest="header",
+        action="store_const",
+        const=False,
+        help="a table's first row is data",
+    )
+
+
+def reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    """What those flags said, as keywords for `read_labelled`. None stands for a flag not given."""
+    return {name: getattr(arguments, name) for name in ("format", "columns", "header")}
 
 
 def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
@@ -31,14 +57,16 @@ def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
         from forest_complexity.instances import internal
 
         if internal.is_name(name):
-            if arguments.format is not None:
-                raise InputError(f"--format is for files, and {show(name)} is an instance")
+            for flag, value in reading(arguments).items():
+                if value is not None:
+                    given = "no-header" if value is False else flag
+                    raise InputError(f"--{given} is for files, and {show(name)} is an instance")
             return internal.labelled(name)
     if not exists:
         raise InputError(
             f"{name}: no such file, and no instance has that name (see forest-complexity instances)"
         )
-    return read_labelled(name, arguments.format)
+    return read_labelled(name, **reading(arguments))
 
 
 def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> None:

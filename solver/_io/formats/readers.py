@@ -5,6 +5,7 @@ from collections.abc import Callable
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.tables.choices import Choices, Columns
 from forest_complexity._io.tables.edge_list import read_edge_list
 from forest_complexity._io.tables.matrix_table import is_matrix, read_matrix
 from forest_complexity._io.text import limits
@@ -52,17 +53,27 @@ _TEXT_READERS: dict[str, Callable[[Text], LabelledGraph]] = {
 FORMATS = (*_TEXT_READERS, "npz")
 
 
-def read_labelled(path: FilePath, format: str | None = None) -> LabelledGraph:
+def read_labelled(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    columns: Columns = None,
+    header: bool | None = None,
+) -> LabelledGraph:
     """Read a file, or standard input for ``"-"``."""
     if format is not None and str(format).lower() not in FORMATS:
         raise InputError(f"unknown format {show(format)}: choose from {', '.join(FORMATS)}")
     format = format and format.lower()
+    choices = Choices.checked(format, columns, header)
     name, suffix, data = name_of(path), suffix_of(path), load(path)
     if format == "npz" or (format is None and is_npz(data)):
         graph = read_npz(name, data)
     else:
         text = Text.decode(name, data)
-        graph = _TEXT_READERS[format or detect(text, suffix)](text)
+        if choices.columns is None and choices.header is None:
+            graph = _TEXT_READERS[format or detect(text, suffix)](text)
+        else:
+            graph = read_edge_list(Sheet(text), forced=True, choices=choices)
     if graph.n > limits.VERTICES or graph.m > limits.EDGES:
         most = f"{limits.VERTICES:,} vertices and {limits.EDGES:,} edges"
         raise InputError(f"{name}: the graph passes the limit of {most}")

@@ -10,17 +10,22 @@ from forest_complexity._io.text.names import from_names, from_numerals
 from forest_complexity._io.text.sheet import MARKS, Sheet, trimmed
 
 from . import suspicions
+from .choices import Choices
 from .layout import Layout, find_layout
 from .stated_counts import is_two_mode, refuse_count_line, with_stated_counts
 
 _ARROWS = ("->", "--", "<-", "<->", "-", "=>", "→", ":")
 
 
-def read_edge_list(sheet: Sheet, forced: bool = False) -> LabelledGraph:
+def read_edge_list(
+    sheet: Sheet, forced: bool = False, choices: Choices | None = None
+) -> LabelledGraph:
     """``forced`` says that the user named this format, which settles what would be ambiguous."""
     if not sheet.head:
         return with_stated_counts(from_names([], "edgelist"), sheet.text)
     layout = find_layout(sheet, forced)
+    if choices:
+        layout = _as_chosen(sheet, layout, choices)
     if not forced:
         suspicions.refuse_other_tables(sheet, layout)
     graph = _numeric(sheet, layout)
@@ -33,6 +38,20 @@ def read_edge_list(sheet: Sheet, forced: bool = False) -> LabelledGraph:
         refuse_count_line(graph, sheet, layout)
         suspicions.note_lone_first_edge(graph, sheet, layout)
     return with_stated_counts(graph, sheet.text)
+
+
+def _as_chosen(sheet: Sheet, layout: Layout, choices: Choices) -> Layout:
+    if choices.header is not None:
+        first = layout.header or sheet.head[len(layout.titles)]
+        layout = layout._replace(header=first if choices.header else None)
+    if choices.columns is None:
+        return layout
+    places = {str(i + 1): i for i in range(len(layout.model))}
+    places |= {name: i for i, name in enumerate(layout.header[1] if layout.header else [])}
+    ends = [places[name] for name in map(str, choices.columns) if name in places]
+    if not len(ends) == len(choices.columns) == 2:
+        raise sheet.text.error(None, f"{show(choices.columns)} are not two of the columns")
+    return layout._replace(ends=(ends[0], ends[1]))
 
 
 def _numeric(sheet: Sheet, layout: Layout) -> LabelledGraph | None:
