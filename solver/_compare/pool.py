@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
-from typing import Any
 
-from forest_complexity._data.errors import InputError, show
+from forest_complexity._engine.cluster import Cluster
 from forest_complexity._engine.options import cores
 
 from . import task
@@ -65,18 +64,7 @@ class Pool(ExitStack):
         return processes
 
     def _dask(self) -> Executor:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError('a scheduler needs Dask: pip install ".[dask]"') from None
-        try:
-            client: Any = Client(self._scheduler, set_as_default=False)
-        except (OSError, ValueError) as error:
-            where = show(self._scheduler)
-            raise InputError(f"no Dask scheduler at {where}: {task.cause(error)}") from None
-        self.callback(client.close)
-        if not client.nthreads():
-            _log.warning("Waiting for the Dask cluster's first worker.")
-        # Dask blames a death on every task that the worker holds, so none is left waiting there.
-        self._room = lambda: max(1, sum(client.nthreads().values()) // self._workers)
-        return client.get_executor(pure=False)
+        assert self._scheduler
+        cluster = self.enter_context(Cluster(self._scheduler))
+        self._room = lambda: max(1, cluster.threads() // self._workers)
+        return cluster

@@ -3,7 +3,6 @@
 import json
 import multiprocessing
 import signal
-import socket
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -172,17 +171,3 @@ def test_a_dask_worker_that_is_killed_mid_run_costs_no_row(monkeypatch, results,
         comparison = fc.compare(CYCLES, "layering", scheduler=address, results=results)
     assert (tmp_path / "killed").exists()
     assert [row.value for row in comparison.rows] == saved(results) == VALUES
-
-
-def test_a_scheduler_that_does_not_answer_is_named():
-    dask = pytest.importorskip("dask")
-    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
-        deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(fc.InputError, match="no Dask scheduler at"):
-            fc.compare("karate", "layering", scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
-
-
-def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(fc.InputError, match=r"\[dask\]"):
-        fc.compare("karate", "layering", scheduler="unused")
