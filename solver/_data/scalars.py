@@ -19,12 +19,26 @@ def is_number(value: object) -> bool:
     return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
+def as_float(value: Any) -> float:
+    """The nearest float, except that only 0 becomes 0 and only an infinity becomes infinite."""
+    if isinstance(value, Decimal) and value.is_nan():
+        return math.nan  # a signalling one refuses even to be compared
+    sign = -1 if value < 0 else 1
+    try:
+        number = float(value)
+    except OverflowError:
+        number = sign * math.inf
+    if number == value or not (number == 0 or math.isinf(number)):
+        return number
+    return math.nextafter(number, sign)
+
+
 def real(value: Any, name: str) -> float:
-    if not (is_number(value) and value == value and abs(value) <= _LARGEST):
+    if not (is_number(value) and abs(as_float(value)) <= _LARGEST):
         raise InputError(
             f"{name} must be a finite number of size ≤ {_LARGEST:g}, not {show(value)}"
         )
-    return float(value)
+    return as_float(value)
 
 
 def non_negative(value: Any, name: str) -> float:
@@ -50,15 +64,20 @@ def positive(value: Any, name: str) -> float:
 
 def whole(value: Any, name: str, least: int = 0) -> int:
     """A float such as 1e6 counts as whole."""
-    if not (is_number(value) and value == value and least <= value < 2**63 and value % 1 == 0):
+    if not (
+        is_number(value)
+        and math.isfinite(as_float(value))
+        and least <= value < 2**63
+        and value % 1 == 0
+    ):
         raise InputError(f"{name} must be a whole number from {least} to 2⁶³, not {show(value)}")
     return int(value)
 
 
 def log_odds(delta: Any, sides: Any) -> float:
     """ln(sides/δ), after checking both."""
-    if not (is_number(delta) and delta == delta and 0 < delta < 1 and float(delta) > 0):
+    if not (is_number(delta) and as_float(delta) > 0 and delta < 1 and float(delta) > 0):
         raise InputError(f"delta must be a number strictly between 0 and 1, not {show(delta)}")
-    if not (is_number(sides) and sides in (1, 2)):
+    if not (is_number(sides) and as_float(sides) in (1, 2)):
         raise InputError(f"sides must be 1 or 2, not {show(sides)}")
     return math.log(sides) - math.log(delta)

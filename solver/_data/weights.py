@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .errors import InputError, show
 from .graph import LabelledGraph
+from .scalars import as_float
 
 Number = int | float
 
@@ -26,7 +27,7 @@ def vertex_weights(graph: LabelledGraph, weights: Any, name: str = "weights") ->
     if weights is None:
         return np.ones(graph.n, np.int64)
     values = _in_vertex_order(graph, weights, name)
-    if not (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
+    if not (isinstance(values, np.ndarray) and np.can_cast(values.dtype, np.float64)):
         values = np.array(
             [_number(x, label, name) for label, x in zip(graph.labels, values, strict=True)], object
         )
@@ -89,7 +90,7 @@ def _number(value: object, label: object, name: str) -> Number:
     if isinstance(value, Integral | np.bool_):
         number: Number = int(value)
     elif isinstance(value, Real | Decimal):
-        number = float(value)
+        number = as_float(value)
     else:
         raise InputError(f"{name}: vertex {show(label)} has {show(value)}, which is not a number")
     if abs(number) > _LARGEST:

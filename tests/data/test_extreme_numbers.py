@@ -1,0 +1,44 @@
+"""A number beyond the range of floats never turns into 0, or into a bare Python error."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import forest_complexity as fc
+from forest_complexity._data import scalars
+
+KINDS = [Decimal, Fraction] + [np.longdouble] * (np.finfo(np.longdouble).maxexp > 1024)
+PATH = nx.path_graph(3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("container", [list, np.array])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("1e-400", "too small"), ("-1e-400", "negative"), ("1e400", "above"), ("-1e400", "negative")],
+)
+def test_weights_beyond_floats_are_refused(kind, container, text, cause):
+    with pytest.raises(fc.InputError, match=cause):
+        fc.solve(PATH, weights=container([kind(text)] * 3))
+
+
+def test_a_tiny_weight_beside_others_is_negligible_but_not_whole():
+    value = fc.solve(PATH, weights=[1, Decimal("1e-400"), 1]).value
+    assert (value, type(value)) == (2, float)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_single_numbers_beyond_floats(kind):
+    assert scalars.non_negative(kind("1e-400"), "c") > 0
+    for text, cause in [("1e-400", "too small"), ("-1e-400", "negative"), ("1e400", "finite")]:
+        with pytest.raises(fc.InputError, match=cause):
+            scalars.squarable(kind(text), "c")
+
+
+@pytest.mark.parametrize("validate", [scalars.real, scalars.whole, scalars.log_odds])
+def test_a_signalling_nan_is_refused(validate):
+    with pytest.raises(fc.InputError, match="sNaN"):
+        validate(Decimal("sNaN"), 1)
