@@ -5,14 +5,12 @@ the solver inside ``run``, so that ``--help`` stays quick.
 """
 
 import gc
-import io
-import logging
-import os
 import sys
 from collections.abc import Sequence
 
 from forest_complexity._data.errors import InputError, InvalidCertificate, printable
 
+from . import signals, streams
 from .parser import build_parser
 
 
@@ -28,13 +26,14 @@ def script() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status, which docs/command-line.md lists."""
-    _prepare_streams()
+    streams.prepare()
     try:
-        arguments = build_parser().parse_args(argv)
-        try:
-            arguments.run(arguments)
-        finally:
-            sys.stdout.flush()
+        with signals.handled():
+            try:
+                arguments = build_parser().parse_args(argv)
+                arguments.run(arguments)
+            finally:
+                sys.stdout.flush()
     except InvalidCertificate as error:
         return _fail(1, f"invalid certificate: {error}")
     except (InputError, ImportError) as error:
@@ -42,9 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail(2, "error: the graph or its solution does not fit in memory")
     except KeyboardInterrupt:
-        return _fail(130, "interrupted")
+        return _fail(signals.exit_status(), "interrupted")
     except OSError as error:
-        _discard_unwritable_output()
+        streams.flush_or_discard(sys.stdout)
         return 141 if isinstance(error, BrokenPipeError) else _fail(2, f"error: {error}")
     except Exception as error:
         if sys.flags.dev_mode:
@@ -52,24 +51,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python's own status for this is 1, which a script would take for a verdict.
         return _fail(70, f"internal error: {error!r} (PYTHONDEVMODE=1 shows where)")
     return 0
-
-
-def _prepare_streams() -> None:
-    for name in ("stdout", "stderr"):
-        stream = getattr(sys, name)
-        if stream is None:  # the caller closed it
-            setattr(sys, name, io.StringIO())
-        elif hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # not every terminal can show λ
-    logging.basicConfig(format="%(message)s")
-
-
-def _discard_unwritable_output() -> None:
-    """Python flushes standard output once more at exit, and would complain."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(status: int, message: str) -> int:

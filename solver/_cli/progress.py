@@ -3,8 +3,10 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
+
+from .signals import searching
 
 if TYPE_CHECKING:
     from forest_complexity._data.result import Progress
@@ -14,10 +16,13 @@ _SECONDS_BETWEEN_DRAWINGS = 0.25
 
 @contextmanager
 def live_progress() -> Iterator["Callable[[Progress], None] | None"]:
-    """Yield an ``on_progress`` function, or None if standard error is no terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
+    """Run a search inside this. It yields an ``on_progress`` function, or None off a terminal."""
+    with _line() if sys.stderr.isatty() else nullcontext() as on_progress, searching():
+        yield on_progress
+
+
+@contextmanager
+def _line() -> Iterator["Callable[[Progress], None]"]:
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 

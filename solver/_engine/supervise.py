@@ -31,19 +31,26 @@ class Supervisor(Generic[T]):
 
         def attempt() -> None:
             try:
-                outcome.set_result(work())
+                if outcome.set_running_or_notify_cancel():
+                    outcome.set_result(work())
             except BaseException as error:
                 outcome.set_exception(error)
             self._news.put(None)
 
-        threading.Thread(target=attempt, name="forest-complexity", daemon=True).start()
+        thread = threading.Thread(target=attempt, name="forest-complexity", daemon=True)
         try:
+            thread.start()
             self._relay()
+            self.stop.set()
+            return outcome.result()
         except KeyboardInterrupt:
             self.interrupted = True
+            self.stop.set()
+            if outcome.cancel():  # the work had not begun
+                raise
+            return outcome.result()
         finally:
             self.stop.set()
-        return outcome.result()
 
     def _relay(self) -> None:
         while True:
