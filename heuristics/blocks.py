@@ -7,9 +7,8 @@ programming chooses the cuts, over blocks that go at most a few positions beyond
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from forest_complexity._core import clock
 from forest_complexity._core.arrays import Floats, Graph, Ints
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
@@ -31,6 +30,9 @@ def _orders(component: Component) -> Iterator[Ints]:
     """A bandwidth-reducing order and the given one, each both ways: the first block is the root."""
     graph = component.graph
     if np.diff(graph.indptr).max() <= _LARGEST_DEGREE:
+        with clock.paused():  # a slow import, which a small solve does without
+            from scipy.sparse import csr_array
+            from scipy.sparse.csgraph import reverse_cuthill_mckee
         matrix = csr_array((np.ones(2 * graph.m, bool), graph.indices, graph.indptr))
         narrow = reverse_cuthill_mckee(matrix, symmetric_mode=True)
         yield narrow[::-1]

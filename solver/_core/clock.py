@@ -1,38 +1,53 @@
-"""A clock that stands still while numba compiles, as time limits leave the compile out."""
+"""The clock of time limits. It stands still while kernels compile or load from their cache."""
 
-import logging
+import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-_log = logging.getLogger("forest_complexity")
 _lock = threading.Lock()
-_depth = 0
+_pauses = 0  # that have begun and not ended, on all threads
 _paused_at = 0.0
 _paused_for = 0.0
 
 
 def now() -> float:
     with _lock:
-        return (_paused_at if _depth else time.monotonic()) - _paused_for
-
-
-def has_compiled() -> bool:
-    return _paused_at > 0
+        return (_paused_at if _pauses else time.monotonic()) - _paused_for
 
 
 def pause() -> None:
-    global _depth, _paused_at
-    if not has_compiled():
-        _log.warning("Compiling the solver's kernels. This takes up to half a minute, once.")
+    global _pauses, _paused_at
     with _lock:
-        if not _depth:
+        if not _pauses:
             _paused_at = time.monotonic()
-        _depth += 1
+        _pauses += 1
 
 
 def resume() -> None:
-    global _depth, _paused_for
+    global _pauses, _paused_for
     with _lock:
-        _depth -= 1
-        if not _depth:
+        _pauses -= 1
+        if not _pauses:
             _paused_for += time.monotonic() - _paused_at
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Leave out work that a process does only once, such as loading code."""
+    pause()
+    try:
+        yield
+    finally:
+        resume()
+
+
+def _restart() -> None:
+    """A forked child has none of the threads that held the lock or paused the clock."""
+    global _lock, _pauses
+    _lock, _pauses = threading.Lock(), 0
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_restart)

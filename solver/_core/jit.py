@@ -1,6 +1,8 @@
 """The numba options for the whole package."""
 
 import hashlib
+import logging
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -9,11 +11,15 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-from numba.extending import register_jitable
-
 from . import clock
+
+with clock.paused():
+    import numba
+    from numba.core import event
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.extending import register_jitable
+
+    from .kernel_cache import ADVICE, KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,6 +27,8 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 
 # The kernels for which no cache folder was writable.
 uncached: list[str] = []
+# The kernels that this process has compiled, and not loaded.
+compiled: list[str] = []
 
 
 def kernel(function: F) -> F:
@@ -28,11 +36,13 @@ def kernel(function: F) -> F:
     # numba names a cache after the function, and renews it only when the function's own file
     # changes. After an upgrade it would go on running the old versions of callees in other files.
     function.__qualname__ += "_" + _version(function.__module__)
-    try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        uncached.append(function.__name__)
-        return cast(F, numba.njit(**_OPTIONS)(function))
+    with clock.paused():
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        try:
+            dispatcher._cache = KernelCache(function)
+        except RuntimeError:
+            uncached.append(function.__name__)
+    return cast(F, dispatcher)
 
 
 @cache
@@ -74,10 +84,21 @@ class _PauseClock(event.Listener):
     def on_start(self, compile_event: Any) -> None:
         if _is_ours(compile_event):
             clock.pause()
+            if not compiled:
+                _announce()
+            compiled.append(compile_event.data["dispatcher"].py_func.__name__)
 
     def on_end(self, compile_event: Any) -> None:
         if _is_ours(compile_event):
             clock.resume()
+
+
+def _announce() -> None:
+    ending = f" in every run, as no folder for their cache is writable. {ADVICE}"
+    logging.getLogger("forest_complexity").warning(
+        "Compiling the solver's kernels. This takes up to half a minute%s",
+        ending if uncached else ", once.",
+    )
 
 
 def _is_ours(compile_event: Any) -> bool:
@@ -86,3 +107,10 @@ def _is_ours(compile_event: Any) -> bool:
 
 
 event.register("numba:compile", _PauseClock())
+if hasattr(os, "register_at_fork"):
+    # A child that is forked while another thread compiles or loads would never get this lock.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )

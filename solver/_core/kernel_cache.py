@@ -1,0 +1,44 @@
+"""numba's cache on disk, made so that no fault of it can fail a solve."""
+
+import logging
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from numba.core.caching import FunctionCache
+from numba.core.sigutils import normalize_signature
+
+from . import clock
+
+ADVICE = "Set NUMBA_CACHE_DIR to a writable folder to keep them."
+
+
+class KernelCache(FunctionCache):
+    """A kernel that cannot be loaded is compiled again. One that cannot be saved runs unsaved."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with clock.paused():
+            try:
+                loaded = super().load_overload(sig, target_context)
+            except Exception:  # unpickling a damaged file can raise anything
+                with suppress(OSError):
+                    self.flush()
+                return None
+        # The index is saved before the code. If that failed, it may name another signature's code.
+        if loaded is not None and loaded.signature.args != tuple(normalize_signature(sig)[0]):
+            return None
+        return loaded
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with clock.paused():
+            try:
+                super().save_overload(sig, data)
+            except Exception as error:  # saving reads the index too, which may still be damaged
+                _warn_once(getattr(error, "strerror", None) or "their cache is damaged")
+
+
+@cache
+def _warn_once(cause: str) -> None:
+    logging.getLogger("forest_complexity").warning(
+        "The compiled kernels cannot be saved: %s. %s", cause, ADVICE
+    )
