@@ -8,14 +8,18 @@ the reach of one variable and the distance at which two are dependent.
 
 Each returns a `networkx.Graph` with its vertices in the order of the input. They are labelled by
 ``labels`` if it is given, else by a mapping's keys or a pandas index, else by 0 to n − 1.
+
+With ``sources=True`` a builder returns a `Sources`, which keeps who reads what. It gives tighter
+bounds, and builds its graph only when that is asked for.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from forest_complexity._data.errors import InputError
+from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._data.scalars import is_number, non_negative, whole
 from forest_complexity._data.weights import vertex_weights
@@ -23,11 +27,14 @@ from forest_complexity._io.read import as_labelled, to_networkx
 
 from . import _input as given
 from . import _pairs as pairs
+from ._model import Listing, Sources, model_of
+from ._shapes import Boxes, Discs, Geometries, Shapes
 
 if TYPE_CHECKING:
     import networkx as nx
 
 __all__ = [
+    "Sources",
     "discs",
     "groups",
     "m_dependent",
@@ -38,7 +45,7 @@ __all__ = [
 ]
 
 
-def shared_sources(sets: Any, *, labels: Any = None) -> "nx.Graph[Any]":
+def shared_sources(sets: Any, *, labels: Any = None, sources: bool = False) -> Any:
     """Join the variables whose sets of independent sources meet.
 
     Parameters
@@ -48,6 +55,8 @@ def shared_sources(sets: Any, *, labels: Any = None) -> "nx.Graph[Any]":
         or sparse matrix of variables by sources.
     labels
         One for each variable.
+    sources
+        Whether to return the `Sources`, and not its graph.
 
     Examples
     --------
@@ -56,7 +65,7 @@ def shared_sources(sets: Any, *, labels: Any = None) -> "nx.Graph[Any]":
     [('a', 'b')]
     """
     labels, rows = given.labelled(sets, labels, "sets")
-    return _build(labels, pairs.sharing(given.source_matrix(rows, labels)))
+    return _listed(labels, *given.source_matrix(rows, labels), sources)
 
 
 def m_dependent(n: int, m: int, *, labels: Any = None) -> "nx.Graph[Any]":
@@ -70,11 +79,15 @@ def m_dependent(n: int, m: int, *, labels: Any = None) -> "nx.Graph[Any]":
     """
     n = whole(n, "n")
     pairs.require_room(n, "vertices")
-    return _build(given.checked_labels(labels, n), pairs.within(n, whole(m, "m")))
+    return to_networkx(
+        pairs.collect(given.checked_labels(labels, n), pairs.within(n, whole(m, "m")))
+    )
 
 
-def windows(n: int, half_width: int, *, labels: Any = None) -> "nx.Graph[Any]":
+def windows(n: int, half_width: int, *, labels: Any = None, sources: bool = False) -> Any:
     """Join i and j within 2·half_width: variable i reads the sources i ± half_width.
+
+    With ``sources=True`` it returns the `Sources`, and not its graph.
 
     Examples
     --------
@@ -82,10 +95,16 @@ def windows(n: int, half_width: int, *, labels: Any = None) -> "nx.Graph[Any]":
     >>> list(dependency.windows(100, 1)[50])
     [48, 49, 51, 52]
     """
-    return m_dependent(n, 2 * min(whole(half_width, "half_width"), whole(n, "n")), labels=labels)
+    reach = min(whole(half_width, "half_width"), n := whole(n, "n"))
+    if not _wanted(sources):
+        return m_dependent(n, 2 * reach, labels=labels)
+    names, find = range(-reach, n + reach), pairs.window(n, 2 * reach + 1)
+    labels = given.checked_labels(labels, n)
+    read = Listing(names, pairs.reads(n, len(names), find))
+    return model_of(labels, read, partial(pairs.within, n, 2 * reach))
 
 
-def discs(points: Any, radius: Any, *, labels: Any = None) -> "nx.Graph[Any]":
+def discs(points: Any, radius: Any, *, labels: Any = None, sources: bool = False) -> Any:
     """Join the discs that meet or touch: with one radius, the points within 2·radius.
 
     Each variable reads what lies in its disc, and disjoint parts of space are independent, as in a
@@ -101,6 +120,8 @@ def discs(points: Any, radius: Any, *, labels: Any = None) -> "nx.Graph[Any]":
         One number, or a sequence or mapping with one for each point.
     labels
         One for each point.
+    sources
+        Whether to return the `Sources`, and not its graph.
 
     Examples
     --------
@@ -116,10 +137,10 @@ def discs(points: Any, radius: Any, *, labels: Any = None) -> "nx.Graph[Any]":
         radii = np.full(len(labels), non_negative(radius, "radius"))
     else:
         radii = vertex_weights(LabelledGraph.from_links(labels, [], []), radius, "radius")
-    return _build(labels, pairs.meeting_discs(centres, radii.astype(np.float64)))
+    return _spatial(labels, Discs(centres, radii.astype(np.float64)), sources)
 
 
-def regions(regions: Any, *, labels: Any = None) -> "nx.Graph[Any]":
+def regions(regions: Any, *, labels: Any = None, sources: bool = False) -> Any:
     """Join the regions that meet or touch. Each variable reads its region, as for `discs`.
 
     Parameters
@@ -129,6 +150,8 @@ def regions(regions: Any, *, labels: Any = None) -> "nx.Graph[Any]":
         box is its lower corner and then its upper one, in any dimension: (xmin, ymin, xmax, ymax).
     labels
         One for each region.
+    sources
+        Whether to return the `Sources`, and not its graph.
 
     Examples
     --------
@@ -138,11 +161,11 @@ def regions(regions: Any, *, labels: Any = None) -> "nx.Graph[Any]":
     """
     labels, rows = given.labelled(getattr(regions, "geometry", regions), labels, "regions")
     if given.are_geometries(rows):
-        return _build(labels, pairs.meeting_geometries(given.geometries(rows, labels, "regions")))
-    return _build(labels, pairs.meeting_boxes(*given.corners(rows, labels)))
+        return _spatial(labels, Geometries(given.geometries(rows, labels, "regions")), sources)
+    return _spatial(labels, Boxes(*given.corners(rows, labels)), sources)
 
 
-def moving_average(graph: Any, radius: int) -> "nx.Graph[Any]":
+def moving_average(graph: Any, radius: int, *, sources: bool = False) -> Any:
     """Join the vertices within 2·radius steps: each variable reads the sources within radius.
 
     Parameters
@@ -152,6 +175,8 @@ def moving_average(graph: Any, radius: int) -> "nx.Graph[Any]":
         vertex attributes are kept.
     radius
         The number of steps that each variable reaches.
+    sources
+        Whether to return the `Sources`, and not its graph.
 
     Examples
     --------
@@ -160,12 +185,16 @@ def moving_average(graph: Any, radius: int) -> "nx.Graph[Any]":
     >>> list(dependency.moving_average(nx.path_graph("abcde"), 1)["a"])
     ['b', 'c']
     """
-    steps, base = 2 * whole(radius, "radius"), as_labelled(graph)
-    joined = pairs.collect(base.labels, pairs.reaching(base, steps))
+    radius, base = whole(radius, "radius"), as_labelled(graph)
+    finder = partial(pairs.reaching, base, 2 * radius)
+    if _wanted(sources):
+        read = Listing(base.labels, pairs.reads(base.n, base.n, pairs.reaching(base, radius)))
+        return model_of(base.labels, read, finder, base.attributes)
+    joined = pairs.collect(base.labels, finder())
     return to_networkx(LabelledGraph(base.labels, joined.tails, joined.heads, base.attributes))
 
 
-def groups(ids: Any, *more_ids: Any, labels: Any = None) -> "nx.Graph[Any]":
+def groups(ids: Any, *more_ids: Any, labels: Any = None, sources: bool = False) -> Any:
     """Join the rows that share a value in any one of the columns, such as a user or an item.
 
     School 1 and teacher 1 are unrelated. Where two columns name things of one kind, such as the
@@ -179,6 +208,8 @@ def groups(ids: Any, *more_ids: Any, labels: Any = None) -> "nx.Graph[Any]":
         value is refused, as it may hide a shared group.
     labels
         One for each row. With these, all columns are matched by position.
+    sources
+        Whether to return the `Sources`, and not its graph.
 
     Examples
     --------
@@ -188,8 +219,26 @@ def groups(ids: Any, *more_ids: Any, labels: Any = None) -> "nx.Graph[Any]":
     """
     labels, columns = given.group_columns([ids, *more_ids], labels)
     parts = [given.incidence(([x] for x in column), labels, "ids") for column in columns]
-    return _build(labels, pairs.sharing(sparse.hstack(parts, format="csr")))
+    names = [(column, name) for column, (own, _) in enumerate(parts) for name in own]
+    matrix = sparse.hstack([part for _, part in parts], format="csr")
+    return _listed(labels, names, matrix, sources)
 
 
-def _build(labels: given.Labels, find: pairs.Finder) -> "nx.Graph[Any]":
-    return to_networkx(pairs.collect(labels, find))
+def _wanted(sources: Any) -> bool:
+    """``sources`` states a hypothesis, so a list that was meant as data must not pass for True."""
+    if not isinstance(sources, bool | np.bool_):
+        raise InputError(f"sources must be True or False, not {show(sources)}")
+    return bool(sources)
+
+
+def _listed(labels: given.Labels, names: given.Labels, matrix: Any, sources: bool) -> Any:
+    """From the Boolean matrix of variables by sources."""
+    readers = sparse.csr_array(matrix.T)
+    readers.sum_duplicates()
+    model = model_of(labels, Listing(names, readers), partial(pairs.sharing, matrix))
+    return model if _wanted(sources) else model.graph
+
+
+def _spatial(labels: given.Labels, shapes: Shapes, sources: bool) -> Any:
+    model = model_of(labels, shapes, shapes.finder)
+    return model if _wanted(sources) else model.graph

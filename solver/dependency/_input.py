@@ -71,11 +71,11 @@ def _identifies(value: Any) -> bool:
         return False
 
 
-def source_matrix(rows: Any, labels: Labels) -> Any:
+def source_matrix(rows: Any, labels: Labels) -> tuple[Labels, Any]:
     """`incidence`, for rows that may be a matrix already."""
     table = isinstance(rows, np.ndarray) and rows.ndim == 2
     if sparse.issparse(rows) or (table and rows.dtype == bool):
-        return sparse.csr_array(rows != 0)
+        return range(rows.shape[1]), sparse.csr_array(rows != 0)
     if table and (
         rows.dtype.kind == "f" or (rows.dtype.kind in "iu" and np.isin(rows, (0, 1)).all())
     ):
@@ -86,8 +86,8 @@ def source_matrix(rows: Any, labels: Labels) -> Any:
     return incidence(rows, labels, "sets")
 
 
-def incidence(sets: Iterable[Any], labels: Labels, name: str) -> Any:
-    """The Boolean matrix of variables by sources."""
+def incidence(sets: Iterable[Any], labels: Labels, name: str) -> tuple[Labels, Any]:
+    """The sources, and the Boolean matrix of variables by sources."""
     number: dict[Hashable, int] = {}
     columns, starts = [], [0]
     for label, sources in zip(labels, sets, strict=True):
@@ -103,7 +103,8 @@ def incidence(sets: Iterable[Any], labels: Labels, name: str) -> Any:
             columns.append(number.setdefault(source, len(number)))
         starts.append(len(columns))
     entries = np.ones(len(columns), bool), np.array(columns, np.int64), starts
-    return sparse.csr_array(entries, shape=(len(labels), len(number)))
+    names = [x.item() if isinstance(x, np.generic) and x.dtype.kind in "iuU" else x for x in number]
+    return names, sparse.csr_array(entries, shape=(len(labels), len(number)))
 
 
 def group_columns(tables: Sequence[Any], labels: Any) -> tuple[Labels, list[Any]]:

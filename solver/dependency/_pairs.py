@@ -1,6 +1,6 @@
 """Finding the pairs that a builder joins, without looking at all pairs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -20,31 +20,36 @@ Pairs = tuple[NDArray[np.integer], NDArray[np.integer]]
 Finder = Callable[[slice], Pairs]
 
 _MOST = 30_000_000  # so many edges take several gigabytes in networkx
+_MOST_READS = 50_000_000  # pairs of a source and a reader: a bound on so many takes gigabytes
 _PAIRS_AT_ONCE = 1_000_000
 
 # Rounding must not part two regions that touch: an extra edge is safe, and a lost one is not.
-_ROUNDING = 8 * np.finfo(np.float64).eps
+ROUNDING = 8 * np.finfo(np.float64).eps
 
 
-def require_room(count: int, what: str = "edges") -> None:
-    if count > _MOST:
-        raise InputError(f"the graph would have over {_MOST:,} {what}, the most a builder makes")
+class TooLarge(InputError):
+    """A graph would pass a limit on its size."""
 
 
-def collect(labels: Any, find: Finder) -> LabelledGraph:
-    """Work in batches, so that a slip such as a radius in the wrong unit is refused in time."""
-    found = [np.empty((2, 0), np.int32)]
-    start, size, links = 0, 16, 0
-    while start < len(labels):
-        places, others = find(slice(start, start + size))
-        pairs = np.array([places + start, others], np.int32)
+def most_edges() -> int:
+    return _MOST
+
+
+def require_room(count: int, what: str = "edges", most: int | None = None) -> None:
+    most = _MOST if most is None else most
+    if count > most:
+        raise TooLarge(f"the graph would have over {most:,} {what}, the most a builder makes")
+
+
+def collect(labels: Any, find: Finder, most: int | None = None) -> LabelledGraph:
+    found, links = [np.empty((2, 0), np.int32)], 0
+    for ends in _batches(len(labels), find):
+        pairs = np.array(ends, np.int32)
         found.append(pairs[:, pairs[0] != pairs[1]])
         links += found[-1].shape[1]
-        require_room(links // 2)
-        start += size
-        size = max(1, min(2 * size, 2048, size * _PAIRS_AT_ONCE // (len(others) + 1)))
+        require_room(links // 2, most=most)
     graph = LabelledGraph.from_links(labels, *np.concatenate(found, axis=1))
-    require_room(graph.m)
+    require_room(graph.m, most=most)
     return graph
 
 
@@ -55,6 +60,48 @@ def within(n: int, m: int) -> Finder:
     def find(batch: slice) -> Pairs:
         others = np.arange(*batch.indices(n))[:, None] + np.arange(1, m + 1)
         return np.nonzero(others < n)[0], others[others < n]
+
+    return find
+
+
+def reads(n: int, sources: int, find: Finder) -> Any:
+    """The Boolean matrix of sources by variables, where ``find`` gives each variable's sources."""
+    found, count = [np.empty((2, 0), np.int32)], 0
+    for places, read in _batches(n, find):
+        found.append(np.array([read, places], np.int32))
+        count += len(read)
+        require_reads(count)
+    rows, columns = np.concatenate(found, axis=1)
+    return sparse.csr_array((np.ones(count, bool), (rows, columns)), shape=(sources, n))
+
+
+def require_reads(count: int) -> None:
+    if count > _MOST_READS:
+        raise InputError(
+            f"the variables would read over {_MOST_READS:,} sources in all, counted with repeats, "
+            "the most a builder lists"
+        )
+
+
+def _batches(n: int, find: Finder) -> Iterator[Pairs]:
+    """Work in batches, so that a slip such as a radius in the wrong unit is refused in time."""
+    start, size = 0, 16
+    while start < n:
+        places, others = find(slice(start, start + size))
+        yield places + start, others
+        start += size
+        size = max(1, min(2 * size, 2048, size * _PAIRS_AT_ONCE // (len(others) + 1)))
+
+
+def window(n: int, width: int) -> Finder:
+    """Variable i reads the sources numbered i to i + width − 1."""
+    require_reads(n * width)
+
+    def find(batch: slice) -> Pairs:
+        firsts = np.arange(*batch.indices(n))
+        return np.repeat(np.arange(len(firsts)), width), (
+            firsts[:, None] + np.arange(width)
+        ).ravel()
 
     return find
 
@@ -83,7 +130,7 @@ def reaching(graph: LabelledGraph, steps: int) -> Finder:
 
 
 def meeting_discs(centres: Floats, radii: Floats) -> Finder:
-    radii = radii + _ROUNDING * (radii + np.abs(centres).max(axis=1))
+    radii = radii + ROUNDING * (radii + np.abs(centres).max(axis=1))
 
     def meet(i: Any, j: Any) -> Any:
         return np.linalg.norm(centres[i] - centres[j], axis=1) <= radii[i] + radii[j]
@@ -92,7 +139,7 @@ def meeting_discs(centres: Floats, radii: Floats) -> Finder:
 
 
 def meeting_boxes(lower: Floats, upper: Floats) -> Finder:
-    margin = _ROUNDING * np.maximum(np.abs(lower), np.abs(upper))
+    margin = ROUNDING * np.maximum(np.abs(lower), np.abs(upper))
     lower, upper = lower - margin, upper + margin
     # Scaled so that a typical box is a cube, long thin boxes find few false candidates.
     unit = np.median(upper - lower, axis=0) if len(lower) else 1

@@ -1,0 +1,79 @@
+"""The value of blocks of sources, from the definition. It imports no optimiser and no kernel."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forest_complexity._data.errors import InvalidCertificate, show
+from forest_complexity._data.weights import Number, Weights
+from forest_complexity.dependency import Sources, internal
+from forest_complexity.dependency.internal import Cuts, Listing
+
+
+def evaluate(model: Sources, blocks: Any, cuts: Any, order: Any, weights: Weights) -> Number:
+    """Σ over blocks of the squared weight of their readers, after checking the blocks."""
+    names, readers = _sources(model, cuts, order)
+    block_of = _places(blocks, names, "source", "blocks")
+    sources, variables = readers.nonzero()
+    if (block_of[sources] < 0).any():
+        missing = names[sources[block_of[sources].argmin()]]
+        raise InvalidCertificate(f"the source {show(missing)} is read, but is in no block")
+    n = max(len(model), 1)
+    reads = np.sort(block_of[sources] * n + variables)
+    reads = reads[np.diff(reads, prepend=-1) > 0]
+    loads = np.zeros(len(blocks), weights.dtype)
+    np.add.at(loads, reads // n, weights[reads % n])
+    # A variable's own noise joins a block that it reads. If it reads none, that is one more block.
+    alone = np.bincount(variables, minlength=len(model)) == 0
+    squares = (load * load for load in [*loads.tolist(), *weights[alone].tolist()])
+    return math.fsum(squares) if weights.dtype.kind == "f" else sum(squares)
+
+
+def _sources(model: Sources, cuts: Any, order: Any) -> Listing:
+    if cuts is not None and order is not None:
+        raise InvalidCertificate("a certificate parts space by cuts or by an order, not by both")
+    if cuts is not None:
+        return internal.tiling(model, _as_cuts(cuts))
+    if order is not None:
+        labels = internal.labels_of(model)
+        places = _places([[label] for label in order], labels, "variable", "order")
+        if (places < 0).any():
+            missing = labels[int(places.argmin())]
+            raise InvalidCertificate(f"the variable {show(missing)} is missing from the order")
+        return internal.leftovers(model, np.argsort(places))
+    listed = internal.listing(model)
+    if listed is None:
+        raise InvalidCertificate("the variables read space, but the certificate does not part it")
+    return listed
+
+
+def _places(lists: Any, names: Sequence[Hashable], what: str, where: str) -> NDArray[np.int64]:
+    """The list that each name is in, or −1."""
+    number = {name: i for i, name in enumerate(names)}
+    places = [-1] * len(names)
+    for place, members in enumerate(lists):
+        for name in members:
+            if not isinstance(name, Hashable) or name not in number:
+                raise InvalidCertificate(
+                    f"unknown {what} {show(name)}: it is in the {where} but not in the model"
+                )
+            if places[number[name]] >= 0:
+                raise InvalidCertificate(f"the {what} {show(name)} is in more than one place")
+            places[number[name]] = place
+    return np.array(places, np.int64)
+
+
+def _as_cuts(cuts: Any) -> Cuts:
+    rule = "each cut must be a tile's number, an axis and a position"
+    try:
+        table = np.array(cuts, np.float64).reshape(len(cuts), 3)
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidCertificate(rule) from None
+    numbers = table[:, :2]
+    bad = ~((np.abs(numbers) < 2**53) & (numbers == np.floor(numbers))).all(axis=1)
+    if bad.any():
+        raise InvalidCertificate(f"{rule}, and cut {int(bad.argmax())} is not")
+    return Cuts(table[:, 0].astype(np.int64), table[:, 1].astype(np.int64), table[:, 2])

@@ -1,0 +1,102 @@
+"""`Sources`: variables, and the independent sources that each one reads."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.read import to_networkx
+
+from . import _pairs as pairs
+from ._shapes import Shapes
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_SMALL = 3_000_000  # edges: a graph of so many is built and solved in seconds
+
+
+class Listing(NamedTuple):
+    """Named sources, and the Boolean ``csr_array`` of those sources by the variables."""
+
+    names: Sequence[Hashable]
+    readers: Any
+
+
+class Sources:
+    """Variables that are functions of mutually independent sources.
+
+    A builder makes one when it is given ``sources=True``. That says more than a dependency graph
+    does, so no graph can be turned into one. Its length is the number of variables.
+
+    Attributes
+    ----------
+    graph : networkx.Graph
+        What the builder gives without ``sources=True``. It is built when it is first asked for.
+
+    Examples
+    --------
+    >>> from forest_complexity import dependency
+    >>> model = dependency.groups(["ann", "ann", "bo"], ["tea", "jam", "jam"], sources=True)
+    >>> model
+    Sources(3 variables that read 4 sources)
+    >>> list(model.graph.edges)
+    [(0, 1), (1, 2)]
+    """
+
+    _variables: LabelledGraph  # it has their labels and attributes, and no edges
+    _read: Listing | Shapes
+    _finder: Callable[[], pairs.Finder]
+
+    def __init__(self) -> None:
+        raise TypeError("a builder makes a Sources, as in shared_sources(sets, sources=True)")
+
+    @cached_property
+    def graph(self) -> "nx.Graph[Any]":
+        return to_networkx(self._labelled_graph)
+
+    def __len__(self) -> int:
+        return self._variables.n
+
+    def __repr__(self) -> str:
+        read = self._read
+        what = f"{len(read.names):,} sources" if isinstance(read, Listing) else "parts of space"
+        return f"Sources({len(self):,} variables that read {what})"
+
+    @cached_property
+    def _labelled_graph(self) -> LabelledGraph:
+        """Bounds rest on this and not on `graph`, which the user may edit."""
+        return self._collect(pairs.most_edges())
+
+    @cached_property
+    def _is_small(self) -> bool:
+        if "_labelled_graph" not in vars(self):
+            if isinstance(self._read, Listing):
+                crowd = int(np.diff(self._read.readers.indptr).max(initial=0))
+                if crowd * (crowd - 1) // 2 > _SMALL:
+                    return False
+            try:
+                self._labelled_graph = self._collect(_SMALL)
+            except pairs.TooLarge:
+                return False
+        return self._labelled_graph.m <= _SMALL
+
+    def _collect(self, most: int) -> LabelledGraph:
+        joined = pairs.collect(self._variables.labels, self._finder(), most)
+        return replace(self._variables, tails=joined.tails, heads=joined.heads)
+
+
+def model_of(
+    labels: Sequence[Hashable],
+    read: Listing | Shapes,
+    finder: Callable[[], pairs.Finder],
+    attributes: Any = None,
+) -> Sources:
+    """``finder`` is called only when the graph is asked for."""
+    model = Sources.__new__(Sources)
+    model._variables = LabelledGraph.from_links(labels, [], [], attributes=attributes)
+    model._read, model._finder = read, finder
+    return model

@@ -1,0 +1,107 @@
+"""What other layers may ask of a `Sources`. None of it is public."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from forest_complexity._data.errors import InvalidCertificate
+from forest_complexity._data.graph import LabelledGraph
+
+from ._model import Listing, Sources
+from ._shapes import Shapes
+from ._tiles import Cuts, fine_tiles, tile_readers
+
+__all__ = [
+    "Cuts",
+    "Listing",
+    "fine_tiling",
+    "is_small",
+    "labelled_graph",
+    "labels_of",
+    "leftovers",
+    "listing",
+    "readers",
+    "tiling",
+    "variables_of",
+]
+
+# Space is cut until there are so many pairs of a tile and a reader: in all, and for each variable.
+_TILE_READS, _TILE_READS_EACH = 300_000, 20
+
+
+def labels_of(model: Sources) -> Sequence[Hashable]:
+    """The labels of the variables, in order."""
+    return model._variables.labels
+
+
+def variables_of(model: Sources) -> LabelledGraph:
+    """The labels and attributes of the variables, to read weights by. It has *no edges*."""
+    return model._variables
+
+
+def labelled_graph(model: Sources) -> LabelledGraph:
+    """The dependency graph. Past the limit on edges it raises `InputError`."""
+    return model._labelled_graph
+
+
+def is_small(model: Sources) -> bool:
+    """Whether the graph is cheap to build."""
+    return model._is_small
+
+
+def readers(model: Sources) -> Any:
+    """A Boolean ``csr_array`` of independent sources by variables, with no empty row or column.
+
+    Each variable is a function of the sources that it reads here. One that was given no source
+    reads its own noise.
+    """
+    matrix = (listing(model) or fine_tiling(model)[1]).readers
+    alone = np.flatnonzero(np.bincount(matrix.indices, minlength=len(model)) == 0)
+    entries = np.ones(len(alone), bool), alone, np.arange(len(alone) + 1)
+    noise = sparse.csr_array(entries, shape=(len(alone), len(model)))
+    return sparse.vstack([matrix[np.diff(matrix.indptr) > 0], noise], format="csr")
+
+
+def listing(model: Sources) -> Listing | None:
+    """The sources that the user named, or None if the variables read parts of space."""
+    return model._read if isinstance(model._read, Listing) else None
+
+
+def tiling(model: Sources, cuts: Cuts) -> Listing:
+    """The tiles that these cuts leave, as sources. They are named by their numbers."""
+    tiles, matrix = tile_readers(_shapes(model), cuts)
+    return Listing(tiles.tolist(), matrix)
+
+
+def fine_tiling(
+    model: Sources, expired: Callable[[], bool] = lambda: False
+) -> tuple[Cuts, Listing]:
+    """Cuts that suit the model, and their `tiling`."""
+    most = _TILE_READS + _TILE_READS_EACH * len(model)
+    cuts, tiles, matrix = fine_tiles(_shapes(model), lambda reads: reads > most or expired())
+    return cuts, Listing(tiles.tolist(), matrix)
+
+
+def leftovers(model: Sources, order: NDArray[np.integer]) -> Listing:
+    """As sources, what each variable's shape adds to the shapes before it in this order.
+
+    These parts of space are disjoint, and cover every shape. Each is named after its variable. No
+    earlier shape has a point of it, so only that variable and its later neighbours read it.
+    """
+    _shapes(model)  # a dependency graph alone would not make these independent
+    graph, everyone = labelled_graph(model), np.arange(len(model))
+    place = np.argsort(order)
+    forward = place[graph.tails] < place[graph.heads]
+    earlier = np.concatenate([everyone, np.where(forward, graph.tails, graph.heads)])
+    later = np.concatenate([everyone, np.where(forward, graph.heads, graph.tails)])
+    entries = np.ones(len(later), bool), (earlier, later)
+    return Listing(graph.labels, sparse.csr_array(entries, shape=(graph.n, graph.n)))
+
+
+def _shapes(model: Sources) -> Shapes:
+    if isinstance(model._read, Listing):
+        raise InvalidCertificate("the certificate parts space, but the model has named sources")
+    return model._read
