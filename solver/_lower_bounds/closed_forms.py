@@ -1,15 +1,18 @@
-"""Lower bounds with a formula. They take linear time, so every method has them."""
+"""Lower bounds with a formula. docs/lower-bounds.md has the proofs."""
 
 import numpy as np
 
+from forest_complexity._core.arrays import Graph, Ints
+from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._core.cut_vertices import biconnected_size
 
-# Connectivity above 2 takes a maximum flow for each vertex, in Python.
-_LARGEST_FOR_FLOWS = 100
+from .connectivity import highest_level, levels
+from .rounding import rounded_down
 
 
 def prove_closed_forms(component: Component) -> None:
+    """The lower bounds that take linear time, which every method has."""
     graph = component.graph
     n, total, least = graph.n, int(graph.weights.sum()), int(graph.weights.min())
     # Under a lightest bag of weight k, a bag of weight w costs (w + k)² ≥ 4kw or more. So
@@ -25,20 +28,32 @@ def prove_closed_forms(component: Component) -> None:
         component.prove(least**2 * (_connected_bound(block, 2) + n - block), "connectivity")
 
 
-def prove_connectivity(component: Component) -> None:
-    """Find the vertex connectivity of a small graph, if that could prove its value."""
+def prove_connectivity(component: Component, budget: Budget) -> Ints:
+    """Charge each vertex for the least cut between it and the graph's core. Return the levels."""
     graph = component.graph
-    degree, scale = int(np.diff(graph.indptr).min()), int(graph.weights.min()) ** 2
-    if (
-        graph.n <= _LARGEST_FOR_FLOWS
-        and scale * _connected_bound(graph.n, degree) >= component.value
-    ):
-        import networkx as nx
-
-        kappa = nx.node_connectivity(nx.Graph(np.column_stack(graph.edges()).tolist()))
-        component.prove(scale * _connected_bound(graph.n, kappa), "connectivity")
+    hoped = np.minimum(np.diff(graph.indptr), highest_level(graph))
+    if component.proved or budget.expired() or _level_bound(graph, hoped) <= component.lower:
+        return np.ones(graph.n, np.int32)
+    level = levels(graph, budget)
+    component.prove(rounded_down(_level_bound(graph, level)), "connectivity")
+    return level
 
 
-def _connected_bound(n: int, kappa: int) -> int:
-    """Λ ≥ min(n², 4κn − 3κ² − ⌊κ²/2⌋) if κ-connected, as every inner bag then has κ vertices."""
-    return min(n * n, max(4 * k * n - 3 * k * k - k * k // 2 for k in range(1, kappa + 1)))
+def _level_bound(graph: Graph, level: Ints) -> int:
+    """Λ ≥ 4 Σ w(v)·min(cut(v), K) − 4K² for any K up to the highest cut."""
+    least, top = int(level.min()), int(level.max())
+    # A cut of k vertices weighs at least as much as the k lightest.
+    lightest = np.sort(np.partition(graph.weights, top - 1)[:top]).astype(np.int64).tolist()
+    held = np.cumsum(np.bincount(level, graph.weights)[::-1])[::-1].astype(np.int64).tolist()
+    best = tolls = cut = 0
+    for k, weight in enumerate(lightest, 1):
+        cut += weight
+        tolls += 4 * weight * held[k]
+        best = max(best, _connected_bound(held[0], cut) if k <= least else 0)
+        best = max(best, tolls - 4 * cut * cut)
+    return best
+
+
+def _connected_bound(total: int, cut: int) -> int:
+    """Λ of a graph of this total weight, if nothing lighter than ``cut`` disconnects it."""
+    return min(total * total, 4 * cut * total - 3 * cut * cut - cut * cut // 2)

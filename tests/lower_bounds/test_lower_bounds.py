@@ -1,7 +1,6 @@
 """Each argument by itself, against optima."""
 
 import itertools
-from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -14,17 +13,9 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._core.cut_vertices import biconnected_size
 from forest_complexity._lower_bounds import closed_forms, packing, sizes
 
-
-def with_connectivity(component, budget):
-    # The value 0 makes it look worth the flows.
-    closed_forms.prove_connectivity(
-        SimpleNamespace(graph=component.graph, value=0, prove=component.prove)
-    )
-
-
 ARGUMENTS = [
     lambda component, budget: closed_forms.prove_closed_forms(component),
-    with_connectivity,
+    closed_forms.prove_connectivity,
     packing.run,
     sizes.run,
 ]

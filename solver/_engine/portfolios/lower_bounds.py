@@ -17,7 +17,7 @@ def run(component: Component, budget: Budget) -> None:
     prover = Prover(component, budget.memory)
     prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 10)
     if not component.proved:
-        prove_connectivity(component)
+        prove_connectivity(component, budget.share(0.1))
         sizes.run(component, budget.share(0.1))
         packing.run(component, budget.share(0.2))
         prover.run(budget, budget.seconds() * rates.SEARCH_STEPS * (10 if budget.timed else 2))

@@ -30,7 +30,7 @@ def run(component: Component, budget: Budget) -> None:
     if component.proved:
         return
     start.run(component, budget.at_most(0.01))
-    prove_connectivity(component)
+    prove_connectivity(component, budget.share(0.1))
     heuristic = race.LocalSearch(component, budget.seed)
     for seconds, steps in [
         (0.03, rates.SEARCH_STEPS),

@@ -39,7 +39,7 @@ def run(component: Component, budget: Budget) -> None:
     if component.proved:
         return
     start.run(component, budget)
-    prove_connectivity(component)
+    prove_connectivity(component, budget.share(0.1))
     if not budget.timed:
         heuristic.run(budget)
         _prove_if_near(prover, budget)
