@@ -5,7 +5,7 @@ are bit masks. A superset is a larger number, so one rising sweep settles them a
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MOST_VERTICES = 22  # the tables take 24 bytes for each set
 MOST_TINY = 9
 STEPS_PER_SECOND = 1e8  # a step is one block tried
 _SLICE_STEPS = 5e6
+_wide: Any = np.int64  # what Python passes, so that `_sweep` compiles only once
 
 
 class _Tables(NamedTuple):
@@ -60,8 +61,8 @@ def solve_tiny(graph: Graph, starts: Ints, chosen: Ints, blocks: Ints, values: F
     """
     tables = _tables(MOST_TINY)
     for c in chosen:
-        first, n = np.int64(starts[c]), np.int64(starts[c + 1] - starts[c])
-        _sweep(graph, first, n, values[c], tables, np.int64(0), np.inf)
+        first, n = _wide(starts[c]), _wide(starts[c + 1] - starts[c])
+        _sweep(graph, first, n, values[c], tables, _wide(0), np.inf)
         if tables.cost[(1 << n) - 1] < values[c]:
             values[c] = tables.cost[(1 << n) - 1]
             _read_blocks(tables, blocks[first : first + n])
