@@ -1,20 +1,88 @@
-"""Finding good blocks of sources."""
+"""From a model to a checked certificate of good blocks."""
 
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
+from forest_complexity._core import clock
+from forest_complexity._core.budget import Budget
+from forest_complexity._data.weights import Weights, vertex_weights
 from forest_complexity._engine.options import Options
+from forest_complexity._engine.supervise import Supervisor
 from forest_complexity.dependency import Sources, internal
+from forest_complexity.dependency.internal import Listing
 
 from .certificate import SourceBlocks
 from .check import priced
+from .pruning import pruned
+from .search import search
+from .system import Blocks, System, renumbered
+
+_CHECKED_READS, _CHECKED_NAMES = 5e6, 4e5  # in a second: listing the blocks and checking them
+_TILING_SHARE = 0.2  # of the time limit, and as much again to check the tiles
 
 
 def best_blocks(model: Sources, weights: Any, options: Options) -> SourceBlocks:
-    """The better of a block for each source and one block for all, checked."""
-    listed, cuts = internal.listing(model), None
-    if listed is None:
-        made, listed = internal.fine_tiling(model)
-        cuts = list(zip(*(column.tolist() for column in made), strict=True))
-    choices = [[name] for name in listed.names], [list(listed.names)]
-    found = [priced(model, SourceBlocks(blocks, 0, cuts), weights) for blocks in choices]
-    return min(found, key=lambda certificate: certificate.value)
+    """Good blocks for these weights, checked. Ctrl-C raises `KeyboardInterrupt`."""
+    amounts = vertex_weights(internal.variables_of(model), weights)
+    deadline = math.inf if options.time_limit is None else clock.now() + options.time_limit
+    supervisor: Supervisor[None] = Supervisor(None)
+    budget = Budget(deadline, options.seed, options.workers, stop=supervisor.stop)
+    revealed = None
+    found = supervisor.run(lambda: _candidates(model, amounts, revealed, budget))
+    if supervisor.interrupted:
+        raise KeyboardInterrupt
+    return min((priced(model, blocks, weights) for blocks in found), key=lambda x: x.value)
+
+
+def _candidates(
+    model: Sources, weights: Weights, revealed: Blocks | None, budget: Budget
+) -> list[SourceBlocks]:
+    """Certificates, not yet priced. ``revealed`` has each variable's block in an elimination."""
+    listed = internal.listing(model)
+    if listed is not None:
+        return [SourceBlocks(_named(listed.names, _blocks(listed, weights, revealed, budget)), 0)]
+    found = []
+    if revealed is not None:
+        order = np.argsort(revealed, kind="stable")
+        parts = internal.leftovers(model, order)
+        blocks = _blocks(parts, weights, revealed, budget.share(0.3))
+        labels = [parts.names[variable] for variable in order.tolist()]
+        found.append(SourceBlocks(_named(parts.names, blocks), 0, order=labels))
+    started = clock.now()
+    cuts, tiles = internal.fine_tiling(model, budget.share(_TILING_SHARE).expired)
+    budget = replace(budget, deadline=budget.deadline - (clock.now() - started))
+    blocks = _blocks(tiles, weights, None, budget)
+    rows, names, blocks = pruned(cuts, np.array(tiles.names, np.int64), blocks)
+    return [*found, SourceBlocks(_named(names, blocks), 0, cuts=rows)]
+
+
+def _blocks(listed: Listing, weights: Weights, revealed: Blocks | None, budget: Budget) -> Blocks:
+    """The block of each source. One that no weight reads costs nothing, and joins the first."""
+    heavy = np.flatnonzero(weights > 0)
+    matrix = listed.readers if len(heavy) == len(weights) else listed.readers[:, heavy]
+    read = np.diff(matrix.indptr) > 0
+    matrix = sparse.csr_array(matrix if read.all() else matrix[read])
+    scaled = weights[heavy].astype(np.float64)
+    system = System(matrix, scaled / scaled.max(initial=0))
+    starts = []
+    if revealed is not None and system.sources:
+        # Put each source with the first block that reads it. Its readers are then in that block or
+        # on its rim, so these blocks cost no more than the elimination.
+        firsts = np.minimum.reduceat(revealed[heavy][matrix.indices], matrix.indptr[:-1])
+        starts.append(firsts)
+    reserve = listed.readers.nnz / _CHECKED_READS + len(listed.names) / _CHECKED_NAMES
+    blocks = np.zeros(len(read), np.int64)
+    blocks[read] = search(system, starts, replace(budget, deadline=budget.deadline - reserve))
+    return blocks
+
+
+def _named(names: Sequence[Hashable], blocks: Blocks) -> list[list[Hashable]]:
+    lists: list[list[Hashable]] = [[] for _ in range(renumbered(blocks).max(initial=-1) + 1)]
+    for name, block in zip(names, renumbered(blocks).tolist(), strict=True):
+        lists[block].append(name)
+    return lists
