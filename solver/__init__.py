@@ -5,7 +5,7 @@ of every edge land on one node or on adjacent ones. With w(B) the weight of the 
 
     λ(φ, F) = Σ over edges AB of F (w(A) + w(B))²  +  Σ over trees of F (least w in the tree)²
 
-and Λ(G) is the least λ.
+and Λ(G) is the least λ. `eliminate` solves the elimination complexity Γ(G), which is never larger.
 """
 
 from importlib import import_module
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from . import bounds, dependency, instances, plot
     from ._compare import Comparison, compare
     from ._data.certificate import Certificate
+    from ._data.elimination_certificate import EliminationCertificate
     from ._data.errors import InputError, InvalidCertificate
-    from ._data.result import Progress, Result
-    from ._engine.check import check
+    from ._data.result import EliminationResult, Progress, Result
+    from ._engine.check import certify, check
+    from ._engine.eliminate import eliminate
     from ._engine.solve import lower_bound, solve
     from ._exact.models import write_model
     from ._io.read import read_graph
@@ -27,14 +29,18 @@ if TYPE_CHECKING:
 __all__ = [
     "Certificate",
     "Comparison",
+    "EliminationCertificate",
+    "EliminationResult",
     "InputError",
     "InvalidCertificate",
     "Progress",
     "Result",
     "bounds",
+    "certify",
     "check",
     "compare",
     "dependency",
+    "eliminate",
     "instances",
     "lower_bound",
     "plot",
@@ -47,12 +53,16 @@ __all__ = [
 _HOMES = {
     "Certificate": "_data.certificate",
     "Comparison": "_compare",
+    "EliminationCertificate": "_data.elimination_certificate",
+    "EliminationResult": "_data.result",
     "InputError": "_data.errors",
     "InvalidCertificate": "_data.errors",
     "Progress": "_data.result",
     "Result": "_data.result",
+    "certify": "_engine.check",
     "check": "_engine.check",
     "compare": "_compare",
+    "eliminate": "_engine.eliminate",
     "lower_bound": "_engine.solve",
     "read_graph": "_io.read",
     "solve": "_engine.solve",

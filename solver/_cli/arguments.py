@@ -3,32 +3,31 @@
 import argparse
 import os
 import re
+import sys
+import traceback
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import require_writable
 from forest_complexity._engine.methods import METHODS
 
-if TYPE_CHECKING:
-    pass
-
 
 def add_solver_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--method", default="auto", metavar="M", help=f"{', '.join(METHODS)} (default: auto)"
+        "--method",
+        default="auto",
+        metavar="M",
+        help=f"{', '.join(METHODS)}, or your own as module:function (default: auto)",
     )
-    parser.add_argument(
-        "--time-limit",
-        type=float,
-        metavar="SECONDS",
-        help="(default: an exact method runs to its proof, any other does a fixed amount of work)",
+    add_limits(
+        parser, untimed="an exact method runs to its proof, any other does a fixed amount of work"
     )
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)"
-    )
-    parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one a core)")
     parser.add_argument(
         "--memory-limit",
         type=byte_count,
@@ -37,14 +36,71 @@ def add_solver_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_limits(parser: argparse.ArgumentParser, untimed: str) -> None:
+    """``untimed`` says what the command does with no time limit."""
+    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help=f"(default: {untimed})")
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)"
+    )
+    parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one a core)")
+
+
 def solver_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `solve`, validated so that a slip costs no reading of the graph."""
     from forest_complexity._engine.options import Options
 
-    names = ("method", "time_limit", "seed", "workers", "memory_limit")
+    names = ("time_limit", "seed", "workers", "memory_limit")
     options = {name: getattr(arguments, name) for name in names}
-    Options.checked(**options)
-    return options
+    checked = Options.checked(method_from(arguments.method), **options)
+    function, name = checked.function, checked.method
+    return options | {"method": name if function is None else _blamed(function, name)}
+
+
+def method_from(text: str) -> str | Callable[..., Any]:
+    """The function that ``module:function`` names. Any other text is the name of a method.
+
+    The module is looked for in the current folder first. It may also be the path of a .py file.
+    """
+    source, colon, name = text.rpartition(":")
+    if not colon:
+        return text
+    folder, module = Path(), source
+    if source.endswith(".py"):
+        folder, module = Path(source).parent, Path(source).stem
+    if not (module and name):
+        raise InputError(f"the method {show(text)} must be written module:function")
+    if str(folder.resolve()) not in sys.path:
+        sys.path.insert(0, str(folder.resolve()))
+    try:
+        function = attrgetter(name)(import_module(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load the method {show(text)}: {_cause(error)}") from None
+    if not callable(function):
+        raise InputError(f"the method {show(text)} is no function, but {show(function)}")
+    return function
+
+
+def _blamed(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """The function, with its failures reported as its own and not as internal errors."""
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"the method {show(name)} raised {_cause(error)}") from error
+
+    call.__name__ = name
+    return call
+
+
+def _cause(error: BaseException) -> str:
+    """The error, and the line of the user's code that it came through."""
+    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename != __file__ and "importlib" not in frame.filename:
+            return f"{cause} ({Path(frame.filename).name}, line {frame.lineno})"
+    return cause
 
 
 def byte_count(text: str) -> int:

@@ -7,7 +7,17 @@ from typing import NoReturn
 from forest_complexity._data.errors import printable
 from forest_complexity._data.version import __version__
 
-_COMMANDS = ["solve", "check", "info", "bound", "instances", "compare", "plot", "export"]
+_COMMANDS = [
+    "solve",
+    "eliminate",
+    "check",
+    "info",
+    "bound",
+    "instances",
+    "compare",
+    "plot",
+    "export",
+]
 
 
 class _Parser(argparse.ArgumentParser):

@@ -3,10 +3,15 @@
 import argparse
 import json
 import sys
+from typing import TYPE_CHECKING, Any
 
 from .arguments import add_solver_options, require_output, solver_options
 from .inputs import add_graph, add_weights, load_graph, load_weights
 from .progress import live_progress
+
+if TYPE_CHECKING:
+    from forest_complexity._data.graph import LabelledGraph
+    from forest_complexity._data.result import ResultBase
 
 _JSON_FIELDS = (
     "vertices",
@@ -27,31 +32,47 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_graph(parser)
     add_weights(parser)
     add_solver_options(parser)
-    parser.add_argument("--initial", metavar="CERT", help="a saved certificate to start from")
+    add_answer_options(parser, initial="a saved certificate, or a label and a bag a row,")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from forest_complexity._engine.solve import solve
+
+    options = solver_options(arguments)
+    graph, weights = load_input(arguments)
+    with live_progress() as on_progress:
+        result = solve(
+            graph, weights=weights, initial=arguments.initial, on_progress=on_progress, **options
+        )
+    report(result, arguments, {})
+
+
+def add_answer_options(parser: argparse.ArgumentParser, initial: str) -> None:
+    parser.add_argument("--initial", metavar="CERT", help=f"{initial} to start from")
     parser.add_argument("-o", "--output", metavar="CERT", help="save the certificate, as JSON")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def load_input(arguments: argparse.Namespace) -> tuple["LabelledGraph", Any]:
+    """Read the graph and its weights, say what was read, and refuse now what could not be saved."""
     from forest_complexity._data.certificate_file import plain_labels
-    from forest_complexity._engine.solve import solve
     from forest_complexity._io.read import describe
 
-    options = solver_options(arguments)
     if arguments.output is not None:
         require_output(arguments.output, arguments.graph, arguments.weights)
     graph = load_graph(arguments)
     weights = load_weights(arguments, graph)
     if arguments.output is not None:
-        plain_labels(graph.labels)  # refuses now what could not be saved afterwards
+        plain_labels(graph.labels)
     print(describe(graph), file=sys.stderr if arguments.json else sys.stdout, flush=True)
-    with live_progress() as on_progress:
-        result = solve(
-            graph, weights=weights, initial=arguments.initial, on_progress=on_progress, **options
-        )
+    return graph, weights
+
+
+def report(result: "ResultBase[Any]", arguments: argparse.Namespace, more: dict[str, str]) -> None:
+    """Save and print the result. ``more`` leads the fields of its JSON."""
     try:
         if arguments.output is not None:
             result.certificate.save(arguments.output)
     finally:  # a full disk must not cost the answer too
-        fields = {name: getattr(result, name) for name in _JSON_FIELDS}
+        fields = more | {name: getattr(result, name) for name in _JSON_FIELDS}
         print(json.dumps(fields) if arguments.json else result.summary())

@@ -1,44 +1,27 @@
 """The certificate (φ, F, λ)."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import certificate_file
-from .errors import InvalidCertificate, show
+from .certificate_base import CertificateBase
+from .certificate_base import own_weights as own_weights
+from .certificate_file import Claims, Contents
+from .elimination_certificate import EliminationCertificate, packed_ordering
+from .errors import InputError, InvalidCertificate, show
 from .files import FilePath
-from .partition import Partition
+from .partition import Ordering, Partition, is_label
 from .weights import Number, Weights
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-class _Packed(NamedTuple):
-    """A certificate as arrays. At a million vertices, mappings would cost seconds."""
-
-    partition: Partition
-    weights: Weights | None
-
-    def phi(self) -> Mapping[Any, Any]:
-        return dict(zip(self.partition.labels, self.partition.bags.tolist(), strict=True))
-
-    def forest(self) -> "nx.Graph":
-        import networkx as nx
-
-        forest = nx.empty_graph(self.partition.nodes)
-        forest.add_edges_from(self.partition.edges.tolist())
-        return forest
-
-    def weight_of(self) -> Mapping[Any, Number] | None:
-        if self.weights is None:
-            return None
-        return dict(zip(self.partition.labels, self.weights.tolist(), strict=True))
-
-
-class Certificate:
+class Certificate(CertificateBase):
     """A forest approximation and its value. It unpacks as ``phi, forest, value``.
 
     Making or loading one proves nothing: `check` does.
@@ -53,6 +36,9 @@ class Certificate:
         λ(φ, F).
     weights : mapping or None
         The weight of each vertex, or None if all are 1.
+    claims : named tuple or None
+        The ``lower_bound`` on Λ, its ``argument`` and the ``version`` of the run that made it.
+        Nothing checks these.
 
     Examples
     --------
@@ -63,10 +49,7 @@ class Certificate:
     9
     """
 
-    # The solver and `load` make a packed certificate, and each attribute is unpacked when it is
-    # first asked for. The caller may then edit it, so from there on the attributes count.
-    _packed: _Packed
-    _unpacked: dict[str, Any]
+    _partition: Partition
 
     def __init__(
         self,
@@ -75,45 +58,29 @@ class Certificate:
         value: Number,
         weights: Mapping[Any, Number] | None = None,
     ) -> None:
-        self.value = value
-        self._unpacked = {"phi": phi, "forest": forest, "weights": weights}
+        vars(self).update(phi=phi, forest=forest, value=value, weights=weights)
 
-    @property
+    @cached_property
     def phi(self) -> Mapping[Any, Any]:
-        if "phi" not in self._unpacked:
-            self.phi = self._packed.phi()
-        return self._unpacked["phi"]
+        labels, bags, nodes, _ = self._partition
+        return dict(zip(labels, map(nodes.__getitem__, bags.tolist()), strict=True))
 
-    @phi.setter
-    def phi(self, phi: Mapping[Any, Any]) -> None:
-        self._unpacked = self._unpacked | {"phi": phi}
-
-    @property
+    @cached_property
     def forest(self) -> "nx.Graph":
-        if "forest" not in self._unpacked:
-            self.forest = self._packed.forest()
-        return self._unpacked["forest"]
+        import networkx as nx
 
-    @forest.setter
-    def forest(self, forest: "nx.Graph") -> None:
-        self._unpacked = self._unpacked | {"forest": forest}
-
-    @property
-    def weights(self) -> Mapping[Any, Number] | None:
-        if "weights" not in self._unpacked:
-            self.weights = self._packed.weight_of()
-        return self._unpacked["weights"]
-
-    @weights.setter
-    def weights(self, weights: Mapping[Any, Number] | None) -> None:
-        self._unpacked = self._unpacked | {"weights": weights}
+        _, _, nodes, edges = self._partition
+        forest: nx.Graph = nx.Graph()
+        forest.add_nodes_from(nodes)
+        forest.add_edges_from((nodes[a], nodes[b]) for a, b in edges.tolist())
+        return forest
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.phi, self.forest, self.value))
 
     def __repr__(self) -> str:
         if _is_packed(self):
-            vertices, bags = len(self._packed.partition.labels), len(self._packed.partition.nodes)
+            vertices, bags = len(self._partition.labels), len(self._partition.nodes)
         else:
             vertices, bags = len(self.phi), len(self.forest)
         return f"Certificate(value={self.value}, vertices={vertices}, bags={bags})"
@@ -121,40 +88,57 @@ class Certificate:
     def save(self, path: FilePath) -> None:
         """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them."""
         partition = partition_of(self)
-        certificate_file.save(path, partition, self.value, own_weights(self, partition.labels))
+        weights = own_weights(self, partition.labels)
+        certificate_file.save(path, Contents(partition, self.value, weights, self.claims))
 
     @staticmethod
-    def load(path: FilePath) -> "Certificate":
-        """Read a file that `save` wrote. A damaged one raises `InputError`."""
-        return packed(*certificate_file.load(path))
+    def load(path: FilePath) -> "Certificate | Any":
+        """Read a file that `save` wrote. A damaged one raises `InputError`.
+
+        An elimination's file gives an `EliminationCertificate`.
+        """
+        return from_contents(certificate_file.load(path))
 
 
-def packed(partition: Partition, value: Number, weights: Weights | None) -> Certificate:
+def packed(
+    partition: Partition, value: Number, weights: Weights | None, claims: Claims | None = None
+) -> Certificate:
     """The certificate of these arrays. Its nodes are numbered from 0."""
-    certificate = Certificate.__new__(Certificate)
-    certificate._packed = _Packed(partition._replace(nodes=range(len(partition.nodes))), weights)
-    certificate.value, certificate._unpacked = value, {}
+    numbered = partition._replace(nodes=range(len(partition.nodes)))
+    return packed_with_names(numbered, value, weights, claims)
+
+
+def packed_with_names(
+    partition: Partition, value: Number, weights: Weights | None, claims: Claims | None = None
+) -> Certificate:
+    """The same, but its nodes keep their names."""
+    certificate = Certificate._packed(partition.labels, value, weights, claims)
+    certificate._partition = partition
     return certificate
 
 
+def from_contents(contents: Contents) -> Certificate | EliminationCertificate:
+    answer, value, weights, claims = contents
+    if isinstance(answer, Ordering):
+        return packed_ordering(answer, value, weights, claims)
+    return packed(answer, value, weights, claims)
+
+
 def _is_packed(certificate: Certificate) -> bool:
-    return not {"phi", "forest"} & certificate._unpacked.keys()
-
-
-def own_weights(certificate: Certificate, labels: Sequence[Hashable]) -> Any:
-    """Its weights or None: as an array if that is in the order of these labels, else a mapping."""
-    if "weights" not in certificate._unpacked:
-        partition, weights = certificate._packed
-        if weights is None or labels is partition.labels or labels == partition.labels:
-            return weights
-    return certificate.weights
+    return not {"phi", "forest"} & vars(certificate).keys()
 
 
 def as_certificate(certificate: Any) -> Certificate:
+    """A forest certificate from itself, its path or a triple."""
+    if isinstance(certificate, str | os.PathLike):
+        certificate = Certificate.load(certificate)
     if isinstance(certificate, Certificate):
         return certificate
-    if isinstance(certificate, str | os.PathLike):
-        return Certificate.load(certificate)
+    if isinstance(certificate, EliminationCertificate):
+        raise InputError(
+            "this needs a forest certificate, and was given an elimination certificate: its blocks "
+            "bound Γ, and say nothing about Λ"
+        )
     try:
         phi, forest, value = certificate
     except (TypeError, ValueError):
@@ -166,17 +150,17 @@ def as_certificate(certificate: Any) -> Certificate:
 
 def partition_of(certificate: Certificate) -> Partition:
     """The certificate's φ and F as arrays, in its own vertex order."""
-    if _is_packed(certificate):
-        return certificate._packed.partition
+    if _is_packed(as_certificate(certificate)):
+        return certificate._partition
     phi, forest = certificate.phi, certificate.forest
-    if not hasattr(phi, "items"):
+    if not callable(getattr(phi, "items", None)) or isinstance(phi, type):
         raise InvalidCertificate(f"φ must be a mapping from vertices to nodes, not {show(phi)}")
-    if not (hasattr(forest, "nodes") and hasattr(forest, "edges")):
+    if not (hasattr(forest, "nodes") and hasattr(forest, "edges")) or isinstance(forest, type):
         raise InvalidCertificate(f"F must be a networkx graph, not {show(forest)}")
     number = {node: i for i, node in enumerate(forest.nodes)}
     labels, bags = [], []
     for label, node in phi.items():
-        if node not in forest:
+        if not (is_label(node) and node in number):
             raise InvalidCertificate(
                 f"vertex {show(label)} is on {show(node)}, which is not a node of the forest"
             )

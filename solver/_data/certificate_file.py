@@ -1,58 +1,68 @@
-"""Certificates as JSON. docs/certificates.md states the format."""
+"""Certificates of both kinds as JSON. docs/certificates.md states the formats."""
 
-import gc
 import json
 import math
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, pairwise
+from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .collector import collector_paused
 from .errors import InputError, InvalidCertificate, show
 from .files import FilePath, write_atomically
 from .graph import LabelledGraph
-from .partition import Partition
+from .partition import Ordering, Partition, grouped
 from .weights import Number, Weights, vertex_weights
 
-_FORMAT = "forest-complexity certificate"
-_VERSION = 1
+_FOREST = "forest-complexity certificate"
+_ELIMINATION = "forest-complexity elimination certificate"
+_VERSION = 1  # of both formats
 
 _MOST_BYTES = 500 * 10**6
 _DEEPEST_LABEL = 32
 _BLOCK = 2**20
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Millions of new lists would set off Python's cycle collector again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+class Claims(NamedTuple):
+    """What the run that made a certificate says beyond it. No checker can confirm this."""
+
+    lower_bound: Number
+    argument: str
+    version: str
 
 
-@_collector_paused()
-def save(path: FilePath, partition: Partition, value: Any, weights: Any) -> None:
+class Contents(NamedTuple):
+    answer: Partition | Ordering
+    value: Number
+    weights: Any  # an array once loaded, and anything that `solve` takes when saved
+    claims: Claims | None
+
+
+@collector_paused()
+def save(path: FilePath, contents: Contents) -> None:
+    answer, value, weights, claims = contents
+    if isinstance(answer, Partition):
+        numbers, size = answer.bags, len(answer.nodes)
+    else:
+        numbers, size = answer.blocks, answer.size
     if weights is not None:
-        weights = _validated(weights, partition.labels)
-    fields = {
-        "format": _FORMAT,
-        "version": _VERSION,
-        "value": _plain_value(value),
-        "bags": _by_bag(plain_labels(partition.labels), partition),
-        "forest": partition.edges.tolist(),
-        "weights": None if weights is None else _by_bag(weights.tolist(), partition),
-    }
+        weights = grouped(_validated(weights, answer.labels).tolist(), numbers, size)
+    groups = grouped(plain_labels(answer.labels), numbers, size)
+    fields: dict[str, Any] = {"format": _FOREST, "version": _VERSION, "value": _plain_value(value)}
+    if isinstance(answer, Partition):
+        fields |= {"bags": groups, "forest": answer.edges.tolist()}
+    else:
+        fields |= {"format": _ELIMINATION, "blocks": groups}
+    fields["weights"] = weights
+    if claims is not None:
+        fields["claims"] = claims._asdict()
     try:
         lines = [f'"{key}": {json.dumps(x, separators=(",", ":"))}' for key, x in fields.items()]
     except ValueError:
@@ -62,14 +72,28 @@ def save(path: FilePath, partition: Partition, value: Any, weights: Any) -> None
     write_atomically(path, text)
 
 
-@_collector_paused()
-def load(path: FilePath) -> tuple[Partition, Number, Weights | None]:
+def load(path: FilePath) -> Contents:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a certificate is loaded from a path, not from {show(path)}")
+    with _errors_naming(os.fspath(path)):
+        data = _read(Path(path))
+    return from_bytes(data, os.fspath(path))
+
+
+@collector_paused()
+def from_bytes(data: bytes | bytearray, name: str) -> Contents:
+    """The contents of a file that has been read. ``name`` is what errors call it."""
+    with _errors_naming(name):
+        _require_size(len(data))
+        return _contents(_parse(data))
+
+
+@contextmanager
+def _errors_naming(name: str) -> Iterator[None]:
     try:
-        return _certificate(_parse(_read(Path(path))))
+        yield
     except InputError as error:
-        raise InputError(f"{os.fspath(path)}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 def plain_labels(labels: Sequence[Any]) -> Sequence[Hashable]:
@@ -102,17 +126,11 @@ def _plain_value(value: Any) -> Number:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
         return float(value)
-    raise InputError(f"the value λ must be a finite number, not {show(value)}")
+    raise InputError(f"the value must be a finite number, not {show(value)}")
 
 
 def _validated(weights: Any, labels: Sequence[Hashable]) -> Weights:
     return vertex_weights(LabelledGraph.from_links(labels, [], []), weights)
-
-
-def _by_bag(items: Sequence[Any], partition: Partition) -> list[list[Any]]:
-    ordered = [items[i] for i in np.argsort(partition.bags, kind="stable").tolist()]
-    ends = np.bincount(partition.bags, minlength=len(partition.nodes)).cumsum().tolist()
-    return [ordered[first:last] for first, last in pairwise([0, *ends])]
 
 
 def _require_size(size: int) -> None:
@@ -138,7 +156,7 @@ def _read(path: Path) -> bytearray:
     return data
 
 
-def _parse(data: bytearray) -> Any:
+def _parse(data: bytes | bytearray) -> Any:
     try:
         return json.loads(data, object_pairs_hook=_object)
     except InputError:
@@ -167,24 +185,35 @@ def _repeated(items: Sequence[Hashable]) -> Hashable:
     return Counter(items).most_common(1)[0][0]
 
 
-def _certificate(fields: Any) -> tuple[Partition, Number, Weights | None]:
+def _contents(fields: Any) -> Contents:
     _require_header(fields)
-    bags = _lists(fields, "bags")
-    sizes = list(map(len, bags))
-    labels = plain_labels(list(chain.from_iterable(bags)))
-    # φ as a mapping would keep one of the two places in silence.
+    key = "bags" if fields["format"] == _FOREST else "blocks"
+    groups = _lists(fields, key)
+    sizes = list(map(len, groups))
+    labels = plain_labels(list(chain.from_iterable(groups)))
+    # φ or the weights as a mapping would keep one of the two places in silence.
     if len(set(labels)) < len(labels):
         raise InvalidCertificate(f"vertex {show(_repeated(labels))} is in more than one place")
-    nodes = range(len(bags))
-    edges = _edges(_lists(fields, "forest"), nodes)
-    partition = Partition(labels, np.repeat(np.arange(len(bags)), sizes), nodes, edges)
-    weights = None if fields.get("weights") is None else _weights(fields, sizes, labels)
-    return partition, _plain_value(fields["value"]), weights
+    numbers, nodes = np.repeat(np.arange(len(groups)), sizes), range(len(groups))
+    answer: Partition | Ordering = Ordering(labels, numbers, len(groups))
+    if key == "bags":
+        answer = Partition(labels, numbers, nodes, _edges(_lists(fields, "forest"), nodes))
+    weights = None if fields.get("weights") is None else _weights(fields, key, labels)
+    return Contents(answer, _plain_value(fields["value"]), weights, _claims(fields.get("claims")))
+
+
+def _claims(entry: Any) -> Claims | None:
+    """Anything else under that key is someone's own note, as a file may have any other keys."""
+    match entry:
+        case {"lower_bound": int() | float() as lower, "argument": str(why), "version": str(by)}:
+            if not isinstance(lower, bool) and 0 <= lower < math.inf:
+                return Claims(lower, why, by)
+    return None
 
 
 def _require_header(fields: Any) -> None:
-    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
-        raise InputError(f'not a certificate: it has no "format": "{_FORMAT}"')
+    if not isinstance(fields, dict) or fields.get("format") not in (_FOREST, _ELIMINATION):
+        raise InputError(f'not a certificate: it has no "format": "{_FOREST}"')
     version = fields.get("version")
     if type(version) is not int or version < 1:
         raise InputError(f'"version" must be a whole number from 1 up, not {show(version)}')
@@ -193,7 +222,7 @@ def _require_header(fields: Any) -> None:
             f"the certificate has format version {show(version)}, and this release reads up to "
             f"{_VERSION}: upgrade forest-complexity"
         )
-    for key in ("value", "bags", "forest"):
+    for key in ("value", "bags", "forest") if fields["format"] == _FOREST else ("value", "blocks"):
         if key not in fields:
             raise InputError(f'the certificate has no "{key}"')
 
@@ -225,10 +254,10 @@ def _edges(rows: list[list[Any]], nodes: range) -> NDArray[np.int64]:
     return edges
 
 
-def _weights(fields: dict[str, Any], sizes: list[int], labels: Sequence[Hashable]) -> Weights:
+def _weights(fields: dict[str, Any], key: str, labels: Sequence[Hashable]) -> Weights:
     rows = _lists(fields, "weights")
-    if list(map(len, rows)) != sizes:
-        raise InputError('"weights" must have the shape of "bags": one number for each vertex')
+    if list(map(len, rows)) != list(map(len, fields[key])):
+        raise InputError(f'"weights" must have the shape of "{key}": one number for each vertex')
     values = list(chain.from_iterable(rows))
     for label, value in zip(labels, values, strict=True):
         if type(value) not in (int, float):

@@ -1,14 +1,14 @@
-"""The checker. It follows the definition, and imports no method and no kernel."""
+"""The checker of forests. It follows the definition, and imports no method and no kernel."""
 
 import math
 from collections.abc import Hashable, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from .errors import InvalidCertificate, show
 from .graph import LabelledGraph
@@ -16,6 +16,7 @@ from .partition import Partition
 from .weights import Number, Weights
 
 TOLERANCE = 1e-9
+_MOST_NAMED = 30  # bags of a cycle, in a message
 
 
 def evaluate(graph: LabelledGraph, partition: Partition, weights: Weights) -> Number:
@@ -27,16 +28,45 @@ def evaluate(graph: LabelledGraph, partition: Partition, weights: Weights) -> Nu
     lightest = np.zeros(tree_of.max(initial=-1) + 1, weights.dtype)
     lightest[tree_of] = load
     np.minimum.at(lightest, tree_of, load)
-    terms = np.concatenate([load[partition.edges].sum(axis=1), lightest]).tolist()
-    squares = (term * term for term in terms)
-    return math.fsum(squares) if weights.dtype.kind == "f" else sum(squares)
+    ends = partition.edges
+    return _sum_of_squares(np.concatenate([load[ends[:, 0]] + load[ends[:, 1]], lightest]))
+
+
+def _sum_of_squares(terms: Weights) -> Number:
+    if terms.dtype.kind == "f":
+        return math.fsum((terms * terms).tolist())
+    if terms.dtype != object and np.square(terms, dtype=np.float64).sum() < 2**62:
+        return int(terms @ terms)
+    return sum(term * term for term in terms.tolist())
+
+
+def require_no_cycle(partition: Partition) -> None:
+    """For a quotient, whose edges the graph forces: name the bags on a cycle, if it has one."""
+    size, edges = len(partition.nodes), partition.edges
+    if len(edges) == size - connected_components(adjacency(edges, size), directed=False)[0]:
+        return
+    a, b = _closing_edge(edges)
+    others = edges[(edges != (a, b)).any(axis=1)]
+    towards_a = breadth_first_order(adjacency(others, size), a, directed=False)[1]
+    cycle = [b]
+    while cycle[-1] != a:
+        cycle.append(int(towards_a[cycle[-1]]))
+    names = [show(partition.nodes[bag]) for bag in cycle[::-1][:_MOST_NAMED]]
+    last = f"{len(cycle) - len(names)} more" if len(cycle) > len(names) else names.pop()
+    raise InvalidCertificate(
+        f"the bags do not form a forest: the graph's edges join the bags {', '.join(names)} and "
+        f"{last} in a cycle"
+    )
+
+
+def adjacency(edges: NDArray[np.integer], size: int) -> Any:
+    return coo_array((np.ones(len(edges)), (edges[:, 0], edges[:, 1])), shape=(size, size)).tocsr()
 
 
 def _require_forest(nodes: Sequence[Hashable], edges: NDArray[np.integer]) -> NDArray[np.int32]:
     """Return the tree that each node is in."""
     size = len(nodes)
-    links = coo_array((np.ones(len(edges)), (edges[:, 0], edges[:, 1])), shape=(size, size))
-    trees, tree_of = connected_components(links, directed=False)
+    trees, tree_of = connected_components(adjacency(edges, size), directed=False)
     if len(edges) == size - trees:
         return tree_of
     a, b = _closing_edge(edges)
@@ -70,15 +100,19 @@ def _require_cover(graph: LabelledGraph, partition: Partition) -> None:
         )
 
 
-def require_value(claimed: Any, value: Number) -> None:
+def require_value(
+    claimed: Any, value: Number, symbol: str = "λ", source: str = "bags and forest"
+) -> None:
+    """``symbol`` is what errors call the value, and ``source`` what it was computed from."""
     if not isinstance(claimed, Real) or isinstance(claimed, bool):
-        raise InvalidCertificate(f"λ must be a number, not {show(claimed)}")
-    stated = int(claimed) if isinstance(claimed, Integral) else float(claimed)
+        raise InvalidCertificate(f"{symbol} must be a number, not {show(claimed)}")
+    # Python's own numbers compare exactly at any size, where NumPy's would round or overflow.
+    stated: Any = claimed.item() if isinstance(claimed, np.generic) else claimed
     if isinstance(value, int):
         right = stated == value
     else:
         right = value * (1 - TOLERANCE) <= stated <= value * (1 + TOLERANCE)
     if not right:
         raise InvalidCertificate(
-            f"wrong λ: the certificate says {show(stated)}, but its bags and forest give {value}"
+            f"wrong {symbol}: the certificate says {show(stated)}, but its {source} give {value}"
         )

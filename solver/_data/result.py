@@ -1,11 +1,14 @@
-"""What a solve returns, and what it reports on the way."""
+"""What `solve` and `eliminate` return, and what they report on the way."""
 
 from dataclasses import dataclass, field
 from html import escape
-from typing import NamedTuple
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from .certificate import Certificate
+from .elimination_certificate import EliminationCertificate
 from .weights import Number
+
+C = TypeVar("C")
 
 
 class Progress(NamedTuple):
@@ -17,34 +20,12 @@ class Progress(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Result:
-    """A checked answer, with ``lower_bound ≤ Λ ≤ value``.
+class ResultBase(Generic[C]):
+    """The fields that `Result` describes. Neither of the two kinds passes as the other."""
 
-    Attributes
-    ----------
-    value : int or float
-        λ of the certificate: an exact ``int`` for integer weights.
-    lower_bound : int or float
-        No forest approximation has a smaller λ.
-    lower_bound_argument : str
-        The arguments that prove the lower bound, the one with the largest part first.
-    optimal : bool
-        Whether ``value`` is proved to be Λ: to a relative 10⁻⁹ for real weights and above 2⁵³.
-    method : str
-        The method that was asked for.
-    seconds : float
-        The time taken, without the one-off compile.
-    vertices, edges : int
-        The size of the graph, with loops and repeats dropped.
-    effective_sample_size : float
-        n²/λ, or (total weight)²/λ: so many independent variables give a mean the same bound.
-    interrupted : bool
-        Whether Ctrl-C ended the solve.
-    certificate : Certificate
-        (φ, F, λ).
-    history : tuple of Progress
-        The improvements, in order. The last entry is the result.
-    """
+    # What the value, and the least value that it bounds, are called.
+    symbol: ClassVar[str]
+    least_symbol: ClassVar[str]
 
     value: Number
     lower_bound: Number
@@ -56,7 +37,7 @@ class Result:
     edges: int
     effective_sample_size: float
     interrupted: bool
-    certificate: Certificate
+    certificate: C
     history: tuple[Progress, ...] = field(default=())
 
     @property
@@ -71,7 +52,7 @@ class Result:
     def _rows(self) -> list[tuple[str, str]]:
         ending = ", interrupted" if self.interrupted else ""
         return [
-            ("λ", number_text(self.value)),
+            (self.symbol, number_text(self.value)),
             ("lower bound", f"{number_text(self.lower_bound)} ({self.lower_bound_argument})"),
             ("gap", f"{self.gap:.2%}"),
             ("proved optimal", "yes" if self.optimal else "no"),
@@ -81,13 +62,63 @@ class Result:
 
     def __repr__(self) -> str:
         return (
-            f"Result(value={self.value}, lower_bound={self.lower_bound}, optimal={self.optimal}, "
-            f"method={self.method!r}, seconds={self.seconds:.2f})"
+            f"{type(self).__name__}(value={self.value}, lower_bound={self.lower_bound}, "
+            f"optimal={self.optimal}, method={self.method!r}, seconds={self.seconds:.2f})"
         )
 
     def _repr_html_(self) -> str:
         rows = (f"<tr><th>{name}</th><td>{escape(text)}</td></tr>" for name, text in self._rows())
         return f"<table>{''.join(rows)}</table>"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(ResultBase[Certificate]):
+    """A checked answer, with ``lower_bound ≤ Λ ≤ value``.
+
+    Attributes
+    ----------
+    value : int or float
+        λ of the certificate: an exact ``int`` for integer weights.
+    lower_bound : int or float
+        No forest approximation has a smaller λ.
+    lower_bound_argument : str
+        The arguments that prove the lower bound, the one with the largest part first.
+    optimal : bool
+        Whether ``value`` is proved to be Λ: to a relative 10⁻⁹ for real weights and above 2⁵³.
+    method : str
+        The method that was asked for, or the name of the function.
+    seconds : float
+        The time taken, without the one-off compile.
+    vertices, edges : int
+        The size of the graph, with loops and repeats dropped.
+    effective_sample_size : float
+        n²/λ, or (total weight)²/λ: so many independent variables give a mean the same bound.
+    interrupted : bool
+        Whether Ctrl-C ended the solve.
+    certificate : Certificate
+        (φ, F, λ).
+    history : tuple of Progress
+        The improvements, in order. The last entry is the result.
+    """
+
+    symbol: ClassVar[str] = "λ"
+    least_symbol: ClassVar[str] = "Λ"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class EliminationResult(ResultBase[EliminationCertificate]):
+    """A checked elimination, with ``lower_bound ≤ Γ ≤ value``.
+
+    It has the attributes of a `Result`, but all are about Γ and not Λ: ``value`` is the D of the
+    blocks, and ``certificate`` is an `EliminationCertificate`.
+    """
+
+    symbol: ClassVar[str] = "D"
+    least_symbol: ClassVar[str] = "Γ"
+
+    def _rows(self) -> list[tuple[str, str]]:
+        (_, value), (_, lower), *rest = super()._rows()
+        return [("elimination value D", value), ("lower bound on Γ", lower), *rest]
 
 
 def number_text(value: Number) -> str:

@@ -1,30 +1,45 @@
-"""`check`: the checker, for any kind of input. Like the checker, it imports no method."""
+"""`check` and `certify`: the checkers, for any kind of input. Like them, it imports no method."""
 
+import os
 from typing import Any
 
-from forest_complexity._data.certificate import as_certificate, own_weights, partition_of
+from forest_complexity._data.certificate import (
+    Certificate,
+    as_certificate,
+    packed_with_names,
+    partition_of,
+)
+from forest_complexity._data.certificate_base import own_weights
 from forest_complexity._data.checker import evaluate, require_value
-from forest_complexity._data.weights import Number, vertex_weights
+from forest_complexity._data.elimination_certificate import EliminationCertificate, ordering_of
+from forest_complexity._data.elimination_checker import evaluate_ordering
+from forest_complexity._data.given import given_partition
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.partition import Partition
+from forest_complexity._data.result import ResultBase
+from forest_complexity._data.weights import Number, Weights, vertex_weights
 from forest_complexity._io.read import as_labelled
+from forest_complexity._io.vertex_files.partitions import read_answer
 
 
 def check(graph: Any, certificate: Any, weights: Any = None) -> Number:
-    """Check a certificate against a graph and return its λ.
+    """Check a certificate against a graph, and return its value: λ, or an elimination's D.
 
     Parameters
     ----------
     graph
         Anything that `solve` takes.
     certificate
-        A `Certificate`, any triple (φ, F, λ), or the path of a saved certificate.
+        A `Certificate` or an `EliminationCertificate`, the result that holds one, the path of a
+        saved one, or any triple (φ, F, λ).
     weights
         As for `solve`. By default they are the certificate's own.
 
     Raises
     ------
     InvalidCertificate
-        If φ misses or invents a vertex, F is no forest, an edge is not covered or λ is wrong.
-        λ must be exact for integer weights, and within a relative 10⁻⁹ for real ones.
+        If a vertex is missed or invented, F is no forest, an edge is not covered or the value is
+        wrong. It must be exact for integer weights, and within a relative 10⁻⁹ for real ones.
 
     Examples
     --------
@@ -34,10 +49,62 @@ def check(graph: Any, certificate: Any, weights: Any = None) -> Number:
     19
     """
     labelled = as_labelled(graph)
-    certificate = as_certificate(certificate)
-    partition = partition_of(certificate).aligned(labelled)
-    if weights is None:
-        weights = own_weights(certificate, labelled.labels)
-    value = evaluate(labelled, partition, vertex_weights(labelled, weights))
-    require_value(certificate.value, value)
+    if isinstance(certificate, str | os.PathLike):
+        certificate = Certificate.load(certificate)
+    elif isinstance(certificate, ResultBase):
+        certificate = certificate.certificate
+    if isinstance(certificate, EliminationCertificate):
+        ordering = ordering_of(certificate).aligned(labelled)
+        value = evaluate_ordering(labelled, ordering, _weights(labelled, certificate, weights))
+        require_value(certificate.value, value, "D", "blocks")
+    else:
+        certificate = as_certificate(certificate)
+        partition = partition_of(certificate).aligned(labelled)
+        value = evaluate(labelled, partition, _weights(labelled, certificate, weights))
+        require_value(certificate.value, value)
     return value
+
+
+def certify(graph: Any, partition: Any, weights: Any = None) -> Certificate:
+    """Turn a partition into a checked certificate, with the forest that the graph forces on it.
+
+    Parameters
+    ----------
+    graph, weights
+        As for `solve`.
+    partition
+        A mapping from vertices to the names of their bags, a list of bags, a bag number for each
+        vertex in order, or the path of a file with a label and a bag a row. A forest's result or
+        certificate is priced again with these weights.
+
+    Raises
+    ------
+    InvalidCertificate
+        If it misses, repeats or invents a vertex, or if the graph joins some bags in a cycle. The
+        message names them.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import forest_complexity as fc
+    >>> fc.certify(nx.cycle_graph(4), [[0], [1, 3], [2]])
+    Certificate(value=19, vertices=4, bags=3)
+    """
+    labelled = as_labelled(graph)
+    array = vertex_weights(labelled, weights)
+    checked = read_partition(labelled, partition)
+    value = evaluate(labelled, checked, array)
+    return packed_with_names(checked, value, None if weights is None else array)
+
+
+def read_partition(graph: LabelledGraph, given: Any) -> Partition:
+    """The arrays of anything that `certify` takes."""
+    if isinstance(given, str | os.PathLike):
+        given = read_answer(given, graph)
+    return given_partition(graph, given)
+
+
+def _weights(
+    graph: LabelledGraph, certificate: Certificate | EliminationCertificate, given: Any
+) -> Weights:
+    return vertex_weights(graph, own_weights(certificate, graph.labels) if given is None else given)

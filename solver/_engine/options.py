@@ -1,7 +1,10 @@
 """The options of a solve, validated in one place. It loads no NumPy, so `--help` may use it."""
 
+import inspect
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -14,13 +17,17 @@ _DEFAULT_MEMORY = 2 * 10**9  # bytes
 
 @dataclass(frozen=True)
 class Options:
-    """Make one with `checked`. The fields are the arguments of `solve`, with defaults filled in."""
+    """Make one with `checked`. The fields are the arguments of `solve`, with defaults filled in.
+
+    For a user's own method, ``method`` is the name of ``function``.
+    """
 
     method: str
     time_limit: float | None
     seed: int
     workers: int
     memory_limit: int
+    function: Callable[..., Any] | None = None
 
     @classmethod
     def checked(
@@ -31,8 +38,15 @@ class Options:
         workers: Any = None,
         memory_limit: Any = None,
     ) -> Self:
-        if not isinstance(method, str) or method not in METHODS:
-            raise InputError(f"unknown method {show(method)}: choose from {', '.join(METHODS)}")
+        function = method if callable(method) else None
+        if function is not None:
+            method = _name_of(function)
+            _require_signature(function, method)
+        elif not isinstance(method, str) or method not in METHODS:
+            raise InputError(
+                f"unknown method {show(method)}: choose from {', '.join(METHODS)}, or give a "
+                "function (module:function on the command line)"
+            )
         for name, value, kind, least in [
             ("time_limit", time_limit, Real, 0),
             ("seed", seed, Integral, 0),
@@ -49,7 +63,28 @@ class Options:
             int(seed or 0),
             int(workers or cores()),
             int(min(memory_limit or _DEFAULT_MEMORY, 2**62)),
+            function,
         )
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    if isinstance(function, partial) and not hasattr(function, "__name__"):
+        return _name_of(function.func)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _require_signature(function: Callable[..., Any], name: str) -> None:
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):  # compiled functions need not tell
+        return
+    try:
+        signature.bind("graph", "weights", "seed", "time_limit")
+    except TypeError:
+        raise InputError(
+            f"the method {show(name)} must take the arguments (graph, weights, seed, time_limit), "
+            f"and takes ({', '.join(signature.parameters)})"
+        ) from None
 
 
 def cores() -> int:

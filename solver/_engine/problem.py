@@ -1,26 +1,38 @@
 """A labelled graph taken apart into components, and their answers put back together."""
 
 import threading
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, Ints, components, from_edges, induced
+from forest_complexity._core.arrays import Floats, Graph, Ints, components, from_edges, induced
 from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import EXACT, SLACK, Component
+from forest_complexity._core.component import EXACT, SLACK, Component, Price
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.partition import Partition
 from forest_complexity._data.weights import Number, Weights
-from forest_complexity._exact.search import tiny
 
 from .scale import rescale
+
+T = TypeVar("T")
 
 # Only components this small are likely to repeat.
 _LARGEST_SHARED = 64
 _TINY_BATCH = 200  # components between looks at the clock
+
+
+class Objective(NamedTuple):
+    """All that differs between Λ and Γ here. For Γ, read "block" for "bag"."""
+
+    price: Price
+    # Gives a component its first answer and its cheap lower bounds.
+    begin: Callable[[Component, Budget], None]
+    # Solves many components of up to `most_tiny` vertices in one call.
+    solve_tiny: Callable[[Graph, Ints, Ints, Ints, Floats], None]
+    most_tiny: int
 
 
 @dataclass
@@ -32,7 +44,7 @@ class Kind:
 
     @property
     def gain(self) -> float:
-        """The most that more work on them could take off λ."""
+        """The most that more work on them could take off the value."""
         return len(self.members) * max(0.0, self.component.value - self.component.lower)
 
 
@@ -44,9 +56,13 @@ class Problem:
     """
 
     def __init__(
-        self, labelled: LabelledGraph, weights: Weights, on_change: Callable[[], None]
+        self,
+        labelled: LabelledGraph,
+        weights: Weights,
+        objective: Objective,
+        on_change: Callable[[], None],
     ) -> None:
-        self._labelled, self._on_change = labelled, on_change
+        self.objective, self._on_change = objective, on_change
         given = from_edges(labelled.tails, labelled.heads, np.zeros(labelled.n))
         self._starts, self._order = components(given)
         rounded, self.scale = rescale(weights[self._order], self._starts)
@@ -60,7 +76,10 @@ class Problem:
         self._lock = threading.Lock()
 
     def _first_answers(self) -> tuple[np.ndarray, np.ndarray]:
-        """One bag, and the lower bound Σ w(v)² + 2 Σ over edges w(u)w(v), for each component."""
+        """One bag, and the lower bound Σ w(v)² + 2 Σ over edges w(u)w(v), for each component.
+
+        Both hold for Γ as they do for Λ.
+        """
         indptr, indices, weights = self._graph
         around, linked = np.zeros(len(weights)), indptr[:-1] < indptr[1:]
         around[linked] = np.add.reduceat(weights[indices], indptr[:-1][linked])
@@ -69,18 +88,21 @@ class Problem:
 
     def enumerate_tiny(self, budget: Budget) -> None:
         """Solve the tiny components outright, so that they are never opened."""
-        wanted = (np.diff(self._starts) <= tiny.MOST_VERTICES) & (self._lowers < self._values)
-        indices = np.flatnonzero(wanted).astype(np.int32)
-        for first in range(0, len(indices), _TINY_BATCH):
+        tiny = np.diff(self._starts) <= self.objective.most_tiny
+        indices = np.flatnonzero(tiny & (self._lowers < self._values)).astype(np.int32)
+
+        def solve(first: int) -> None:
             batch = indices[first : first + _TINY_BATCH]
-            tiny.solve_tiny(self._graph, self._starts, batch, self._bags, self._values)
+            self.objective.solve_tiny(self._graph, self._starts, batch, self._bags, self._values)
             self._lowers[batch], self._enumerated[batch] = self._values[batch], True
-            if budget.expired():
-                break
+
+        if len(indices):
+            solve(0)  # even if there is no time
+        side_by_side(solve, range(_TINY_BATCH, len(indices), _TINY_BATCH), budget)
         self.value, self.lower = float(self._values.sum()), float(self._lowers.sum())
 
     def largest(self) -> Graph:
-        return self._slice(int(np.diff(self._starts).argmax())) if self._labelled.n else self._graph
+        return self._slice(int(np.diff(self._starts).argmax())) if self._graph.n else self._graph
 
     def _slice(self, index: int) -> Graph:
         first, last = self._starts[index : index + 2].tolist()
@@ -90,12 +112,17 @@ class Problem:
             indptr, indices = indptr - indptr[0], indices - first
         return Graph(indptr, indices, self._graph.weights[first:last])
 
-    def open(self, cliques_too: bool) -> Iterator[Kind]:
-        """Yield each new kind of component that one bag may not solve, largest first."""
+    def open(self, budget: Budget, cliques_too: bool) -> Iterator[Kind]:
+        """Yield each new kind of component that one bag may not solve, largest first.
+
+        The largest is opened even if there is no time.
+        """
         sizes = np.diff(self._starts)
         wanted = np.flatnonzero(sizes > 1 if cliques_too else self._lowers < self._values)
         seen: dict[bytes, Kind] = {}
         for index in wanted[np.argsort(-sizes[wanted], kind="stable")].tolist():
+            if self.kinds and budget.expired():
+                return
             graph = self._slice(index)
             key = b"".join(a.tobytes() for a in graph) if graph.n <= _LARGEST_SHARED else b""
             if key and key in seen:
@@ -104,7 +131,7 @@ class Problem:
                 self.value += kind.component.value - self._values[index]
                 self.lower += kind.component.lower - self._lowers[index]
                 continue
-            component = Component(graph, self._vertices(index))
+            component = Component(graph, self._vertices(index), price=self.objective.price)
             component.prove(self._lowers[index], "edges")
             seen[key] = kind = Kind(component, [index])
             component.on_change = partial(self._changed, kind.members)
@@ -120,23 +147,24 @@ class Problem:
             self.lower += len(members) * lower
             self._on_change()
 
-    def offer(self, bags: np.ndarray) -> None:
-        """Give each open component its part of a partition of the whole graph."""
+    def offer(self, bags: np.ndarray, budget: Budget) -> None:
+        """Give each open component its part of an answer for the whole graph, while time lasts."""
         for kind in self.kinds:
             for index in kind.members:
+                if budget.expired():
+                    return
                 part = np.unique(bags[self._vertices(index)], return_inverse=True)[1]
                 kind.component.offer(part.astype(np.int32))
 
-    def partition(self) -> Partition:
-        """The best bags, with the forest edges that the graph forces."""
-        labelled = self._labelled
+    def numbers(self) -> Ints:
+        """The best bag of each of the user's vertices. No two components share a number."""
         spaced = np.repeat(self._starts[:-1], np.diff(self._starts)) + self._bags
         for kind in self.kinds:
             for first in self._starts[kind.members].tolist():
                 spaced[first : first + kind.component.graph.n] += kind.component.bags
-        bags = np.empty(labelled.n, np.int32)
+        bags = np.empty(len(spaced), np.int32)
         bags[self._order] = spaced
-        return Partition.quotient(labelled, bags)
+        return bags
 
     def lower_bound(self) -> tuple[Number, str]:
         """The sum over components in the user's units, and the arguments behind it."""
@@ -146,7 +174,7 @@ class Problem:
             rest[kind.members] = 0
             parts[kind.component.argument] += len(kind.members) * _surely(kind.component.lower)
         for argument, mask in (("enumeration", self._enumerated), ("edges", ~self._enumerated)):
-            parts[argument] += sum(map(_surely, rest[mask].tolist()))
+            parts[argument] += _sum_surely(rest[mask])
         names = [name for name, part in parts.most_common() if part]
         return self.scale.square(parts.total()), ", ".join(names) or "edges"
 
@@ -154,3 +182,26 @@ class Problem:
 def _surely(lower: float) -> int:
     """Take off what rounding in float64 may have added."""
     return int(lower if lower < EXACT else lower * (1 - SLACK))
+
+
+def _sum_surely(lowers: Floats) -> int:
+    total = float(lowers.sum())
+    return int(total) if total < EXACT else sum(map(_surely, lowers.tolist()))
+
+
+def side_by_side(work: Callable[[T], None], items: Iterable[T], budget: Budget) -> None:
+    """Each worker takes the next item until none is left, the time is up, or one has failed."""
+    waiting = deque(items)
+
+    def lane(_: int) -> None:
+        try:
+            while not budget.expired():
+                try:
+                    item = waiting.popleft()
+                except IndexError:
+                    return
+                work(item)
+        finally:
+            waiting.clear()
+
+    budget.map(lane, range(min(budget.workers, len(waiting))))

@@ -1,7 +1,7 @@
 """The user's weights as whole multiples of one unit, which is how kernels take them.
 
-λ scales with the square of the unit and grows with every weight. So a lower bound for weights that
-were rounded down is a lower bound for the true ones.
+A value scales with the square of the unit and grows with every weight. So a lower bound for
+weights that were rounded down is a lower bound for the true ones.
 """
 
 import math

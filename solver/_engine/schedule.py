@@ -6,64 +6,75 @@ from dataclasses import replace
 
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
-from forest_complexity._lower_bounds.closed_forms import prove_closed_forms
-from forest_complexity.heuristics.tree_layering import first_answer
 
 from .methods import Method
-from .problem import Problem
+from .problem import Kind, Problem, side_by_side
 
 Run = Callable[[Component, Budget], None]
 
-_ONE_THREAD = 0.2  # seconds of effort: less is not worth splitting among threads
+_ONE_THREAD = 0.2  # seconds: less is not worth splitting among threads
+_TURNS_A_WORKER = 4  # shares so small that each worker gets this many keep all of them busy
 
 
 def begin(problem: Problem, method: Method, budget: Budget) -> None:
     """Give every component its cheap lower bounds and first answer, before any gets more."""
     if method.enumerates:
         problem.enumerate_tiny(budget)
-    for kind in problem.open(cliques_too=method.literal):
-        if method.anytime and not budget.stop.is_set():
-            first_answer(kind.component)
+    for kind in problem.open(budget, cliques_too=method.literal):
         if not budget.stop.is_set():
-            prove_closed_forms(kind.component)
-        if budget.expired():
-            break
+            problem.objective.begin(kind.component, budget)
 
 
 def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
-    """Run the method on each open component, for a time in proportion to what it can gain.
-
-    The smallest go first, so the time that their proofs leave over goes to the larger ones.
-    """
-    if method.anytime and not method.exact and not budget.timed:
-        _share_effort(problem, run, budget)
-        return
+    """Run the method on each open component, and go round again while a time limit lasts."""
+    if budget.expired() and not method.anytime:
+        # It has no first answer, so the largest gets one layering even with no time for it.
+        for kind in _unsettled(problem, method)[:1]:
+            run(kind.component, budget)
     for turn in itertools.count():
-        kinds = [kind for kind in problem.kinds if method.literal or not kind.component.proved]
-        gains = [kind.gain + 1 for kind in kinds]
-        total = left = sum(gains)
-        seeded = replace(budget, seed=budget.seed + turn * 2**32)
-        for kind, gain in zip(reversed(kinds), reversed(gains), strict=True):
-            # The largest component gets one layering even if there is no time for it.
-            if not budget.expired() or (kind is kinds[0] and not method.anytime):
-                run(kind.component, seeded.share(gain / max(gain, left if budget.timed else total)))
-            left -= gain
-        if not (kinds and method.anytime and budget.timed) or budget.expired():
+        if budget.expired() or not (kinds := _unsettled(problem, method)):
+            return
+        _go_round(kinds[::-1], method, run, replace(budget, seed=budget.seed + turn * 2**32))
+        if not (method.anytime and budget.timed):
             return
 
 
-def _share_effort(problem: Problem, run: Run, budget: Budget) -> None:
-    """With no time limit the shares are fixed, so the small ones can run side by side."""
+def _unsettled(problem: Problem, method: Method) -> list[Kind]:
+    return [kind for kind in problem.kinds if method.literal or not kind.component.proved]
 
-    def run_on(component: Component, part: Budget) -> None:
-        if not part.expired():
-            run(component, part)
 
-    kinds = [kind for kind in problem.kinds if not kind.component.proved]
-    total = sum(kind.gain + 1 for kind in kinds)
-    parts = [(kind.component, budget.share((kind.gain + 1) / total)) for kind in kinds]
-    small = [(c, replace(part, workers=1)) for c, part in parts if part.effort < _ONE_THREAD]
-    budget.map(lambda job: run_on(*job), small)
-    for component, part in parts:
-        if part.effort >= _ONE_THREAD:
-            run_on(component, part)
+def _go_round(kinds: list[Kind], method: Method, run: Run, budget: Budget) -> None:
+    """Give each a share in proportion to what it can gain.
+
+    Small shares go first, side by side on a thread each, and the others then take all workers in
+    turn. The kinds come smallest first, so time that their proofs leave over goes to larger ones.
+    """
+    gains = [kind.gain + 1 for kind in kinds]
+    total = sum(gains)
+    most = _small_fraction(method, budget) * total
+    small = [i for i, gain in enumerate(gains) if gain < most]
+    large = [i for i, gain in enumerate(gains) if gain >= most]
+    # Effort is shared out of the whole, and time out of what is left for those not yet begun.
+    backwards = (small + large)[::-1]
+    left = dict(zip(backwards, itertools.accumulate(gains[i] for i in backwards), strict=True))
+
+    def run_on(i: int, part: Budget, at_once: int) -> None:
+        fraction = min(1.0, at_once * gains[i] / left[i]) if budget.timed else gains[i] / total
+        run(kinds[i].component, part.share(fraction))
+
+    lanes = max(1, min(budget.workers, len(small)))
+    # With no limit the answer must not depend on the workers, so neither may the memory.
+    one = replace(budget, workers=1, memory=budget.memory // (lanes if budget.timed else 1))
+    side_by_side(lambda i: run_on(i, one, lanes), small, budget)
+    for i in large:
+        # A method with no first answer always reaches the largest.
+        if not budget.expired() or (i == large[-1] and not method.anytime):
+            run_on(i, budget, 1)
+
+
+def _small_fraction(method: Method, budget: Budget) -> float:
+    """A share under this fraction of the budget runs on one thread."""
+    if not method.anytime or (method.exact and not budget.timed):
+        return 0.0  # its work does not follow its share
+    brief = _ONE_THREAD / max(budget.seconds(), _ONE_THREAD)
+    return max(brief, 1 / (_TURNS_A_WORKER * budget.workers)) if budget.timed else brief

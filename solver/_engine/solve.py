@@ -1,34 +1,36 @@
-"""`solve` and `lower_bound`: from the user's graph to a checked answer."""
+"""`solve` and `lower_bound`: the engine, run for the forest complexity Λ."""
 
-import math
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from forest_complexity._core import clock, rates
+from forest_complexity._core import rates
 from forest_complexity._core.budget import Budget
-from forest_complexity._data.certificate import as_certificate, packed, partition_of
-from forest_complexity._data.checker import TOLERANCE, evaluate
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.certificate import Certificate, packed
+from forest_complexity._data.certificate_file import Claims
+from forest_complexity._data.checker import evaluate
 from forest_complexity._data.partition import Partition
 from forest_complexity._data.result import Progress, Result
-from forest_complexity._data.weights import Number, Weights, vertex_weights
-from forest_complexity._io.read import as_labelled
+from forest_complexity._data.weights import Number
 
+from .check import read_partition
 from .methods import METHODS, Method
 from .options import Options
-from .supervise import Supervisor
+from .own_method import OWN_METHOD, own_answer
+from .run import Run
+
+if TYPE_CHECKING:
+    from forest_complexity._core.arrays import Ints
+    from forest_complexity._core.component import Component
+
+    from .problem import Objective
 
 _LOWER_BOUND = Method(".portfolios.lower_bounds", "lower bounds alone", enumerates=True)
-# With no time limit the effort grows as √n. It is one second at so many vertices.
-_VERTICES_FOR_A_SECOND = 1500
-_MOST_EFFORT = 10  # seconds
 
 
 def solve(
     graph: Any,
-    method: str = "auto",
+    method: str | Callable[..., Any] = "auto",
     weights: Any = None,
     time_limit: float | None = None,
     seed: int = 0,
@@ -48,7 +50,9 @@ def solve(
         Directions, repeats and loops are dropped.
     method
         ``auto``; the exact ``search``, ``cpsat`` or ``milp``; or the heuristic ``layering``,
-        ``tree-layering``, ``blocks``, ``dissection`` or ``local``.
+        ``tree-layering``, ``blocks``, ``dissection`` or ``local``. Or your own function
+        ``(graph, weights, seed, time_limit)``, which gets a networkx graph and a mapping or None,
+        and returns a partition as `certify` takes it. Its answer is checked, and stands as given.
     weights
         A mapping, a sequence in vertex order, or the name of a vertex attribute. Finite and ≥ 0.
     time_limit
@@ -59,8 +63,8 @@ def solve(
     workers
         Threads to use. By default, one for each core.
     initial
-        A `Result`, a `Certificate`, a triple (φ, F, λ) or the path of a certificate to start from.
-        It is priced again with these weights, and the answer is never worse.
+        An answer to start from, as `certify` takes it: a bare partition, a `Result`, a certificate
+        or a path. It is priced again with these weights, and the answer is never worse.
     on_progress
         Called on the caller's thread with a `Progress` at each improvement. If it returns true the
         search ends with its best certificate, as it does at Ctrl-C.
@@ -75,13 +79,14 @@ def solve(
     >>> result.value, result.optimal
     (98, True)
     """
-    started = clock.now()
     options = Options.checked(method, time_limit, seed, workers, memory_limit)
-    if on_progress is not None and not callable(on_progress):
-        raise InputError(f"on_progress must be a function, not {show(on_progress)}")
-    return _Solve(method, METHODS[method], graph, weights, initial, started).run(
-        options, on_progress
-    )
+    chosen = METHODS[options.method] if options.function is None else OWN_METHOD
+    run = _ForestRun(chosen, options, graph, weights, on_progress)
+    if initial is not None:
+        run.accept(read_partition(run.graph, initial))
+    if options.function is not None:
+        run.accept(own_answer(run.graph, run.given_weights, options))
+    return run.finish()
 
 
 def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None) -> Number:
@@ -97,97 +102,45 @@ def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None
     >>> fc.lower_bound(nx.cycle_graph(100))
     787
     """
-    started = clock.now()
     options = Options.checked(time_limit=time_limit)
-    return _Solve("", _LOWER_BOUND, graph, weights, None, started).run(options, None).lower_bound
+    return _ForestRun(_LOWER_BOUND, options, graph, weights).finish().lower_bound
 
 
-class _Solve:
-    """One call: its input, and the history of its answer."""
+class _ForestRun(Run[Partition, Result]):
+    result_type = Result
 
-    def __init__(
-        self, name: str, method: Method, graph: Any, weights: Any, initial: Any, started: float
-    ) -> None:
-        self.name, self.method, self.started = name, method, started
-        self.graph: LabelledGraph = as_labelled(graph)
-        self.weighted = weights is not None
-        self.weights: Weights = vertex_weights(self.graph, weights)
-        self.answers: list[tuple[Number, Partition]] = []
-        if initial is not None:
-            certificate = as_certificate(getattr(initial, "certificate", initial))
-            self._accept(partition_of(certificate).aligned(self.graph))
-        self.history: list[Progress] = []
+    def objective(self, module: ModuleType) -> "Objective":
+        from forest_complexity._core.pricing import price
+        from forest_complexity._exact.search import tiny
+        from forest_complexity._lower_bounds.closed_forms import prove_closed_forms
+        from forest_complexity.heuristics.tree_layering import first_answer
 
-    def _accept(self, partition: Partition) -> None:
-        self.answers.append((evaluate(self.graph, partition, self.weights), partition))
+        from .problem import Objective
 
-    def run(self, options: Options, on_progress: Callable[[Progress], Any] | None) -> Result:
-        self.supervisor = Supervisor(on_progress)
-        return self.supervisor.run(lambda: self._work(options))
+        def begin(component: "Component", budget: Budget) -> None:
+            if self.method.anytime:
+                first_answer(component)
+            if not budget.stop.is_set():
+                prove_closed_forms(component)
 
-    def _work(self, options: Options) -> Result:
-        from .problem import Problem
-        from .schedule import begin, share
+        return Objective(price, begin, tiny.solve_tiny, tiny.MOST_VERTICES)
+
+    def prepare(self, budget: Budget) -> None:
         from .warm_up import warm_up
 
-        module = import_module(self.method.module, __package__)
-        self.problem = Problem(self.graph, self.weights, self._report)
-        size = self.graph.n + self.graph.m
-        seconds = math.inf if options.time_limit is None else options.time_limit
-        budget = Budget(
-            # Putting the answer together and checking it must fit in the limit too.
-            deadline=self.started + seconds - size / rates.CHECKED_SIZE,
-            seed=options.seed,
-            workers=options.workers,
-            effort=min(_MOST_EFFORT, math.sqrt(self.graph.n / _VERTICES_FOR_A_SECOND)),
-            memory=options.memory_limit,
-            stop=self.supervisor.stop,
-        )
-        if hasattr(module, "admit"):
-            module.admit(self.problem.largest(), budget)
-        warm_up(self.supervisor.stop, budget.workers)
-        begin(self.problem, self.method, budget)
-        for _, initial in self.answers:
-            self.problem.offer(initial.bags)
-        share(self.problem, self.method, module.run, budget)
-        self._accept(self.problem.partition())
-        return self._result()
+        warm_up(budget.stop, budget.workers)
 
-    def _report(self) -> None:
-        """Record the totals. A flood of tiny components is reported twenty times a second."""
-        seconds = clock.now() - self.started
-        flood = len(self.history) > 1000 and seconds < self.history[-1].seconds + 0.05
-        if not (flood or self.method.literal):
-            square = self.problem.scale.square
-            value = square(self.problem.value)
-            self._record(Progress(seconds, value, min(value, square(self.problem.lower))))
+    def answer_from(self, numbers: "Ints") -> Partition:
+        return Partition.quotient(self.graph, numbers)
 
-    def _record(self, progress: Progress) -> None:
-        if not self.history or progress[1:] != self.history[-1][1:]:
-            self.history.append(progress)
-            self.supervisor.tell(progress)
+    def numbers_of(self, answer: Partition) -> Any:
+        return answer.bags
 
-    def _result(self) -> Result:
-        value, partition = min(reversed(self.answers), key=lambda answer: answer[0])
-        lower, argument = self.problem.lower_bound()
-        slack = 0 if isinstance(value, int) and value < 2**53 else TOLERANCE * value
-        if lower - value > slack:
-            raise AssertionError(f"the lower bound {lower} ({argument}) is above λ = {value}")
-        lower = min(lower, value)
-        seconds = clock.now() - self.started
-        self._record(Progress(seconds, value, lower))
-        weights = self.weights if self.weighted else None
-        return Result(
-            value=value,
-            lower_bound=lower,
-            lower_bound_argument=argument,
-            optimal=value - lower <= slack,
-            method=self.name,
-            seconds=seconds,
-            vertices=self.graph.n,
-            edges=self.graph.m,
-            effective_sample_size=float(self.weights.sum()) ** 2 / value if value else 0.0,
-            interrupted=self.supervisor.interrupted,
-            certificate=packed(partition, value, weights),
-            history=tuple(self.history),
-        )
+    def evaluate(self, answer: Partition) -> Number:
+        return evaluate(self.graph, answer, self.weights)
+
+    def seconds_to_finish(self) -> float:
+        return (self.graph.n + self.graph.m) / rates.CHECKED_SIZE
+
+    def certificate(self, answer: Partition, value: Number, claims: Claims) -> Certificate:
+        return packed(answer, value, self.given_weights, claims)

@@ -1,0 +1,100 @@
+"""`eliminate`: the engine, run for the elimination complexity Γ."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from forest_complexity._data.certificate_file import Claims
+from forest_complexity._data.elimination_certificate import EliminationCertificate, packed_ordering
+from forest_complexity._data.elimination_checker import evaluate_ordering
+from forest_complexity._data.given import given_ordering
+from forest_complexity._data.partition import Ordering
+from forest_complexity._data.result import EliminationResult, Progress
+from forest_complexity._data.weights import Number
+
+from .methods import Method
+from .options import Options
+from .run import Run
+
+if TYPE_CHECKING:
+    from forest_complexity._core.arrays import Ints
+
+    from .problem import Objective
+
+_METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
+# What the checker gets through in a second. It is plain Python, and pays by the block and the rim.
+_CHECKED_VERTICES, _CHECKED_EDGES = 2e5, 2e6
+
+
+def eliminate(
+    graph: Any,
+    weights: Any = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    initial: Any = None,
+    on_progress: Callable[[Progress], Any] | None = None,
+) -> EliminationResult:
+    """Find an ordered partition of small value D, check it, and bound Γ from below.
+
+    Reveal the vertices block by block. A block's *rim* is the set of hidden vertices next to the
+    revealed components that the block meets, and
+
+        D = Σ over blocks (weight of the block + weight of its rim)².
+
+    The elimination complexity Γ is the least D. It is never above Λ, and may stand for it in
+    McDiarmid's bound under the same hypotheses.
+
+    Parameters
+    ----------
+    graph, weights, time_limit, seed, workers, on_progress
+        As for `solve`.
+    initial
+        An answer to start from: an elimination's result or certificate, a list of blocks, a mapping
+        from vertices to positions, or a forest's result or certificate. A certificate may be a
+        path. It is priced again with these weights, and the answer is never above its D or λ.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import forest_complexity as fc
+    >>> result = fc.eliminate(nx.cycle_graph(6))
+    >>> result.value, result.optimal
+    (32, True)
+    """
+    options = Options.checked(time_limit=time_limit, seed=seed, workers=workers)
+    run = _EliminationRun(
+        _METHOD, replace(options, method="elimination"), graph, weights, on_progress
+    )
+    if initial is not None:
+        run.accept(given_ordering(run.graph, initial, run.weights))
+    return run.finish()
+
+
+class _EliminationRun(Run[Ordering, EliminationResult]):
+    result_type = EliminationResult
+
+    def objective(self, module: ModuleType) -> "Objective":
+        from forest_complexity._core.elimination import price
+
+        from .problem import Objective
+
+        return Objective(price, module.begin, module.solve_tiny, module.MOST_TINY)
+
+    def answer_from(self, numbers: "Ints") -> Ordering:
+        return Ordering.closed_up(self.graph.labels, numbers)
+
+    def numbers_of(self, answer: Ordering) -> Any:
+        return answer.blocks
+
+    def evaluate(self, answer: Ordering) -> Number:
+        return evaluate_ordering(self.graph, answer, self.weights)
+
+    def seconds_to_finish(self) -> float:
+        return self.graph.n / _CHECKED_VERTICES + self.graph.m / _CHECKED_EDGES
+
+    def certificate(
+        self, answer: Ordering, value: Number, claims: Claims
+    ) -> EliminationCertificate:
+        return packed_ordering(answer, value, self.given_weights, claims)

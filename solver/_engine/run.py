@@ -1,0 +1,171 @@
+"""One call of the engine: from the user's graph to a checked answer.
+
+All of this is the same for Λ and Γ. A subclass says what an answer is, and how it is checked.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from forest_complexity._core import clock
+from forest_complexity._core.budget import Budget
+from forest_complexity._data.certificate_file import Claims
+from forest_complexity._data.checker import TOLERANCE
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.result import Progress, ResultBase
+from forest_complexity._data.version import __version__
+from forest_complexity._data.weights import Number, Weights, vertex_weights
+from forest_complexity._io.read import as_labelled
+
+from .methods import Method
+from .options import Options
+from .supervise import Supervisor
+
+if TYPE_CHECKING:
+    from forest_complexity._core.arrays import Ints
+
+    from .problem import Objective
+
+A = TypeVar("A")  # an answer for the whole graph, as arrays
+R = TypeVar("R", bound=ResultBase[Any])
+
+# With no time limit the effort grows as √n. It is one second at so many vertices.
+_VERTICES_FOR_A_SECOND = 1500
+_MOST_EFFORT = 10  # seconds
+# After so many entries, the history takes one in so many seconds.
+_FULL_HISTORY, _SECONDS_BETWEEN_ENTRIES = 1000, 0.05
+
+
+class Run(ABC, Generic[A, R]):
+    """Holds the input, the checked answers and their history. `accept` adds one to start from."""
+
+    result_type: type[R]
+
+    def __init__(
+        self,
+        method: Method,
+        options: Options,
+        graph: Any,
+        weights: Any,
+        on_progress: Callable[[Progress], Any] | None = None,
+    ) -> None:
+        self.started = clock.now()
+        if on_progress is not None and not callable(on_progress):
+            raise InputError(f"on_progress must be a function, not {show(on_progress)}")
+        self.method, self.options = method, options
+        self.graph: LabelledGraph = as_labelled(graph)
+        self.weights: Weights = vertex_weights(self.graph, weights)
+        self.given_weights = None if weights is None else self.weights
+        self._answers: list[tuple[Number, A]] = []
+        self._history: list[Progress] = []
+        self._supervisor = Supervisor(on_progress)
+
+    @abstractmethod
+    def objective(self, module: ModuleType) -> "Objective":
+        """What the methods minimise. ``module`` is the method's."""
+
+    def prepare(self, budget: Budget) -> None:
+        """Anything that must happen before the first method runs."""
+
+    @abstractmethod
+    def answer_from(self, numbers: "Ints") -> A:
+        """The answer with this bag or block for each vertex."""
+
+    @abstractmethod
+    def numbers_of(self, answer: A) -> Any:
+        """The bag or block of each vertex."""
+
+    @abstractmethod
+    def evaluate(self, answer: A) -> Number:
+        """The checker's value."""
+
+    @abstractmethod
+    def seconds_to_finish(self) -> float:
+        """The time to keep for putting the answer together and checking it."""
+
+    @abstractmethod
+    def certificate(self, answer: A, value: Number, claims: Claims) -> Any:
+        """What the result holds."""
+
+    def accept(self, answer: A) -> None:
+        self._answers.append((self.evaluate(answer), answer))
+
+    def finish(self) -> R:
+        return self._supervisor.run(self._work)
+
+    def _work(self) -> R:
+        from .problem import Problem
+        from .schedule import begin, share
+
+        module = import_module(self.method.module, __package__)
+        budget = self._budget()
+        self._problem = problem = Problem(
+            self.graph, self.weights, self.objective(module), self._report
+        )
+        if hasattr(module, "admit"):
+            module.admit(problem.largest(), budget)
+        self.prepare(budget)
+        begin(problem, self.method, budget)
+        if hasattr(module, "run"):
+            for _, answer in self._answers:
+                problem.offer(self.numbers_of(answer), budget)
+            share(problem, self.method, module.run, budget)
+            self.accept(self.answer_from(problem.numbers()))
+        return self._result()
+
+    def _budget(self) -> Budget:
+        options = self.options
+        seconds = math.inf if options.time_limit is None else options.time_limit
+        return Budget(
+            deadline=self.started + seconds - self.seconds_to_finish(),
+            seed=options.seed,
+            workers=options.workers,
+            effort=min(_MOST_EFFORT, math.sqrt(self.graph.n / _VERTICES_FOR_A_SECOND)),
+            memory=options.memory_limit,
+            stop=self._supervisor.stop,
+        )
+
+    def _report(self) -> None:
+        """Record the totals, unless a flood of tiny components would swell the history."""
+        seconds, history = clock.now() - self.started, self._history
+        flood = (
+            len(history) > _FULL_HISTORY
+            and seconds < history[-1].seconds + _SECONDS_BETWEEN_ENTRIES
+        )
+        if not (flood or self.method.literal):
+            square = self._problem.scale.square
+            value = square(self._problem.value)
+            self._record(Progress(seconds, value, min(value, square(self._problem.lower))))
+
+    def _record(self, progress: Progress) -> None:
+        if not self._history or progress[1:] != self._history[-1][1:]:
+            self._history.append(progress)
+            self._supervisor.tell(progress)
+
+    def _result(self) -> R:
+        value, answer = min(reversed(self._answers), key=lambda pair: pair[0])
+        lower, argument = self._problem.lower_bound()
+        slack = 0 if isinstance(value, int) and value < 2**53 else TOLERANCE * value
+        if lower - value > slack:
+            raise AssertionError(f"the lower bound {lower} ({argument}) is above {value}")
+        lower = min(lower, value)
+        seconds = clock.now() - self.started
+        self._record(Progress(seconds, value, lower))
+        return self.result_type(
+            value=value,
+            lower_bound=lower,
+            lower_bound_argument=argument,
+            optimal=value - lower <= slack,
+            method=self.options.method,
+            seconds=seconds,
+            vertices=self.graph.n,
+            edges=self.graph.m,
+            effective_sample_size=float(self.weights.sum()) ** 2 / value if value else 0.0,
+            interrupted=self._supervisor.interrupted,
+            certificate=self.certificate(answer, value, Claims(lower, argument, __version__)),
+            history=tuple(self._history),
+        )

@@ -1,0 +1,98 @@
+"""Partition files: a label and a bag a row."""
+
+import re
+import unicodedata
+from collections.abc import Hashable
+
+from forest_complexity._data import certificate_file
+from forest_complexity._data.certificate import Certificate, from_contents
+from forest_complexity._data.elimination_certificate import EliminationCertificate
+from forest_complexity._data.errors import show
+from forest_complexity._data.files import FilePath
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.text.lines import Row, Text
+from forest_complexity._io.text.sheet import Sheet, trimmed
+from forest_complexity._io.text.source import load, name_of, suffix_of
+
+from .label_finder import LabelFinder
+
+# A brace after any byte order mark, white space and the zero bytes of UTF-16 or UTF-32.
+_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")
+_BAG_HEADING = re.compile(r"(bag|part|partition|block|cluster|group)s?([ _-]?(id|no|name))?", re.I)
+_EMPTY = {"", "NA", "NaN", "nan", "#N/A", "NULL"}
+
+
+def read_answer(
+    path: FilePath, graph: LabelledGraph
+) -> Certificate | EliminationCertificate | dict[Hashable, str]:
+    """A saved certificate, or the bag of each vertex from a table. The content decides."""
+    name, data = name_of(path), load(path)
+    if _JSON.match(data) or suffix_of(path) == "json":
+        return from_contents(certificate_file.from_bytes(data, name))
+    return _bags(Sheet(Text.decode(name, data)), graph)
+
+
+def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
+    finder, error = LabelFinder(graph), sheet.text.error
+    rows = [row for row in sheet.rows() if not sheet.is_marked(row) or _is_data(row[1], finder)]
+    lines: dict[int, int] = {}
+    bags: dict[Hashable, str] = {}
+    for line, cells in _label_and_bag(rows, sheet, finder):
+        name, bag = cells[0], cells[1] if len(cells) > 1 else ""
+        vertex = finder.find(name)
+        if len(cells) > 2:
+            raise error(line, "expected a label and a bag: keep two columns, or head one 'bag'")
+        if vertex is None:
+            raise error(line, f"{show(name)} is not a vertex of the graph")
+        if vertex in lines:
+            raise error(line, f"vertex {show(name)} is repeated; it is on line {lines[vertex]} too")
+        if bag in _EMPTY:
+            raise error(line, f"vertex {show(name)} has no bag")
+        lines[vertex], bags[graph.labels[vertex]] = line, unicodedata.normalize("NFC", bag)
+    for label in graph.labels:
+        if label not in bags:
+            raise error(None, f"vertex {show(label)} has no row with its label and its bag")
+    return bags
+
+
+def _label_and_bag(rows: list[Row], sheet: Sheet, finder: LabelFinder) -> list[Row]:
+    """The rows below any titles and header, as a label and then its bag."""
+    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, finder)), 0)
+    header = trimmed(rows[start - 1][1]) if start else []
+    data = rows[start:]
+    named = [i for i, heading in enumerate(header) if _BAG_HEADING.fullmatch(heading)]
+    if len(named) == 1 and len(header) > 1:
+        return _by_header(data, header, named[0], finder)
+    pairs = [(line, _rejoined(trimmed(cells), sheet.gap, finder)) for line, cells in data]
+    # A "header" over a bag that others are in is a row with a slip in its label.
+    if len(header) == 2 and header[0] and any(cells[1:] == header[1:] for _, cells in pairs):
+        return [(rows[start - 1][0], header), *pairs]
+    return pairs
+
+
+def _is_data(cells: list[str], finder: LabelFinder) -> bool:
+    if any(map(_BAG_HEADING.fullmatch, cells)) or (not cells[0] and cells[1:] == ["0"]):
+        return False  # a header, which pandas writes as ",0" for a Series with no name
+    names = [*cells, " ".join(cells[:-1]), ",".join(cells[:-1])]
+    return len(trimmed(cells)) > 1 and any(finder.find(name) is not None for name in names)
+
+
+def _by_header(data: list[Row], header: list[str], bag: int, finder: LabelFinder) -> list[Row]:
+    """The labels are in the other column that names the most vertices."""
+    if all(len(trimmed(cells)) == len(header) + 1 for _, cells in data):
+        header, bag = ["", *header], bag + 1  # R's write.table gives the row numbers no heading
+    width = len(header)
+    data = [(line, trimmed(cells) + [""] * (width - len(trimmed(cells)))) for line, cells in data]
+
+    def merit(column: int) -> tuple[int, bool]:
+        vertices = {finder.find(cells[column]) for _, cells in data} - {None}
+        return len(vertices), bool(header[column])  # row numbers have no heading
+
+    label = max((column for column in range(width) if column != bag), key=merit)
+    return [(line, [cells[label], cells[bag], *cells[width:]]) for line, cells in data]
+
+
+def _rejoined(cells: list[str], gap: str, finder: LabelFinder) -> list[str]:
+    """Mend a label that the separator has cut, as in ``(0, 1),a`` or ``Upper Field a``."""
+    name = (gap or " ").join(cells[:-1])
+    return [name, cells[-1]] if len(cells) > 2 and finder.find(name) is not None else cells
