@@ -14,7 +14,7 @@ from .progress import live_progress
 
 if TYPE_CHECKING:
     from forest_complexity._data.graph import LabelledGraph
-    from forest_complexity.bounds import Ranking, TailBound
+    from forest_complexity.bounds import Ranking
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,10 +37,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sides", type=int, choices=[1, 2], default=1, help="2 for both tails (default: 1)"
     )
+    parser.add_argument(
+        "--ceiling",
+        type=float,
+        metavar="X",
+        help="the length of the statistic's range: a deviation this large is vacuous (default: Σc)",
+    )
     add_solver_options(parser)
     parser.add_argument("--result", metavar="CERT", help="a saved certificate, in place of a solve")
     parser.add_argument(
         "-o", "--output", metavar="CERT", help="save the forest bound's certificate"
+    )
+    parser.add_argument(
+        "--elimination-output", metavar="CERT", help="save the elimination bound's certificate"
     )
     style = parser.add_mutually_exclusive_group()
     style.add_argument("--json", action="store_true", help="print the ranking as one JSON object")
@@ -49,27 +58,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.certificate_file import plain_labels
-    from forest_complexity._data.scalars import log_odds
+    from forest_complexity._data.scalars import log_odds, positive
     from forest_complexity._io.read import describe
-    from forest_complexity.bounds import rank
+    from forest_complexity.bounds.internal import rank_until_interrupted
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
-    if arguments.output is not None:
-        require_output(arguments.output, arguments.graph, arguments.c)
+    if arguments.ceiling is not None:
+        positive(arguments.ceiling, "--ceiling")
+    outputs = _outputs(arguments)
     graph = load_graph(arguments)
     c = _differences(arguments, graph)
-    if arguments.output is not None:
+    if outputs:
         plain_labels(graph.labels)
     aside = sys.stderr if arguments.json or arguments.latex else sys.stdout
     print(describe(graph), file=aside, flush=True)
-    options |= {name: getattr(arguments, name) for name in ("delta", "sides", "result")}
+    options |= {name: getattr(arguments, name) for name in ("delta", "sides", "result", "ceiling")}
     with live_progress() as on_progress:
-        ranking = rank(graph, c, arguments.statistic, on_progress=on_progress, **options)
-    print(_report(arguments, graph, ranking))
-    if arguments.output is not None:
-        forest = next(bound for bound in ranking if bound.theorem == "forest")
-        forest.certificate.save(arguments.output)
+        ranking = rank_until_interrupted(
+            graph, c, arguments.statistic, on_progress=on_progress, **options
+        )
+    try:  # neither a full disk nor a closed pipe may cost the other half of the answer
+        for bound in ranking:
+            if bound.theorem in outputs:
+                bound.certificate.save(outputs.pop(bound.theorem))
+    finally:
+        print(_report(arguments, graph, ranking))
+    if outputs:  # Ctrl-C came before there was a certificate to save
+        raise KeyboardInterrupt
+
+
+def _outputs(arguments: argparse.Namespace) -> dict[str, str]:
+    """The file for each theorem's certificate."""
+    named = {"forest": arguments.output, "elimination": arguments.elimination_output}
+    outputs = {theorem: path for theorem, path in named.items() if path is not None}
+    for path in outputs.values():
+        require_output(path, arguments.graph, arguments.c)
+    if len(set(map(os.path.realpath, outputs.values()))) < len(outputs):
+        raise InputError("--output and --elimination-output name the same file")
+    return outputs
 
 
 def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
@@ -100,18 +127,10 @@ def _report(arguments: argparse.Namespace, graph: "LabelledGraph", ranking: "Ran
             "statistic": arguments.statistic,
             "delta": ranking.delta,
             "sides": ranking.sides,
-            "bounds": [_fields(bound, ranking) for bound in ranking],
+            "bounds": [
+                record | {"hypotheses": bound.hypotheses}
+                for bound, record in zip(ranking, ranking.records(), strict=True)
+            ],
             "excluded": ranking.excluded,
         }
     )
-
-
-def _fields(bound: "TailBound", ranking: "Ranking") -> dict[str, Any]:
-    return {
-        "theorem": bound.theorem,
-        "denominator": bound.denominator,
-        "deviation": bound._deviation(ranking.delta, ranking.sides),
-        "vacuous": bound.theorem in ranking.vacuous,
-        "source": bound.source,
-        "hypotheses": bound.hypotheses,
-    }

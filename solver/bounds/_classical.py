@@ -4,13 +4,13 @@ from typing import Any
 
 from forest_complexity._data.scalars import squarable, whole
 
-from . import _statements as statements
-from ._differences import Differences, without_graph
-from ._statements import Statement
-from ._tail import TailBound
+from ._form import statements
+from ._form.statements import Statement
+from ._form.tail import TailBound
+from ._inputs.differences import Differences, declared, without_graph
 
 
-def hoeffding(n: int, sigma: float) -> TailBound:
+def hoeffding(n: int, sigma: float, *, ceiling: float | None = None) -> TailBound:
     """The bound for the mean of n independent σ-sub-Gaussian variables: D = 4σ²/n.
 
     Parameters
@@ -20,6 +20,8 @@ def hoeffding(n: int, sigma: float) -> TailBound:
     sigma
         The sub-Gaussian constant, which is not a standard deviation. A variable in [a, b] has
         σ = (b − a)/2.
+    ceiling
+        The most that the statistic can differ from its mean, such as the length of its range.
 
     Examples
     --------
@@ -28,10 +30,16 @@ def hoeffding(n: int, sigma: float) -> TailBound:
     0.0439
     """
     n, sigma = whole(n, "n", 1), squarable(sigma, "sigma")
-    return TailBound(statements.HOEFFDING, 4 * sigma**2 / n, {"n": n, "σ": sigma})
+    return TailBound(
+        statements.HOEFFDING,
+        4 * sigma**2 / n,
+        {"n": n, "σ": sigma},
+        ceiling=declared(ceiling),
+        effective_sample_size=float(n),
+    )
 
 
-def azuma(lengths: Any, *, n: int | None = None) -> TailBound:
+def azuma(lengths: Any, *, n: int | None = None, ceiling: float | None = None) -> TailBound:
     """The bound for a sum of martingale differences: D = ΣL².
 
     Parameters
@@ -41,6 +49,8 @@ def azuma(lengths: Any, *, n: int | None = None) -> TailBound:
         size at most c has the length 2c.
     n
         The number of differences, if ``lengths`` is one number for them all.
+    ceiling
+        The most that the statistic can differ from its mean, such as the length of its range.
 
     Examples
     --------
@@ -48,10 +58,12 @@ def azuma(lengths: Any, *, n: int | None = None) -> TailBound:
     >>> bounds.azuma([3, 1, 2]).denominator
     14.0
     """
-    return independent(statements.AZUMA, without_graph(lengths, n, "lengths"), "L")
+    return independent(
+        statements.AZUMA, without_graph(lengths, n, "lengths"), declared(ceiling), "L"
+    )
 
 
-def mcdiarmid(c: Any, *, n: int | None = None) -> TailBound:
+def mcdiarmid(c: Any, *, n: int | None = None, ceiling: float | None = None) -> TailBound:
     """The bound for a function f of independent variables: D = Σc².
 
     Parameters
@@ -60,6 +72,8 @@ def mcdiarmid(c: Any, *, n: int | None = None) -> TailBound:
         A sequence or a mapping: changing variable i changes f by at most ``c[i]``.
     n
         The number of variables, if ``c`` is one number for them all.
+    ceiling
+        The most that the statistic can differ from its mean, such as the length of its range.
 
     Examples
     --------
@@ -67,10 +81,10 @@ def mcdiarmid(c: Any, *, n: int | None = None) -> TailBound:
     >>> bounds.mcdiarmid(0.5, n=100).denominator
     25.0
     """
-    return independent(statements.MCDIARMID, without_graph(c, n))
+    return independent(statements.MCDIARMID, without_graph(c, n), declared(ceiling))
 
 
-def m_dependent(n: int, m: int, c: Any) -> TailBound:
+def m_dependent(n: int, m: int, c: Any, *, ceiling: float | None = None) -> TailBound:
     """The bound for a function f of an m-dependent sequence: D = 4mn·max c². No graph is built.
 
     Parameters
@@ -82,6 +96,8 @@ def m_dependent(n: int, m: int, c: Any) -> TailBound:
         m = 2q. For m = 0 the answer is `mcdiarmid`'s.
     c
         A number, a sequence or a mapping: changing variable i changes f by at most ``c[i]``.
+    ceiling
+        The most that the statistic can differ from its mean, such as the length of its range.
 
     Examples
     --------
@@ -89,15 +105,17 @@ def m_dependent(n: int, m: int, c: Any) -> TailBound:
     >>> round(bounds.m_dependent(1000, 2, 1).deviation(0.05), 2)
     109.47
     """
-    return banded(whole(m, "m"), without_graph(c, whole(n, "n", 1)))
+    return banded(whole(m, "m"), without_graph(c, whole(n, "n", 1)), declared(ceiling))
 
 
-def independent(statement: Statement, c: Differences, symbol: str = "c") -> TailBound:
-    return TailBound(statement, c.squares, c.numbers(symbol), ceiling=c.total)
+def independent(
+    statement: Statement, c: Differences, ceiling: float, symbol: str = "c"
+) -> TailBound:
+    return c.bound(statement, c.squares, c.numbers(symbol), ceiling)
 
 
-def banded(m: int, c: Differences) -> TailBound:
+def banded(m: int, c: Differences, ceiling: float) -> TailBound:
     if m == 0:  # Λ ≤ 4mn is false here
-        return independent(statements.MCDIARMID, c)
+        return independent(statements.MCDIARMID, c, ceiling)
     denominator = 4 * m * c.n * c.largest**2
-    return TailBound(statements.M_DEPENDENT, denominator, {**c.numbers(), "m": m}, ceiling=c.total)
+    return c.bound(statements.M_DEPENDENT, denominator, {**c.numbers(), "m": m}, ceiling)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from forest_complexity._data.scalars import non_negative, positive, whole
 
-from ._display import as_text, figure
+from ._form.display import as_text, figure
 
 
 @dataclass(frozen=True)
 class LearnerConstants:
     """A learner's stability, with the hypotheses under which it holds.
 
-    Give it to `stability` as ``beta``, and the bound states those hypotheses too.
+    Give it to `stability` as ``beta``, and the bound takes its M and states those hypotheses too.
 
     Attributes
     ----------
@@ -29,7 +29,7 @@ class LearnerConstants:
     --------
     >>> from forest_complexity import bounds
     >>> learner = bounds.ridge_constants(n=10**6, label_bound=1, kappa=1, alpha=10**6)
-    >>> bound = bounds.m_dependent_stability(10**6, 2, learner, learner.loss_bound)
+    >>> bound = bounds.m_dependent_stability(10**6, 2, learner)
     >>> round(bound.deviation(0.05), 3)
     0.125
     """

@@ -1,19 +1,30 @@
 """Which bound is tightest?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.scalars import log_odds
 
-from . import _statements as statements
 from ._classical import banded, independent
-from ._display import figure
-from ._graphs import forest_bound, janson_bound, tree_bound
-from ._tail import TailBound
-from ._variables import Variables
+from ._form import statements
+from ._form.display import as_latex, as_text, figure
+from ._form.statements import Statement
+from ._form.tail import TailBound
+from ._theorems import (
+    elimination_bound,
+    forest_bound,
+    janson_bound,
+    sources_bound,
+    sums_bound,
+    tree_bound,
+)
+from ._witnesses import Witnesses
+
+_INTERRUPTED = "the run was interrupted"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,18 +63,36 @@ class Ranking(Sequence[TailBound]):
     def __len__(self) -> int:
         return len(self._bounds)
 
-    def _rows(self) -> Iterator[tuple[str, str, str, str]]:
+    def records(self) -> list[dict[str, Any]]:
+        """Each bound's `TailBound.record`, for ``pandas.DataFrame``."""
+        return [bound.record(self.delta, self.sides) for bound in self]
+
+    def latex(self) -> str:
+        """The table, as LaTeX that needs no package."""
+        head, *body = (" & ".join(map(as_latex, row)) + r" \\" for row in self._cells())
+        lines = [r"\begin{tabular}{lrrrl}", r"\hline", head, r"\hline", *body, r"\hline"]
+        return "\n".join([*lines, r"\end{tabular}"])
+
+    def _cells(self) -> Iterator[tuple[str, ...]]:
+        """In the notation of `display`."""
         sides = "" if self.sides == 1 else ", two-sided"
-        yield "bound", "D", f"deviation (δ = {self.delta}{sides})", ""
+        yield "bound", "$D$", f"deviation ($δ = {self.delta}${sides})", "effective $n$", ""
         for bound in self:
-            deviation = figure(bound._deviation(self.delta, self.sides))
-            remark = (
-                f"vacuous: Σc = {figure(bound.ceiling)}" if bound.theorem in self.vacuous else ""
+            deviation = bound._deviation(self.delta, self.sides)
+            vacuous = bound.is_vacuous(self.delta, self.sides)
+            yield (
+                bound.theorem,
+                f"${figure(bound.denominator)}$",
+                f"${figure(deviation)}$",
+                f"${bound.effective_sample_size:.6g}$",
+                f"vacuous: $Z ≤ {figure(bound.ceiling)}$" if vacuous else "",
             )
-            yield bound.theorem, figure(bound.denominator), deviation, remark
+
+    def _rows(self) -> list[list[str]]:
+        return [list(map(as_text, row)) for row in self._cells()]
 
     def __repr__(self) -> str:
-        rows = list(self._rows())
+        rows = self._rows()
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         return "\n".join([*lines, "", *self._reasons()])
@@ -77,7 +106,10 @@ class Ranking(Sequence[TailBound]):
         return f"<table>{table}</table><p>{'<br>'.join(map(escape, self._reasons()))}</p>"
 
     def _reasons(self) -> list[str]:
-        return [f"{name} does not apply: {reason}." for name, reason in self.excluded.items()]
+        return [
+            f"{name} {'is missing' if reason == _INTERRUPTED else 'does not apply'}: {reason}."
+            for name, reason in self.excluded.items()
+        ]
 
 
 def rank(
@@ -88,14 +120,16 @@ def rank(
     delta: float = 0.05,
     sides: int = 1,
     result: Any = None,
+    ceiling: float | None = None,
     **options: Any,
 ) -> Ranking:
     """Every bound that applies to a statistic of these variables, the tightest first.
 
     Parameters
     ----------
-    graph, c, result, **options
-        As for `forest`. The time limit covers the whole call.
+    graph, c, result, ceiling, **options
+        As for `forest`. The time limit covers the whole call. ``result`` serves the bound that it
+        is for, and the others are searched for. ``method`` and ``on_progress`` are the forest's.
     statistic
         ``"sum"`` for a sum or mean whose term i lies in an interval of length ``c[i]``, and
         ``"lipschitz"`` for any other function with the bounded differences c.
@@ -106,37 +140,92 @@ def rank(
     --------
     >>> import networkx as nx
     >>> from forest_complexity import bounds
-    >>> [bound.theorem for bound in bounds.rank(nx.cycle_graph(100), 0.01, statistic="sum")]
-    ['Janson', 'forest', 'm-dependent']
+    >>> [bound.theorem for bound in bounds.rank(nx.cycle_graph(6), 1, statistic="sum")]
+    ['Janson', 'sums', 'elimination', 'forest', 'm-dependent']
     """
+    _require(statistic, delta, sides)
+    return _ranked(Witnesses(graph, c, result, options, ceiling), statistic, delta, sides)
+
+
+def rank_until_interrupted(
+    graph: Any,
+    c: Any,
+    statistic: str,
+    *,
+    delta: float,
+    sides: int,
+    result: Any,
+    ceiling: float | None,
+    **options: Any,
+) -> Ranking:
+    """`rank`, but Ctrl-C gives the bounds that there are by then, and excludes the others."""
+    _require(statistic, delta, sides)
+    witnesses = Witnesses(graph, c, result, options, ceiling)
+    witnesses.keep_best = True
+    return _ranked(witnesses, statistic, delta, sides)
+
+
+def _require(statistic: Any, delta: Any, sides: Any) -> None:
     if not isinstance(statistic, str) or statistic not in ("sum", "lipschitz"):
         raise InputError(f"statistic must be 'sum' or 'lipschitz', not {show(statistic)}")
     log_odds(delta, sides)
-    variables = Variables(graph, c, result, options)
-    # In the order of its vertices, any graph is m-dependent for its longest edge.
-    m = int((variables.graph.heads - variables.graph.tails).max(initial=0))
 
-    def closed(bound: TailBound) -> TailBound:
-        return replace(bound, _notes=variables.notes)
 
-    edges = m > 0 and "it needs independent variables, and the graph has edges"
-    no_sum = statistic != "sum" and "it holds for sums only"
-    cycle = not variables.is_forest() and "the graph has a cycle"
-    no_edges = m == 0 and "the graph has no edges, and 4mn needs m ≥ 1"
-    # Among equals the simpler theorem comes first. The solve is last, to use what time is left.
-    candidates = [
-        (
-            "Hoeffding",
-            edges or no_sum,
-            lambda: closed(independent(statements.HOEFFDING_SUM, variables.c)),
-        ),
-        ("McDiarmid", edges, lambda: closed(independent(statements.MCDIARMID, variables.c))),
-        ("Janson", no_sum, lambda: janson_bound(variables, share=0.5)),
-        ("tree", cycle, lambda: tree_bound(variables)),
-        ("m-dependent", no_edges, lambda: closed(banded(m, variables.c))),
-        ("forest", False, lambda: forest_bound(variables)),
-    ]
-    bounds = [make() for _, reason, make in candidates if not reason]
+def _ranked(witnesses: Witnesses, statistic: str, delta: float, sides: int) -> Ranking:
+    witnesses.ranking = True
+    candidates = _candidates(witnesses, statistic)
+    excluded = {x.theorem: x.obstacle for x in candidates if x.obstacle}
+    waiting = [x for x in candidates if not x.obstacle]
+    bounds: list[TailBound] = []
+    try:
+        while len(bounds) < len(waiting) and not witnesses.interrupted:
+            rest = waiting[len(bounds) :]
+            bounds.append(rest[0].make(rest[0].effort / (sum(x.effort for x in rest) or 1)))
+    except KeyboardInterrupt:
+        if not (witnesses.keep_best and bounds):
+            raise
+    excluded |= {x.theorem: _INTERRUPTED for x in waiting[len(bounds) :]}
     bounds.sort(key=lambda bound: bound.denominator)
-    excluded = {name: str(reason) for name, reason, _ in candidates if reason}
     return Ranking(tuple(bounds), excluded, float(delta), int(sides))
+
+
+class _Candidate(NamedTuple):
+    theorem: str
+    obstacle: str  # why it does not apply, or nothing
+    make: Callable[[float], TailBound]  # from a share of the time that is left
+    effort: float = 0  # its part of the time limit, relative to the others
+
+
+def _candidates(witnesses: Witnesses, statistic: str) -> list[_Candidate]:
+    """In the order in which they are made. Among equal bounds the earlier is ranked first."""
+    variables, ceiling = witnesses.variables, witnesses.ceiling
+
+    def closed(statement: Statement) -> TailBound:
+        return replace(independent(statement, variables.c, ceiling), _notes=variables.notes)
+
+    def sequence(_: float) -> TailBound:
+        return replace(banded(m, variables.c, ceiling), _notes=variables.notes)
+
+    def unless(holds: bool, obstacle: str) -> str:
+        return "" if holds else obstacle
+
+    dense = unless(variables.graph_is_small(), "the graph is large, and was not built")
+    m = variables.longest_edge()
+    edges = unless(m == 0, "it needs independent variables, and the graph has edges")
+    no_edges = unless(m > 0, "the graph has no edges, and 4mn needs m ≥ 1")
+    no_sum = unless(statistic == "sum", "it holds for sums only")
+    cycle = dense or unless(variables.is_forest(), "the graph has a cycle")
+    no_sources = unless(
+        variables.model is not None, "it needs independent sources, which a graph cannot state"
+    )
+    return [
+        _Candidate("Hoeffding", edges or no_sum, lambda _: closed(statements.HOEFFDING_SUM)),
+        _Candidate("McDiarmid", edges, lambda _: closed(statements.MCDIARMID)),
+        _Candidate("m-dependent", no_edges, sequence),
+        _Candidate("Janson", no_sum or dense, partial(janson_bound, witnesses), 2),
+        _Candidate("sums", no_sum, partial(sums_bound, witnesses), 1),
+        _Candidate("tree", cycle, lambda _: tree_bound(witnesses)),
+        _Candidate("forest", dense, partial(forest_bound, witnesses), 2),
+        _Candidate("elimination", dense, partial(elimination_bound, witnesses), 3),
+        _Candidate("sources", no_sources, partial(sources_bound, witnesses), 3),
+    ]

@@ -6,8 +6,8 @@ from functools import cache
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.scalars import log_odds, positive, whole
 
-from ._display import figure
-from ._tail import TailBound
+from ._form.display import figure
+from ._form.tail import TailBound
 
 _RUN = 64  # so many consecutive sizes are tried at the start, and below an answer
 

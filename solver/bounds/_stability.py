@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.scalars import non_negative, positive, whole
 
-from . import _statements as statements
-from ._graphs import forest_bound
+from ._form import statements
+from ._form.statements import Statement
+from ._form.tail import TailBound
 from ._learners import LearnerConstants
-from ._statements import Statement
-from ._tail import TailBound
-from ._variables import sample
+from ._theorems import route
+from ._witnesses import sample
 
 Beta = float | Callable[[int], float] | LearnerConstants
 
@@ -24,8 +24,9 @@ Beta = float | Callable[[int], float] | LearnerConstants
 def stability(
     graph: Any,
     beta: Beta,
-    loss_bound: float,
+    loss_bound: float | None = None,
     *,
+    via: str | None = None,
     by_degree: bool = False,
     result: Any = None,
     **options: Any,
@@ -43,7 +44,11 @@ def stability(
         The most that *deleting* one training point changes the loss at any point: a function of
         the sample size, one number that holds at the sizes n − Δ to n, or `LearnerConstants`.
     loss_bound
-        M: the loss lies in [0, M].
+        M: the loss lies in [0, M]. By default it is the one that `LearnerConstants` carry, and
+        a smaller one is refused.
+    via
+        ``"forest"``, ``"elimination"`` or ``"sources"``: the bound whose D at c = 1 stands for λ.
+        By default a graph takes the first, and a `dependency.Sources` the last.
     by_degree
         Use the offset (2/n)·Σ_i Σ_{k ≤ deg i} β_{n−k}, which the same proof gives. It is never
         larger, and far smaller on a graph with hubs.
@@ -55,10 +60,10 @@ def stability(
     >>> round(bounds.stability(nx.cycle_graph(1000), lambda i: 0.5 / i, 1).deviation(0.05), 4)
     0.3311
     """
-    loss_bound = positive(loss_bound, "loss_bound")
+    loss_bound = _loss_bound(loss_bound, beta)
     points = sample(graph, result, options)
-    n = points.graph.n
-    degrees = np.bincount(np.concatenate([points.graph.tails, points.graph.heads]), minlength=n)
+    way, n = route(via, points), points.variables.c.n
+    degrees, exact = points.variables.degrees()
     largest = int(degrees.max())
     betas = _betas(beta, n, largest)
     if by_degree:
@@ -66,24 +71,26 @@ def stability(
         statement, offset = statements.STABILITY_BY_DEGREE, 2 * math.fsum(sums[degrees]) / n
     else:
         statement, offset = statements.STABILITY, _offset(betas, largest)
-    bound = forest_bound(points)
+    bound = way.bound(points, 1)
+    counted = "Degrees are counted through the sources, and may be above the true ones."
     return replace(
         bound,
-        _statement=_with_learner(statement, beta),
+        _statement=_with_learner(way.restated(statement, bound), beta),
         denominator=bound.denominator * _difference(betas, loss_bound, n) ** 2,
         numbers={
             "n": n,
-            "λ": bound.numbers["λ"],
+            way.symbol: bound.numbers[way.symbol],
             "Δ": largest,
             "β_n": float(betas[0]),
             "M": loss_bound,
         },
         offset=offset,
+        _notes=bound._notes if exact else (*bound._notes, counted),
         ceiling=loss_bound,
     )
 
 
-def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float) -> TailBound:
+def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float | None = None) -> TailBound:
     """`stability` for an m-dependent sequence, with no graph built: D = 4mn(4β_n + M/n)².
 
     Parameters
@@ -99,7 +106,7 @@ def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float) -> Tail
     >>> round(bounds.m_dependent_stability(1000, 2, lambda i: 0.5 / i, 1).deviation(0.05), 4)
     0.3334
     """
-    n, m, loss_bound = whole(n, "n", 1), whole(m, "m"), positive(loss_bound, "loss_bound")
+    n, m, loss_bound = whole(n, "n", 1), whole(m, "m"), _loss_bound(loss_bound, beta)
     largest = min(2 * m, n - 1)
     betas = _betas(beta, n, largest)
     statement = statements.M_DEPENDENT_STABILITY if m else statements.INDEPENDENT_STABILITY
@@ -109,7 +116,21 @@ def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float) -> Tail
         {"n": n, "m": m, "Δ": largest, "β_n": float(betas[0]), "M": loss_bound},
         offset=_offset(betas, largest),
         ceiling=loss_bound,
+        effective_sample_size=n / (4 * m or 1),
     )
+
+
+def _loss_bound(given: Any, beta: Beta) -> float:
+    carried = beta.loss_bound if isinstance(beta, LearnerConstants) else None
+    if given is None and carried is None:
+        raise InputError("loss_bound is needed, as beta does not say how large the loss can be")
+    loss_bound = positive(carried if given is None else given, "loss_bound")
+    if carried is not None and loss_bound < carried:
+        raise InputError(
+            f"loss_bound is {loss_bound:.12g}, but this learner's loss can reach {carried:.12g}; "
+            "leave loss_bound out to use that"
+        )
+    return loss_bound
 
 
 def _betas(beta: Beta, n: int, degree: int) -> NDArray[np.float64]:

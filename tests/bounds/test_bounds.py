@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -211,9 +212,14 @@ def test_printed_figures_are_rounded_up():
 
 def test_rank_orders_explains_and_marks():
     ranking = bounds.rank(nx.cycle_graph(6), range(1, 7), "sum")
-    assert [(b.theorem, b.denominator) for b in ranking[:2]] == [("Janson", 182), ("forest", 378)]
-    assert set(ranking.excluded) == {"Hoeffding", "McDiarmid", "tree"}
-    assert ranking.vacuous == ("forest", "m-dependent")
+    assert ranking[0].theorem == "sums"
+    assert [(b.theorem, b.denominator) for b in ranking[1:4]] == [
+        ("Janson", 182),
+        ("elimination", 344),
+        ("forest", 378),
+    ]
+    assert set(ranking.excluded) == {"Hoeffding", "McDiarmid", "tree", "sources"}
+    assert ranking.vacuous == ("elimination", "forest", "m-dependent")
     assert "vacuous" in repr(ranking)
     assert "the graph has a cycle" in ranking._repr_html_()
     assert bounds.rank(nx.cycle_graph(6), 1).excluded["Janson"] == "it holds for sums only"
@@ -224,9 +230,72 @@ def test_rank_orders_explains_and_marks():
 
 
 def test_janson_does_not_always_win():
-    assert bounds.rank(nx.lollipop_graph(10, 990), 1, "sum", **QUICK)[0].theorem == "forest"
-    grid = bounds.rank(nx.grid_2d_graph(32, 32), 1 / 1024, "sum", method="layering")
-    assert [round(bound.deviation(0.05), 3) for bound in grid[:2]] == [0.054, 0.353]
+    ranking = bounds.rank(nx.lollipop_graph(10, 90), 1, "sum", **QUICK)
+    assert (ranking[0].theorem, ranking[3].theorem) == ("sums", "Janson")
+    grid, c = nx.grid_2d_graph(32, 32), 1 / 1024
+    both = bounds.janson(grid, c), bounds.forest(grid, c, method="layering")
+    assert [round(bound.deviation(0.05), 3) for bound in both] == [0.054, 0.353]
+
+
+def test_a_declared_range_makes_a_bound_vacuous():
+    graph = nx.path_graph(20)
+    model = dependency.windows(20, 1, sources=True)
+    calls = [bounds.forest, bounds.tree, bounds.janson, bounds.sums, bounds.elimination]
+    for make in [
+        *(lambda call=call, **x: call(graph, 1, **x) for call in calls),
+        lambda **x: bounds.sources(model, 1, **x),
+        lambda **x: bounds.hoeffding(1, 1, **x),
+        lambda **x: bounds.azuma(1, n=20, **x),
+        lambda **x: bounds.mcdiarmid(1, n=20, **x),
+        lambda **x: bounds.m_dependent(20, 1, 1, **x),
+    ]:
+        assert not make().is_vacuous(0.05)
+        assert make(ceiling=1).is_vacuous(0.05)
+    assert bounds.forest(graph, 1, ceiling=99).ceiling == 20
+    ranking = bounds.rank(graph, 1, "sum", ceiling=1)
+    assert len(ranking.vacuous) == len(ranking)
+    with pytest.raises(fc.InputError, match=r"^ceiling"):
+        bounds.forest(graph, 1, ceiling=0)
+
+
+@pytest.mark.parametrize(
+    ("make", "size"),
+    [
+        (lambda: bounds.hoeffding(100, 2), 100),
+        (lambda: bounds.mcdiarmid([1, 3]), 1.6),
+        (lambda: bounds.m_dependent(1000, 2, 0.1), 125),
+        (lambda: bounds.janson(nx.cycle_graph(6), 0.3), 3),
+        (lambda: bounds.forest(nx.cycle_graph(6), 0.3), 36 / 35),
+        (lambda: bounds.stability(nx.cycle_graph(6), beta, 9), 36 / 35),
+        (lambda: bounds.m_dependent_stability(1000, 2, beta, 1), 125),
+        (lambda: bounds.uniform(50, 0, 3), 50),
+        (lambda: bounds.excess_risk(nx.empty_graph(50), 0, 3, 0), 50),
+    ],
+)
+def test_effective_sample_size_and_the_flat_record(make, size):
+    record = make().record(0.1, 2)
+    assert record["effective_sample_size"] == pytest.approx(size)
+    assert record["deviation"] == make().deviation(0.1, 2)
+    assert {type(x) for x in record.values()} <= {str, float, int, bool}
+    assert f"size is {size:.6g}." in str(make())
+
+
+def test_a_ranking_as_latex_and_as_records():
+    ranking = bounds.rank(nx.cycle_graph(6), 1e-9, "sum", delta=1e-5, sides=2)
+    assert_plain_latex(ranking.latex().replace(" & ", " "))
+    assert r"forest & $3.5 \times 10^{-17}$ & " in ranking.latex()
+    assert [x["theorem"] for x in ranking.records()] == [bound.theorem for bound in ranking]
+    assert {x["sides"] for x in ranking.records()} == {2}
+
+
+def test_stability_takes_the_loss_bound_of_its_learner():
+    ridge = bounds.ridge_constants(n=4, label_bound=1, kappa=1, alpha=1)
+    for call in (partial(bounds.stability, PATH), partial(bounds.m_dependent_stability, 3, 1)):
+        assert (call(ridge).numbers["M"], call(ridge, 10).numbers["M"]) == (9, 10)
+        with pytest.raises(fc.InputError, match="loss can reach 9"):
+            call(ridge, 1)
+        with pytest.raises(fc.InputError, match=r"^loss_bound is needed"):
+            call(bounds.kernel_constants(sigma=1, kappa=1, alpha=1))
 
 
 def test_excess_risk():

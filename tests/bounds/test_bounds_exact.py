@@ -49,6 +49,30 @@ def test_every_true_tail_is_under_its_bound(seed):
     assert all_hold(seed, dependency.shared_sources)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_every_true_tail_is_under_its_bound_by_sources(seed):
+    assert all_hold(seed, lambda sets: dependency.shared_sources(sets, sources=True))
+
+
+def test_the_new_bounds_are_among_those_tested():
+    ranking = bounds.rank(dependency.shared_sources(random_model(1)[0], sources=True), 1, "sum")
+    assert {"sums", "elimination", "sources"} <= {bound.theorem for bound in ranking}
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("sources", [False, True])
+def test_the_true_supremum_is_under_the_bounds_for_a_class(seed, sources):
+    """Points are fair signs. The loss of h in [−1, 1] is h·x, so the supremum is |mean x|."""
+    sets = random_model(seed)[0]
+    signs = np.column_stack([1 - 2 * (OUTCOMES[:, s].sum(axis=1) % 2) for s in sets])
+    supremum = abs(signs.mean(axis=1))
+    given = dependency.shared_sources(sets, sources=sources)
+    kernel = bounds.kernel_class(given, lipschitz=1, norm=1, kappa=1, low=-1, high=1)
+    for bound in (bounds.finite_class(given, 2, -1, 1), kernel):
+        assert all((supremum >= t).mean() <= bound.tail(t) for t in np.unique(supremum))
+    assert supremum.mean() <= kernel.offset / 2
+
+
 def test_the_same_test_catches_a_bound_that_ignores_the_edges():
     caught = [not all_hold(seed, lambda sets: nx.empty_graph(len(sets))) for seed in range(30)]
     assert sum(caught) >= 20

@@ -21,8 +21,11 @@ def run(capsys, tmp_path, monkeypatch):
 def test_json(run, c):
     status, out, _ = run(f"bound cycle:100 --c {c} --delta 0.05 --json")
     report = json.loads(out)
-    assert (status, report["vertices"], report["bounds"][0]["theorem"]) == (0, 100, "forest")
-    assert report["bounds"][0]["deviation"] == pytest.approx(0.343339576752, rel=1e-10)
+    found = {bound["theorem"]: bound for bound in report["bounds"]}
+    assert (status, report["vertices"]) == (0, 100)
+    assert found["elimination"]["denominator"] <= found["forest"]["denominator"]
+    assert found["forest"]["effective_sample_size"] == pytest.approx(100**2 / 787)
+    assert found["forest"]["deviation"] == pytest.approx(0.343339576752, rel=1e-10)
     assert "Janson" in report["excluded"]
 
 
@@ -31,13 +34,21 @@ def test_weights_file_and_certificate(run, tmp_path):
     (tmp_path / "c.csv").write_text("f,6\na,1\nb,2\nc,3\nd,4\ne,5\n")
     status, out, _ = run("bound g.txt --c c.csv --statistic sum --output cert.json")
     assert status == 0
-    assert out.index("Janson") < out.index("378") < out.index("vacuous")
+    assert out.index("Janson") < out.index("344") < out.index("vacuous") < out.index("378")
     assert run("check g.txt cert.json")[0] == 0
     status, out, _ = run("bound g.txt --c c.csv --result cert.json --latex")
     assert status == 0
     assert out.startswith(r"\begin{description}")
-    assert "D = 378" in out
+    assert "D = 344" in out
     assert run("bound cycle:6 --c 1 --result cert.json")[0] == 1
+
+
+def test_an_elimination_is_saved_and_used_again(run):
+    assert run("bound cycle:6 --c 1 --elimination-output order.json")[0] == 0
+    assert run("check cycle:6 order.json")[0] == 0
+    status, out, _ = run("bound cycle:6 --c 2 --result order.json --ceiling 1 --json")
+    best = json.loads(out)["bounds"][0]
+    assert (status, best["denominator"], best["ceiling"], best["vacuous"]) == (0, 128, 1, True)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +59,8 @@ def test_weights_file_and_certificate(run, tmp_path):
         ("--c 1/0", "--c must be"),
         ("--c absent.csv", "--c must be"),
         ("--c 1 --delta 5", "delta must be"),
+        ("--c 1 --ceiling -1", "--ceiling must be"),
+        ("--c 1 --output a.json --elimination-output ./a.json", "the same file"),
         ("--c 1 --output nowhere/cert.json", "cannot write"),
     ],
 )

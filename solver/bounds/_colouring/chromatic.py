@@ -1,9 +1,12 @@
-"""The best fractional colouring that we can find, checked."""
+"""The best colourings that we can find. The fractional one is checked."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from forest_complexity._core.arrays import from_edges
+from forest_complexity._core import clock
+from forest_complexity._core.arrays import Graph, Ints, from_edges
 from forest_complexity._data.graph import LabelledGraph
 
 from .fractional import FractionalColouring, checked_colouring
@@ -12,16 +15,24 @@ from .greedy import colour
 _SMALL = 200  # the most vertices for column generation
 
 
-def fractional_colouring(graph: LabelledGraph, seed: int, deadline: float) -> FractionalColouring:
+class Colourings(NamedTuple):
+    arrays: Graph
+    whole: Ints  # one colour a vertex
+    fractional: FractionalColouring
+
+
+def colourings(graph: LabelledGraph, seed: int, deadline: float) -> Colourings:
     rng = np.random.default_rng(seed)
     arrays = from_edges(graph.tails, graph.heads, np.ones(graph.n))
     colours, clique = colour(arrays, rng, deadline) if graph.m else (np.zeros(graph.n, np.int32), 1)
     count = int(colours.max(initial=-1)) + 1
-    if count > clique and graph.n <= _SMALL:
+    if count > clique and graph.n <= _SMALL and clock.now() < deadline:
         from .columns import improve
 
         classes, copies, lower = improve(arrays, colours, clique, rng, deadline)
-        return checked_colouring(graph, csr_array(classes), copies, lower)
-    entries = np.ones(graph.n, bool), colours, np.arange(graph.n + 1)
-    members = csr_array(entries, shape=(graph.n, count))
-    return checked_colouring(graph, members, np.ones(count, np.int64), clique)
+        fractional = checked_colouring(graph, csr_array(classes), copies, lower)
+    else:
+        entries = np.ones(graph.n, bool), colours, np.arange(graph.n + 1)
+        members = csr_array(entries, shape=(graph.n, count))
+        fractional = checked_colouring(graph, members, np.ones(count, np.int64), clique)
+    return Colourings(arrays, colours, fractional)

@@ -8,7 +8,9 @@ CP-SAT finds the rest or proves that none is left.
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor, wait
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,7 @@ _SCALE = 2**44  # real numbers go to whole ones in these units
 # The fixed work of a call with no time limit: rounds, and CP-SAT's deterministic seconds.
 _ROUNDS, _PROOF_EFFORT = 300, 5.0
 _SEARCHES, _MOVES = 12, 400
+_POLL = 0.05  # seconds
 
 
 def improve(
@@ -144,13 +147,27 @@ class _Pricing:
         solver.parameters.catch_sigint_signal = False
         solver.parameters.max_deterministic_time = max(0, self._effort)
         solver.parameters.max_time_in_seconds = max(0, self._deadline - clock.now())
-        status = solver.solve(model)
+        status = _interruptibly(solver, model)
         self._effort -= solver.deterministic_time
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             return [], math.inf
         members = np.array([solver.boolean_value(flag) for flag in chosen])
         found = [members] if prices[members].sum() > 1 + _SLACK else []
         return found, solver.best_objective_bound / _SCALE
+
+
+def _interruptibly(solver: Any, model: Any) -> Any:
+    """Solve on another thread, as Python hears no Ctrl-C on one that is inside CP-SAT."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(solver.solve, model)
+        try:
+            while not running.done():
+                wait([running], _POLL)
+        finally:
+            while not running.done():  # a stop is lost if it comes before the search begins
+                solver.stop_search()
+                wait([running], _POLL)
+    return running.result()
 
 
 @kernel

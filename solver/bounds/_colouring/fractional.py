@@ -51,6 +51,11 @@ class FractionalColouring:
             for group, copies in zip(groups, self._copies.tolist(), strict=False)
         ]
 
+    def _cover(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For each vertex, the copies of classes that hold it, and the copies of all classes."""
+        cover = (self._members @ self._copies).astype(np.float64)
+        return cover, np.full(len(cover), float(self._copies.sum()))
+
     def __repr__(self) -> str:
         return (
             f"FractionalColouring(value={self.value}, classes={len(self._copies)}, "

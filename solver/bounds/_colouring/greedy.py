@@ -8,6 +8,7 @@ from forest_complexity._core.arrays import Graph, Ints
 from forest_complexity._core.jit import kernel
 
 _WORK = 20_000_000  # vertices and edge ends to visit while recolouring
+_ORDERED_SIZE = 2e6  # vertices and edges a second, for one order with its colouring
 
 
 def colour(graph: Graph, rng: np.random.Generator, deadline: float) -> tuple[Ints, int]:
@@ -16,21 +17,27 @@ def colour(graph: Graph, rng: np.random.Generator, deadline: float) -> tuple[Int
     The saturation order is exact on bipartite graphs and the smallest-last order on chordal ones,
     such as windows. Recolouring class by class never adds a colour, and often saves one.
     """
-    colours = _first_fit(graph, _saturation_order(graph))
-    clique = _clique_size(graph, colours)
-    if colours.max() + 1 > clique:
-        other = _first_fit(graph, _smallest_last_order(graph))
-        clique = max(clique, _clique_size(graph, other))
+
+    def time_for_an_order() -> bool:
+        return clock.now() + (graph.n + graph.m) / _ORDERED_SIZE < deadline
+
+    plain = np.arange(graph.n, dtype=np.int32)
+    colours = first_fit(graph, _saturation_order(graph) if time_for_an_order() else plain)
+    clique = _clique_size(graph, colours, deadline)
+    if colours.max() + 1 > clique and time_for_an_order():
+        other = first_fit(graph, _smallest_last_order(graph))
+        clique = max(clique, _clique_size(graph, other, deadline))
         colours = min(colours, other, key=lambda found: int(found.max()))
     for _ in range(min(500, 2 + _WORK // (graph.n + 2 * graph.m))):
         if colours.max() + 1 == clique or clock.now() >= deadline:
             break
         turns = rng.permutation(int(colours.max()) + 1).astype(np.min_scalar_type(colours.max()))
-        colours = _first_fit(graph, np.argsort(turns[colours], kind="stable").astype(np.int32))
+        colours = first_fit(graph, np.argsort(turns[colours], kind="stable").astype(np.int32))
     return colours, clique
 
 
-def _first_fit(graph: Graph, order: Ints) -> Ints:
+def first_fit(graph: Graph, order: Ints) -> Ints:
+    """The greedy colouring in this order."""
     colours = np.full(graph.n, graph.n, np.int32)
     _fit(graph.indptr, graph.indices, order, colours, np.full(graph.n + 1, -1, np.int32))
     return colours
@@ -114,7 +121,7 @@ def _pick(
                     level = priority[u]
 
 
-def _clique_size(graph: Graph, colours: Ints) -> int:
+def _clique_size(graph: Graph, colours: Ints, deadline: float) -> int:
     """Grow cliques from the vertices of the last colours, which a large clique tends to force."""
 
     def neighbours(v: int) -> Ints:
@@ -123,7 +130,7 @@ def _clique_size(graph: Graph, colours: Ints) -> int:
     best, count = 0, int(colours.max()) + 1
     for v in np.argsort(-colours, kind="stable")[: 1 + 256 // count]:
         size, common = 1, neighbours(v)
-        while len(common):
+        while len(common) and clock.now() < deadline:
             chosen = common[colours[common].argmax()]
             size, common = size + 1, np.intersect1d(common, neighbours(chosen), assume_unique=True)
         best = max(best, size)

@@ -13,11 +13,14 @@ Value = int | float | Fraction
 _MACROS = {
     "α": "alpha",
     "β": "beta",
+    "γ": "gamma",
     "δ": "delta",
     "κ": "kappa",
     "λ": "lambda",
     "σ": "sigma",
     "χ": "chi",
+    "Γ": "Gamma",
+    "Λ": "Lambda",
     "Δ": "Delta",
     "Σ": "sum",
     "√": "sqrt",
@@ -38,11 +41,12 @@ def as_text(sentence: str) -> str:
 
 def as_latex(sentence: str) -> str:
     """ASCII that needs no package."""
+    sentence = sentence.replace("ö", r"\"o")
     return re.sub(r"\$.*?\$", lambda match: _mathematics(match[0]), sentence)
 
 
 def _mathematics(formula: str) -> str:
-    formula = re.sub(r"\b(exp|min|max|deg)\b", r"\\\1", formula)
+    formula = re.sub(r"\b(exp|ln|min|max|deg)\b", r"\\\1", formula)
     formula = re.sub(r"\b([EP])\b", r"\\mathbf{\1}", formula)
     formula = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", formula)
     return formula.translate(_SYMBOLS)

@@ -1,4 +1,4 @@
-"""What each theorem says, and where to cite it from. `_display` describes the notation."""
+"""What each theorem says, and where to cite it from. `display` describes the notation."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,9 @@ PAPER = (
     "Stability Bounds (2019)"
 )
 _MCDIARMID = "McDiarmid, On the method of bounded differences (1989)"
+_OUR_PROOFS = "as in docs/bounds-proofs.md of forest-complexity"
+_HOLDER = f"Hölder's inequality and Hoeffding's lemma, {_OUR_PROOFS}"
+_FINNER = f"Finner's inequality and Hoeffding's lemma, {_OUR_PROOFS}"
 
 _CENTRED = "$f(X) − E f(X)$"
 _CENTRED_SUM = "the sum of the variables, less its mean"
@@ -24,6 +27,10 @@ _GAP = "risk less training error"
 
 _INDEPENDENT = "The $n$ variables are independent."
 _GRAPH = "Any two sets of variables with no edge of the graph between them are independent."
+_SOURCES = (
+    "Each variable is a function of the sources that it reads and of noise of its own, and all of "
+    "these are mutually independent. This is stronger than having a dependency graph."
+)
 _SEQUENCE = "For each $i$, the variables up to $i$ are independent of those after $i + m$."
 _DIFFERENCES = "Changing variable $i$ changes $f$ by at most $c_i$."
 _INTERVALS = "Variable $i$ lies in an interval of length $c_i$."
@@ -86,6 +93,34 @@ FOREST = Statement(
 WEIGHTED_FOREST = FOREST._replace(
     source=f"Lemma A.5 of {PAPER}", formula="$D = λ$, with the weights $c_i$"
 )
+ELIMINATION = Statement(
+    "elimination",
+    "the martingale argument in docs/elimination.md of forest-complexity",
+    _CENTRED,
+    "$D = γ·c²$",
+    (_GRAPH, _DIFFERENCES),
+)
+WEIGHTED_ELIMINATION = ELIMINATION._replace(formula="$D = γ$, with the weights $c_i$")
+SOURCES = Statement(
+    "sources",
+    f"{_MCDIARMID}, applied to blocks of sources",
+    _CENTRED,
+    "$D = S·c²$",
+    (_SOURCES, _DIFFERENCES),
+)
+WEIGHTED_SOURCES = SOURCES._replace(formula="$D = S$, with the weights $c_i$")
+SUMS = Statement(
+    "sums",
+    _HOLDER,
+    _CENTRED_SUM,
+    "$D = Σ c_i²/w_i$, where $w_i$ is at most the chance that $i$ is in a random independent set",
+    (_GRAPH, _INTERVALS),
+)
+SOURCE_SUMS = SUMS._replace(
+    source=_FINNER,
+    formula="$D = Σ c_i²/w_i$, where the readers of each source have $Σ w_i ≤ 1$",
+    hypotheses=(_SOURCES, _INTERVALS),
+)
 M_DEPENDENT = Statement(
     "m-dependent",
     f"Theorem 3.6 and Section 4.2 of {PAPER}",
@@ -117,9 +152,32 @@ EXCESS_RISK = Statement(
     ),
 )
 GRAPH_EXCESS_RISK = EXCESS_RISK._replace(
-    source=f"{FOREST.source}, and {JANSON.source}",
-    formula="$D = (√{D_1} + √{D_2})²$, $D_1 = λ·(b − a)²/n²$, $D_2 = min(D_1, χ·(b − a)²/n)$",
+    source=f"{FOREST.source}, and the bound for sums",
+    formula="$D = (√{D_1} + √{D_2})²$, $D_1 = λ·(b − a)²/n²$, $D_2 = Σ (b − a)²/(n²w_i)$, "
+    "which is at most Janson's $χ·(b − a)²/n$",
     hypotheses=(_GRAPH, *EXCESS_RISK.hypotheses[1:]),
+)
+FINITE_CLASS = Statement(
+    "finite class",
+    f"a union bound, with {_HOLDER}",
+    _SUPREMUM,
+    "$D = (b − a)²/n_e$, where $n_e$ is the effective sample size of a mean",
+    (_GRAPH, _RISK, _LOSS, "The class has $N$ functions, and is fixed before the data are seen."),
+)
+KERNEL_CLASS = Statement(
+    "kernel class",
+    f"McDiarmid's inequality and Rademacher complexity on independent sets, {_OUR_PROOFS}",
+    _SUPREMUM,
+    f"{FINITE_CLASS.formula}, and the offset is $2LBκ/√{{n_e}}$",
+    (
+        _GRAPH,
+        _RISK,
+        _LOSS,
+        "The class has the functions with $‖h‖ ≤ B$ and no unpenalised intercept, and $B$ is fixed "
+        "before the data are seen.",
+        "The kernel has $k(x, x) ≤ κ²$ for all $x$, and the loss is $L$-Lipschitz in the "
+        "prediction.",
+    ),
 )
 STABILITY = Statement(
     "stability",
@@ -142,3 +200,23 @@ M_DEPENDENT_STABILITY = Statement(
 INDEPENDENT_STABILITY = STABILITY._replace(
     formula="$D = n·(4β_n + M/n)²$, and the offset is $2β_n$", hypotheses=(_INDEPENDENT, *_STABLE)
 )
+
+
+def resting_on(statement: Statement, other: Statement) -> Statement:
+    """A statement about a dependency graph, with the other's hypothesis on dependence instead."""
+    if other.hypotheses[0] == _GRAPH:
+        return statement
+    return statement._replace(
+        source=statement.source.replace(SUMS.source, other.source),
+        hypotheses=(other.hypotheses[0], *statement.hypotheses[1:]),
+    )
+
+
+def in_place_of_forest(statement: Statement, other: Statement, symbol: str) -> Statement:
+    """A learning bound of the paper, with the value of the other theorem in place of λ."""
+    if other.theorem == FOREST.theorem:
+        return statement
+    return resting_on(statement, other)._replace(
+        source=f"{statement.source}, with the forest bound replaced by {other.source}",
+        formula=statement.formula.replace("λ", symbol),
+    )

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.scalars import log_odds, real
 
-from ._display import Value, as_latex, as_text, figure
-from ._statements import Statement
+from .display import Value, as_latex, as_text, figure
+from .statements import Statement
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,6 +23,7 @@ class TailBound:
     """P(Z ≥ offset + t) ≤ exp(−2t²/D) for every t > 0.
 
     The functions of `forest_complexity.bounds` make these. ``print`` shows the whole statement.
+    A union bound over N functions has N times that tail.
 
     Attributes
     ----------
@@ -32,6 +33,10 @@ class TailBound:
         0 where Z is a quantity less its mean.
     ceiling : float
         The most that Z can be. A deviation this large says nothing.
+    effective_sample_size : float or None
+        So many independent variables give the same D for a mean: (Σc)²/D, or n²/λ for a learner.
+    log_factor : float
+        ln N for a union bound, and otherwise 0.
     theorem, source : str
         A short name, and what to cite.
     quantity : str
@@ -40,8 +45,8 @@ class TailBound:
         What the data must satisfy. No program can check these.
     numbers : mapping
         The numbers that went into D and the offset, by their symbols.
-    certificate : Certificate, FractionalColouring or None
-        The checked witness that D rests on.
+    certificate
+        The checked witness that D rests on, or None.
 
     Examples
     --------
@@ -57,6 +62,8 @@ class TailBound:
     offset: float = field(default=0.0, kw_only=True)
     ceiling: float = field(default=math.inf, kw_only=True)
     certificate: Any = field(default=None, kw_only=True)
+    effective_sample_size: float | None = field(default=None, kw_only=True)
+    log_factor: float = field(default=0.0, kw_only=True)
     _notes: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
@@ -89,6 +96,7 @@ class TailBound:
         t = _thresholds(x) - self.offset
         with np.errstate(all="ignore"):  # D = 0 says that Z never passes the offset
             log = np.where(t > 0, -2 * np.square(t / math.sqrt(self.denominator)), 0.0)
+        log = np.minimum(log + self.log_factor, 0.0)
         return log if log.ndim else float(log)
 
     def deviation(self, delta: float, sides: int = 1) -> float:
@@ -129,24 +137,43 @@ class TailBound:
         )
         return "\n".join([r"\begin{description}", *items, r"\end{description}"])
 
+    def record(self, delta: float = 0.05, sides: int = 1) -> dict[str, Any]:
+        """One row for a data frame: plain numbers and text, under the same keys for every bound."""
+        return {
+            "theorem": self.theorem,
+            "denominator": self.denominator,
+            "offset": self.offset,
+            "deviation": self._deviation(delta, sides),
+            "delta": float(delta),
+            "sides": int(sides),
+            "vacuous": self.is_vacuous(delta, sides),
+            "ceiling": self.ceiling,
+            "effective_sample_size": self.effective_sample_size,
+            "source": self.source,
+        }
+
     def _deviation(self, delta: float, sides: int) -> float:
-        return self.offset + math.sqrt(self.denominator) * math.sqrt(log_odds(delta, sides) / 2)
+        odds = self.log_factor + log_odds(delta, sides)
+        return self.offset + math.sqrt(self.denominator) * math.sqrt(odds / 2)
 
     def _rows(self, delta: float, sides: int) -> list[tuple[str, str]]:
         statement = self._statement
         shift = f"{figure(self.offset)} + " if self.offset else ""
+        factor = "N·" if self.log_factor else ""
         numbers = {**self.numbers, "D": self.denominator}
         deviation = f"{'Z' if sides == 1 else '|Z|'} ≤ {figure(self._deviation(delta, sides))}"
+        size = self.effective_sample_size
+        worth = () if size is None else (f"The effective sample size is ${size:.6g}$.",)
         sections = {
             "theorem": [f"The {statement.theorem} bound. Source: {statement.source}."],
             "bound": [
-                f"$P(Z ≥ {shift}t) ≤ exp(−2t²/D)$ for all $t > 0$,",
+                f"$P(Z ≥ {shift}t) ≤ {factor}exp(−2t²/D)$ for all $t > 0$,",
                 f"where $Z$ is {statement.quantity}.",
                 f"{statement.formula}.",
             ],
             "hypotheses": statement.hypotheses,
             "numbers": [", ".join(f"${name} = {figure(x)}$" for name, x in numbers.items())],
-            "notes": self._notes,
+            "notes": (*worth, *self._notes),
             "deviation": [f"${deviation}$ with probability at least $1 − {float(delta)}$."],
         }
         if self.is_vacuous(delta, sides):

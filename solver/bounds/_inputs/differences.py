@@ -1,17 +1,19 @@
 """The bounded differences c, validated."""
 
 import math
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.scalars import is_number, squarable, whole
+from forest_complexity._data.scalars import is_number, positive, real, squarable, whole
 from forest_complexity._data.weights import Weights, vertex_weights
 
-from ._display import Value
+from .._form.display import Value
+from .._form.statements import Statement
+from .._form.tail import TailBound
 
 
 class Differences(NamedTuple):
@@ -27,6 +29,39 @@ class Differences(NamedTuple):
         if self.equal:
             return {"n": self.n, symbol: self.largest}
         return {"n": self.n, f"max {symbol}_i": self.largest, f"Σ {symbol}_i²": self.squares}
+
+    def bound(
+        self,
+        statement: Statement,
+        denominator: float,
+        numbers: Mapping[str, Value],
+        ceiling: float,
+        **rest: Any,
+    ) -> TailBound:
+        """A bound on a statistic with these differences, which cannot move by more than Σc."""
+        size = (self.total / math.sqrt(denominator)) ** 2 if denominator else 0.0
+        return TailBound(
+            statement,
+            denominator,
+            numbers,
+            ceiling=min(ceiling, self.total),
+            effective_sample_size=float(f"{size:.14g}"),  # without the noise of the square root
+            **rest,
+        )
+
+
+def declared(ceiling: Any) -> float:
+    """The user's ``ceiling=``, where None and infinity both declare nothing."""
+    unbounded = ceiling is None or (is_number(ceiling) and ceiling == math.inf)
+    return math.inf if unbounded else positive(ceiling, "ceiling")
+
+
+def checked_range(low: Any, high: Any) -> tuple[float, float]:
+    low, high = real(low, "low"), real(high, "high")
+    if high < low:
+        raise InputError(f"high must be at least low, but {high:g} is below {low:g}")
+    squarable(high - low, "high − low")
+    return low, high
 
 
 def summarise(c: Weights) -> Differences:

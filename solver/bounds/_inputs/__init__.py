@@ -1,0 +1,1 @@
+"""What the user gives a bound, validated: variables, differences, values and options."""

@@ -1,0 +1,44 @@
+"""The options of one call, and how its steps share the time limit."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from forest_complexity._core import clock
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._engine.options import Options
+
+_LIMITS = ("time_limit", "seed", "workers", "memory_limit")
+_OPTIONS = ("method", *_LIMITS, "initial", "on_progress")
+
+
+class Limits:
+    """The clock starts when this is made. A *share* is a fraction of the time that is left."""
+
+    def __init__(self, options: Mapping[str, Any], result: Any) -> None:
+        """Refuse a bad option here, as some bounds never reach a solver."""
+        started = clock.now()
+        for name in options:
+            if name not in _OPTIONS:
+                raise InputError(
+                    f"unknown option {show(name)}: choose from result, {', '.join(_OPTIONS)}"
+                )
+        method = options.get("method", "auto")
+        if result is not None and (method != "auto" or options.get("initial") is not None):
+            raise InputError(
+                "result= is used as it is, with no solve; to improve on it, give initial="
+            )
+        self.options = Options.checked(method, **{x: options[x] for x in _LIMITS if x in options})
+        self.on_progress = options.get("on_progress")
+        seconds = self.options.time_limit
+        self._end = math.inf if seconds is None else started + seconds
+
+    def deadline(self, share: float) -> float:
+        now = clock.now()
+        return now + share * max(0.0, self._end - now)
+
+    def share(self, share: float) -> Options:
+        if self._end == math.inf:
+            return self.options
+        return replace(self.options, time_limit=share * max(0.0, self._end - clock.now()))

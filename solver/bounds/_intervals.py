@@ -1,0 +1,152 @@
+"""From observed values to a confidence interval."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.scalars import log_odds, real
+
+from ._form.display import figure
+from ._form.tail import TailBound
+from ._inputs.differences import checked_range
+from ._inputs.limits import Limits
+from ._inputs.values import observed
+from ._inputs.variables import read, vertices_of
+from ._theorems import sums_bound
+from ._witnesses import Witnesses
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Interval:
+    """A confidence interval that holds at this sample size, with no approximation.
+
+    Attributes
+    ----------
+    estimate : float
+        The mean or the quantile of the values.
+    low, high : float
+        They enclose the true quantity with probability at least 1 − ``delta``.
+    delta : float
+    bound : TailBound
+        The bound for a mean that it rests on, with the hypotheses.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from forest_complexity import bounds
+    >>> bounds.quantile_interval(range(1, 1001), nx.empty_graph(1000), 0.5)
+    Interval(estimate=500.5, low=458, high=543, delta=0.05)
+    """
+
+    estimate: float
+    low: float
+    high: float
+    delta: float
+    bound: TailBound
+
+    def record(self) -> dict[str, Any]:
+        """One row for a data frame."""
+        ends = {"estimate": self.estimate, "low": self.low, "high": self.high}
+        return ends | self.bound.record(self.delta, sides=2)
+
+    def __repr__(self) -> str:
+        """The ends are rounded outwards."""
+        low = figure(-self.low) if self.low else "-0"
+        low = low[1:] if low.startswith("-") else f"-{low}"
+        return (
+            f"Interval(estimate={self.estimate:.6g}, low={low}, high={figure(self.high)}, "
+            f"delta={self.delta})"
+        )
+
+
+def mean_interval(
+    values: Any, graph: Any, low: float, high: float, delta: float = 0.05, **options: Any
+) -> Interval:
+    """An interval for the expectation of the mean: the mean ± the two-sided deviation of `sums`.
+
+    The variables need not have one distribution. The interval is cut to [low, high].
+
+    Parameters
+    ----------
+    values
+        One for each variable: a sequence in vertex order, or a mapping or pandas Series, which is
+        matched by label. One that is missing or outside the range is an error.
+    graph, **options
+        As for `sums`.
+    low, high
+        The range that every variable is known to lie in. It must not be taken from the data.
+    delta
+        The probability that the interval misses.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from forest_complexity import bounds
+    >>> bounds.mean_interval([0, 1] * 500, nx.cycle_graph(1000), 0, 1)
+    Interval(estimate=0.5, low=0.439263, high=0.560737, delta=0.05)
+    """
+    low, high = checked_range(low, high)
+    numbers, bound = _observe(values, graph, (low, high), high - low, delta, options)
+    mean = min(max(math.fsum(numbers.tolist()) / len(numbers), low), high)
+    t = bound._deviation(delta, 2)
+    ends = max(low, mean - t), min(high, mean + t)
+    if low < high and ends == (low, high):
+        warnings.warn("the interval is vacuous at this delta: it is the whole range", stacklevel=2)
+    return Interval(mean, *ends, float(delta), bound)
+
+
+def quantile_interval(
+    values: Any, graph: Any, q: float, delta: float = 0.05, **options: Any
+) -> Interval:
+    """An interval for the q-quantile of the average of the variables' distributions.
+
+    It needs no range, and allows ties. With t the two-sided deviation of a mean of indicators, it
+    runs from the (⌊n(q − t)⌋ + 1)-th smallest value to the ⌈n(q + t)⌉-th. An end is infinite where
+    q − t < 0 or q + t > 1. The estimate is NumPy's ``quantile``.
+
+    Parameters
+    ----------
+    values, graph, delta, **options
+        As for `mean_interval`.
+    q
+        Strictly between 0 and 1. The median has 0.5.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from forest_complexity import bounds
+    >>> bounds.quantile_interval(range(1, 1001), nx.cycle_graph(1000), 0.95)
+    Interval(estimate=950.05, low=890, high=inf, delta=0.05)
+    """
+    if not 0 < real(q, "q") < 1:
+        raise InputError(f"q must be strictly between 0 and 1, not {show(q)}")
+    numbers, bound = _observe(values, graph, (-math.inf, math.inf), 1, delta, options)
+    ordered, n, q, t = np.sort(numbers), len(numbers), float(q), bound._deviation(delta, 2)
+    low = float(ordered[math.floor(n * (q - t))]) if q - t >= 0 else -math.inf
+    high = float(ordered[math.ceil(n * (q + t)) - 1]) if q + t <= 1 else math.inf
+    if (low, high) == (-math.inf, math.inf):
+        warnings.warn("the interval is vacuous at this delta: both ends are infinite", stacklevel=2)
+    estimate = min(max(float(np.quantile(ordered, q)), low), high)
+    return Interval(estimate, low, high, float(delta), bound)
+
+
+def _observe(
+    values: Any,
+    graph: Any,
+    allowed: tuple[float, float],
+    width: float,
+    delta: float,
+    options: dict[str, Any],
+) -> tuple[Any, TailBound]:
+    """The values, and the bound for a mean of terms that lie in intervals of this width."""
+    log_odds(delta, 2)
+    limits = Limits(options, None)
+    given = read(graph)
+    numbers = observed(values, vertices_of(given), *allowed)
+    if limits.options.time_limit is not None:
+        options = options | {"time_limit": limits.share(1).time_limit}
+    return numbers, sums_bound(Witnesses(given, width / len(numbers), None, options))
