@@ -1,4 +1,4 @@
-"""Where to draw the vertices, as complex numbers."""
+"""Where to draw the vertices of a graph that has no coordinates. Points are complex numbers."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 
 Points = NDArray[np.complex128]
@@ -15,66 +14,12 @@ Points = NDArray[np.complex128]
 _WORK = 5 * 10**7  # vertices × pivots × rounds, which takes about a second
 
 
-def coordinates(graph: LabelledGraph, pos: Any) -> Points:
-    """The user's coordinates, or else the graph's own, or else a layout."""
-    if pos is not None:
-        return _points(graph, pos)
-    for attribute in ("pos", ("x", "y")):
-        try:
-            return _points(graph, attribute)
-        except InputError:
-            continue
-    return _layout(graph)
-
-
 def adjacency(n: int, tails: NDArray[Any], heads: NDArray[Any]) -> csr_array:
     ends = np.append(tails, heads).astype(np.int32), np.append(heads, tails).astype(np.int32)
     return csr_array((np.ones(2 * len(tails)), ends), shape=(n, n))
 
 
-def _points(graph: LabelledGraph, pos: Any) -> Points:
-    try:
-        rows = [
-            (point.x, point.y) if hasattr(point, "geom_type") else point
-            for point in _in_vertex_order(graph, pos)
-        ]
-        xy = np.array(rows, np.float64)
-    except InputError:
-        raise
-    except (TypeError, ValueError, AttributeError):
-        xy = np.empty(0)
-    if xy.shape != (graph.n, 2):
-        raise InputError(f"pos must give two numbers for each of the {graph.n} vertices")
-    finite = np.isfinite(xy).all(axis=1)
-    if not finite.all():
-        lost = graph.labels[int(finite.argmin())]
-        raise InputError(f"pos: vertex {show(lost)} is at no finite place")
-    return xy @ np.array([1, 1j])
-
-
-def _in_vertex_order(graph: LabelledGraph, pos: Any) -> Any:
-    if hasattr(pos, "itertuples"):  # a pandas frame, which is read by its index
-        pos = {label: rest for label, *rest in pos.itertuples()}
-    if isinstance(pos, str):
-        return [_attribute(graph, label, pos) for label in graph.labels]
-    if isinstance(pos, tuple) and pos and all(isinstance(name, str) for name in pos):
-        return [[_attribute(graph, label, name) for name in pos] for label in graph.labels]
-    if not hasattr(pos, "items"):
-        return pos
-    for label in graph.labels:
-        if label not in pos:
-            raise InputError(f"pos: vertex {show(label)} has no coordinates")
-    return [pos[label] for label in graph.labels]
-
-
-def _attribute(graph: LabelledGraph, label: Any, name: str) -> Any:
-    try:
-        return (graph.attributes or {})[label][name]
-    except KeyError:
-        raise InputError(f"pos: vertex {show(label)} has no attribute {show(name)}") from None
-
-
-def _layout(graph: LabelledGraph) -> Points:
+def layout(graph: LabelledGraph) -> Points:
     links = adjacency(graph.n, graph.tails, graph.heads)
     component = connected_components(links, directed=False)[1]
     sizes = np.bincount(component)

@@ -1,11 +1,11 @@
-"""λ and the lower bound over time."""
+"""The value and the lower bound over time."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.result import Result, number_text
+from forest_complexity._data.result import EliminationResult, Result, number_text
 
 from ._canvas import chart, legend
 
@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def history(result: Result, *, ax: "Axes | None" = None) -> "Axes":
+def history(result: Result | EliminationResult, *, ax: "Axes | None" = None) -> "Axes":
     """Draw how λ fell and the lower bound rose during a solve. Λ lies in the band between them.
+
+    For the result of `eliminate` it draws D, and Γ lies in the band.
 
     Examples
     --------
@@ -22,8 +24,8 @@ def history(result: Result, *, ax: "Axes | None" = None) -> "Axes":
     >>> fc.plot.history(fc.solve(fc.instances.load("petersen"))).get_xlabel()
     'seconds'
     """
-    if not isinstance(result, Result):
-        raise InputError(f"history needs the Result of a solve, not {show(result)}")
+    if not isinstance(result, Result | EliminationResult):
+        raise InputError(f"history needs the result of solve or eliminate, not {show(result)}")
     ax = chart(ax)
     steps = [*result.history, (result.seconds, result.value, result.lower_bound)]
     seconds, values, lowers = np.array(steps, float).T
@@ -33,8 +35,9 @@ def history(result: Result, *, ax: "Axes | None" = None) -> "Axes":
         for series in (values, lowers)
     ]
     proved = ", proved optimal" if result.optimal else ""
-    labels = [f"λ = {number_text(result.value)}{proved}"]
-    legend(ax, lines, [*labels, f"lower bound = {number_text(result.lower_bound)}"])
+    value, lower = ("λ", "lower bound") if isinstance(result, Result) else ("D", "lower bound on Γ")
+    labels = [f"{value} = {number_text(result.value)}{proved}"]
+    legend(ax, lines, [*labels, f"{lower} = {number_text(result.lower_bound)}"])
     # The first answers come within milliseconds, and can be thousands of times the last.
     if seconds[-1] > 20 * seconds[0] > 0:
         ax.set_xscale("log")

@@ -15,13 +15,14 @@ from forest_complexity._engine.check import check
 from forest_complexity._io.pyplot import pyplot
 from forest_complexity._io.read import as_labelled
 
+from ._colours import Colours, bag_colours
 from ._forest_layout import Hanging, hang
-from ._graph_layout import Points, coordinates
+from ._graph_layout import Points
+from ._places import places
+from ._polygons import fill, touching_bags
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Colours = NDArray[np.float64]
 
 _MOST_AS_VECTORS = 3000  # more marks than this go into a PDF or SVG as a bitmap
 _LARGEST_BAG = 30.0  # points across
@@ -39,9 +40,10 @@ def partition(
     result
         A `Result`, or a certificate as for `check`. It is checked. By default the graph is solved.
     pos
-        Coordinates: a mapping from vertices to (x, y), an array in vertex order, the name of a
-        vertex attribute, or a tuple of two such names. By default they are the attribute ``pos``,
-        or ``x`` and ``y``, or else a layout.
+        An (x, y) or a shapely geometry for each vertex: as a mapping, a pandas or GeoPandas object
+        indexed by vertex, an array in vertex order, the name of a vertex attribute, or a tuple of
+        two such names. Polygons are filled. By default it is the attribute ``pos``, or ``x`` and
+        ``y``, or else a layout.
     axes
         Two axes to draw on.
 
@@ -58,7 +60,7 @@ def partition(
         raise InputError("the graph has no vertex to draw")
     if axes is not None and np.shape(np.array(axes, object)) != (2,):
         raise InputError("axes must be two axes: one for the graph and one for the forest")
-    points = coordinates(labelled, pos)
+    points, polygons, aspect = places(labelled, pos)
     if result is None:
         from forest_complexity._engine.solve import solve
 
@@ -70,11 +72,17 @@ def partition(
     loads = np.bincount(bags, weights, len(nodes))
     diameters = np.maximum(np.sqrt(loads / (loads.max() or 1)), 0.05)
     hanging = hang(edges, np.bincount(bags, minlength=len(nodes)), diameters)
-    colours = _colours(hanging)
+    touching = edges if polygons is None else np.vstack([edges, touching_bags(polygons, bags)])
+    colours = bag_colours(hanging, touching)
     if axes is None:
         axes = plt.subplots(1, 2, figsize=(10, 5), layout="constrained")[1]
     left, right = axes
-    _draw_graph(left, labelled, points, bags, colours)
+    if polygons is None:
+        _draw_graph(left, labelled, points, bags, colours)
+    else:
+        fill(left, polygons, colours[bags])
+    left.set_aspect(aspect, adjustable="datalim")
+    left.set_axis_off()
     _draw_forest(right, hanging, edges, diameters, loads, colours)
     vertices = _count(labelled.n, "vertex", "vertices")
     left.set_title(f"graph: {vertices}, {_count(labelled.m, 'edge', 'edges')}")
@@ -84,21 +92,6 @@ def partition(
 
 def _count(number: int, one: str, many: str) -> str:
     return f"{number} {one if number == 1 else many}"
-
-
-def _colours(hanging: Hanging) -> Colours:
-    """Few bags get a colour each. Among many, a subtree shares a hue and its levels alternate."""
-    from matplotlib import colormaps
-    from matplotlib.colors import hsv_to_rgb
-
-    _, depth, across = hanging
-    if len(depth) <= 20:
-        palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
-        return palette[np.lexsort((across, depth)).argsort()]
-    hue = (0.55 + 0.9 * across + 0.3 * depth / max(depth.max(), 8)) % 1
-    level = depth % 3
-    saturation, brightness = np.array([(0.85, 0.58), (0.7, 0.88), (0.36, 0.97)])[level].T
-    return hsv_to_rgb(np.column_stack([hue, saturation, brightness]))
 
 
 def _draw_graph(
@@ -111,8 +104,6 @@ def _draw_graph(
     _lines(ax, tails[~inside], heads[~inside], "0.75", 0.7 * thin)
     _lines(ax, tails[inside], heads[inside], colours[bags[graph.tails[inside]]], 2.2 * thin)
     _dots(ax, points, diameter, colours[bags])
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.set_axis_off()
 
 
 def _vertex_diameter(ax: "Axes", points: Points, lengths: NDArray[np.float64]) -> float:

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
     from forest_complexity.bounds import TailBound
 
+_DELTA = 0.05  # a bound that says nothing at this probability is marked as vacuous
+_WIDEST = 8  # the axis is at most so many times as long as the tightest curve
+_WIDEST_IF_VACUOUS = 3
+
 
 def tails(
     bounds: "TailBound | Iterable[TailBound] | Mapping[Any, TailBound]",
@@ -24,6 +28,8 @@ def tails(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw each bound on P(Z ≥ x), on a logarithmic scale.
+
+    A bound that is vacuous, or far looser than the tightest, runs off the right edge.
 
     Parameters
     ----------
@@ -43,10 +49,13 @@ def tails(
     labelled = _labelled(bounds)
     if not isinstance(down_to, Real) or not 0 < down_to < 1:
         raise InputError(f"down_to must be a probability between 0 and 1, not {show(down_to)}")
+    # Curves may cross any part of the axes, so on our own the legend stands beside them.
+    beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if ax is None else {}
     ax = chart(ax)
     # Not `deviation`, which would warn of a vacuous bound at a δ that the caller never chose.
     ends = [b.offset + np.sqrt(-b.denominator * np.log(down_to) / 2) for _, b in labelled]
-    reach = 1.03 * max(ends) or 1.0
+    vacuous = [bound.denominator > 0 and bound.is_vacuous(_DELTA) for _, bound in labelled]
+    reach = 1.03 * _reach(ends, vacuous)
     lines = []
     # Bounds often coincide, and dashes let the one below show.
     for (_, bound), end, style in zip(labelled, ends, cycle(["-", "--", "-.", ":"])):
@@ -55,8 +64,18 @@ def tails(
         lines += ax.plot(x, np.maximum(bound.tail(x), down_to / 10), linestyle=style)
     ax.set(yscale="log", xlim=(0, reach), ylim=(down_to, 1.5))
     ax.set(xlabel="x", ylabel="bound on P(Z ≥ x)")
-    legend(ax, lines, [label for label, _ in labelled], fontsize="small")
+    labels = [x + " (vacuous)" * idle for (x, _), idle in zip(labelled, vacuous, strict=True)]
+    legend(ax, lines, labels, fontsize="small", **beside)
     return ax
+
+
+def _reach(ends: list[float], vacuous: list[bool]) -> float:
+    """How far the axis goes, given where each curve leaves it."""
+    useful = [end for end, idle in zip(ends, vacuous, strict=True) if end > 0 and not idle]
+    if useful:
+        return min(max(useful), _WIDEST * min(useful))
+    others = [end for end in ends if end > 0] or [1.0]
+    return min(max(others), _WIDEST_IF_VACUOUS * min(others))
 
 
 def _labelled(bounds: Any) -> list[tuple[str, "TailBound"]]:

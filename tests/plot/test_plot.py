@@ -1,16 +1,19 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import geopandas as gpd
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._io.vertex_files.coordinates import read_coordinates
 from forest_complexity.instances import internal
+from forest_complexity.plot._colours import DISTINCT
 
 PATH = nx.path_graph("abc")
 PLACES = {"c": (4, 5), "a": (0, 1), "b": (2, 3)}
@@ -30,6 +33,10 @@ def dots(ax):
     return ax.collections[-1]
 
 
+def apart(colour, other):
+    return np.linalg.norm(colour - other) >= DISTINCT
+
+
 def compared(**options):
     with ThreadPoolExecutor(1) as executor:
         graphs = ["karate", "gone.gr", nx.les_miserables_graph()]
@@ -42,7 +49,7 @@ def test_a_vertex_has_the_colour_of_its_bag(name):
     left, right = fc.plot.partition(graph, certificate)
     colours = dots(right).get_facecolors()
     assert (dots(left).get_facecolors() == colours[[certificate.phi[v] for v in graph]]).all()
-    assert all((colours[a] != colours[b]).any() for a, b in certificate.forest.edges)
+    assert all(apart(colours[a], colours[b]) for a, b in certificate.forest.edges)
     assert len(np.unique(dots(right).get_offsets(), axis=0)) == len(certificate.forest)
     assert sum(len(lines.get_segments()) for lines in left.collections[:2]) == len(graph.edges)
     assert right.get_title().endswith(f"λ = {certificate.value}")
@@ -74,8 +81,37 @@ def test_coordinates_come_in_every_form():
     for vertex, (x, y) in PLACES.items():
         graph.add_node(vertex, place=(x, y), x=x, y=y)
     expected = [[0, 1], [2, 3], [4, 5]]
-    for pos in [PLACES, np.array(expected), pd.DataFrame(PLACES).T, "place", ("x", "y"), None]:
+    squares = gpd.GeoSeries(
+        {v: shapely.box(x - 1, y - 1, x + 1, y + 1) for v, (x, y) in PLACES.items()}
+    )
+    tables = [pd.DataFrame(PLACES).T, squares.centroid, squares.centroid.to_frame("geometry")]
+    for pos in [PLACES, np.array(expected), *tables, "place", ("x", "y"), None]:
         assert dots(draw(graph, pos=pos)[0]).get_offsets().tolist() == expected
+
+
+@pytest.mark.parametrize("side", [4, 12])
+def test_polygons_are_filled_and_differ_where_they_touch(side):
+    cells = list(nx.grid_2d_graph(side, side))
+    frame = gpd.GeoDataFrame(geometry=[shapely.box(x, y, x + 1, y + 1) for x, y in cells])
+    graph = nx.empty_graph(len(cells))  # so that only the map says which bags touch
+    result = fc.solve(graph, "tree-layering")
+    left, right = fc.plot.partition(graph, result, pos=frame[::-1])
+    fills, bags = left.collections[0], [result.certificate.phi[v] for v in graph]
+    colours = fills.get_facecolors()
+    assert (colours == dots(right).get_facecolors()[bags]).all()
+    assert [tuple(path.get_extents().min) for path in fills.get_paths()] == cells
+    pairs = frame.sindex.query(frame.geometry, "touches").T
+    assert len(pairs) and all(apart(colours[a], colours[b]) for a, b in pairs)
+
+
+def test_a_hole_stays_open_and_every_part_is_filled():
+    shell, hole = shapely.box(0, 0, 9, 9), shapely.box(3, 3, 6, 6)
+    ring = shapely.Polygon(shell.exterior, [hole.exterior])  # both run the same way
+    left, _ = draw(nx.empty_graph(1), pos=[shapely.MultiPolygon([ring, shapely.box(10, 0, 12, 9)])])
+    left.figure.canvas.draw()
+    pixels = np.asarray(left.figure.canvas.buffer_rgba())[::-1]
+    probes = left.transData.transform([(1, 4), (4, 4), (11, 4)]).astype(int)
+    assert [bool((pixels[y, x] == 255).all()) for x, y in probes] == [False, True, False]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +121,9 @@ def test_coordinates_come_in_every_form():
         (PLACES | {"b": (np.nan, 0)}, "'b' is at no finite place"),
         (np.zeros((3, 3)), "two numbers"),
         (7, "two numbers"),
+        (gpd.GeoSeries(shapely.points(np.eye(3))), "'a' has no coordinates; its first label is 0"),
+        (pd.DataFrame(np.zeros((4, 2)), list("abca")), "repeated"),
+        (PLACES | {"b": shapely.Polygon()}, "'b' is at no finite place"),
         ("place", "no attribute 'place'"),
     ],
 )
@@ -136,6 +175,23 @@ def test_tails_follow_the_bounds_and_labels_stay_text():
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_$\\bad{$", "zero\\x1b"]
     x, y = ax.lines[0].get_data()
     assert y == pytest.approx(np.exp(-2 * x**2 / 5)) and y[-1] == pytest.approx(1e-4)
+
+
+def test_a_loose_curve_does_not_stretch_the_axis():
+    def reach(*bounds):
+        return fc.plot.tails(bounds).get_xlim()[1]
+
+    tight, vacuous = fc.bounds.mcdiarmid(0.01, n=100), fc.bounds.m_dependent(100, 99, 0.01)
+    assert reach(tight, vacuous) == reach(tight) < reach(vacuous) / 10
+    assert reach(tight) < reach(tight, fc.bounds.mcdiarmid(1, n=100)) < 10 * reach(tight)
+    assert reach(vacuous, fc.bounds.m_dependent(100, 99, 1)) < 4 * reach(vacuous)
+    texts = fc.plot.tails([tight, vacuous]).get_legend().get_texts()
+    assert [text.get_text() for text in texts] == ["McDiarmid", "m-dependent (vacuous)"]
+
+
+def test_the_history_of_an_elimination_does_not_speak_of_lambda():
+    texts = fc.plot.history(fc.eliminate(nx.cycle_graph(6))).get_legend().get_texts()
+    assert [x.get_text() for x in texts] == ["D = 32, proved optimal", "lower bound on Γ = 32"]
 
 
 @pytest.mark.parametrize("name", ["history", "methods", "tails"])
