@@ -50,6 +50,7 @@ class Sources:
     _variables: LabelledGraph  # it has their labels and attributes, and no edges
     _read: Listing | Shapes
     _finder: Callable[[], pairs.Finder]
+    _large = False  # whether the graph is known not to be small
 
     def __init__(self) -> None:
         raise TypeError("a builder makes a Sources, as in shared_sources(sets, sources=True)")
@@ -69,24 +70,33 @@ class Sources:
     @cached_property
     def _labelled_graph(self) -> LabelledGraph:
         """Bounds rest on this and not on `graph`, which the user may edit."""
-        return self._collect(pairs.most_edges())
+        return self._collect(self._finder())
 
-    @cached_property
-    def _is_small(self) -> bool:
-        if "_labelled_graph" not in vars(self):
-            if isinstance(self._read, Listing):
-                crowd = int(np.diff(self._read.readers.indptr).max(initial=0))
-                if crowd * (crowd - 1) // 2 > _SMALL:
-                    return False
-            try:
-                self._labelled_graph = self._collect(_SMALL)
-            except pairs.TooLarge:
-                return False
-        return self._labelled_graph.m <= _SMALL
+    def _is_small(self, expired: Callable[[], bool]) -> bool:
+        """Find out by building the graph, unless the sources already show that it is large."""
+        if "_labelled_graph" in vars(self):
+            return self._labelled_graph.m <= _SMALL
+        if self._large or (isinstance(self._read, Listing) and _fewest_edges(self._read) > _SMALL):
+            return False
+        try:
+            self._labelled_graph = self._collect(pairs.until(expired, self._finder()), _SMALL)
+        except pairs.TooLarge:
+            self._large = True
+        except TimeoutError:
+            return False
+        return not self._large
 
-    def _collect(self, most: int) -> LabelledGraph:
-        joined = pairs.collect(self._variables.labels, self._finder(), most)
+    def _collect(self, find: pairs.Finder, most: int | None = None) -> LabelledGraph:
+        joined = pairs.collect(self._variables.labels, find, most)
         return replace(self._variables, tails=joined.tails, heads=joined.heads)
+
+
+def _fewest_edges(listing: Listing) -> int:
+    """A variable's neighbours include the other readers of its most crowded source."""
+    crowds = np.diff(listing.readers.indptr)
+    degrees = np.zeros(listing.readers.shape[1], crowds.dtype)
+    np.maximum.at(degrees, listing.readers.indices, np.repeat(crowds - 1, crowds))
+    return int(degrees.sum(dtype=np.int64)) // 2
 
 
 def model_of(

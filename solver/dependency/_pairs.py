@@ -31,10 +31,6 @@ class TooLarge(InputError):
     """A graph would pass a limit on its size."""
 
 
-def most_edges() -> int:
-    return _MOST
-
-
 def require_room(count: int, what: str = "edges", most: int | None = None) -> None:
     most = _MOST if most is None else most
     if count > most:
@@ -62,6 +58,17 @@ def within(n: int, m: int) -> Finder:
         return np.nonzero(others < n)[0], others[others < n]
 
     return find
+
+
+def until(expired: Callable[[], bool], find: Finder) -> Finder:
+    """The same, but it raises `TimeoutError` once the time is up."""
+
+    def find_in_time(batch: slice) -> Pairs:
+        if expired():
+            raise TimeoutError
+        return find(batch)
+
+    return find_in_time
 
 
 def reads(n: int, sources: int, find: Finder) -> Any:

@@ -47,9 +47,9 @@ def labelled_graph(model: Sources) -> LabelledGraph:
     return model._labelled_graph
 
 
-def is_small(model: Sources) -> bool:
-    """Whether the graph is cheap to build."""
-    return model._is_small
+def is_small(model: Sources, expired: Callable[[], bool] = lambda: False) -> bool:
+    """Whether the graph is cheap to build. If so it is built, and that was done in time."""
+    return model._is_small(expired)
 
 
 def readers(model: Sources) -> Any:

@@ -1,7 +1,7 @@
 """The value of blocks of sources, from the definition. It imports no optimiser and no kernel."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from forest_complexity.dependency.internal import Cuts, Listing
 
 def evaluate(model: Sources, blocks: Any, cuts: Any, order: Any, weights: Weights) -> Number:
     """Σ over blocks of the squared weight of their readers, after checking the blocks."""
+    if not (_is_list(blocks) and all(map(_is_list, blocks))):
+        raise InvalidCertificate(f"the blocks must be a list of lists, not {show(blocks)}")
     names, readers = _sources(model, cuts, order)
     block_of = _places(blocks, names, "source", "blocks")
     sources, variables = readers.nonzero()
@@ -32,12 +34,18 @@ def evaluate(model: Sources, blocks: Any, cuts: Any, order: Any, weights: Weight
     return math.fsum(squares) if weights.dtype.kind == "f" else sum(squares)
 
 
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str | bytes)
+
+
 def _sources(model: Sources, cuts: Any, order: Any) -> Listing:
     if cuts is not None and order is not None:
         raise InvalidCertificate("a certificate parts space by cuts or by an order, not by both")
     if cuts is not None:
         return internal.tiling(model, _as_cuts(cuts))
     if order is not None:
+        if not _is_list(order):
+            raise InvalidCertificate(f"the order must be a list of variables, not {show(order)}")
         labels = internal.labels_of(model)
         places = _places([[label] for label in order], labels, "variable", "order")
         if (places < 0).any():
@@ -56,13 +64,15 @@ def _places(lists: Any, names: Sequence[Hashable], what: str, where: str) -> NDA
     places = [-1] * len(names)
     for place, members in enumerate(lists):
         for name in members:
-            if not isinstance(name, Hashable) or name not in number:
+            try:
+                own = number[name]
+            except (KeyError, TypeError):
                 raise InvalidCertificate(
                     f"unknown {what} {show(name)}: it is in the {where} but not in the model"
-                )
-            if places[number[name]] >= 0:
+                ) from None
+            if places[own] >= 0:
                 raise InvalidCertificate(f"the {what} {show(name)} is in more than one place")
-            places[number[name]] = place
+            places[own] = place
     return np.array(places, np.int64)
 
 

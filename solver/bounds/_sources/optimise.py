@@ -10,12 +10,15 @@ from scipy import sparse
 
 from forest_complexity._core import clock
 from forest_complexity._core.budget import Budget
+from forest_complexity._data.elimination_certificate import ordering_of
 from forest_complexity._data.weights import Weights, vertex_weights
+from forest_complexity._engine.eliminate import eliminate
 from forest_complexity._engine.options import Options
 from forest_complexity._engine.supervise import Supervisor
 from forest_complexity.dependency import Sources, internal
 from forest_complexity.dependency.internal import Listing
 
+from .._colouring.subgraph import induced
 from .certificate import SourceBlocks
 from .check import priced
 from .pruning import pruned
@@ -23,7 +26,10 @@ from .search import search
 from .system import Blocks, System, renumbered
 
 _CHECKED_READS, _CHECKED_NAMES = 5e6, 4e5  # in a second: listing the blocks and checking them
-_TILING_SHARE = 0.2  # of the time limit, and as much again to check the tiles
+_ELIMINATED_VERTICES, _ELIMINATED_EDGES = 5e4, 3e5  # in a second: the least that `eliminate` does
+# Shares of the time that is left.
+_GRAPH_SHARE, _ELIMINATION_SHARE, _LEFTOVERS_SHARE = 0.15, 0.5, 0.3
+_TILING_SHARE = 0.2  # and as much again to check the tiles
 
 
 def best_blocks(model: Sources, weights: Any, options: Options) -> SourceBlocks:
@@ -32,11 +38,32 @@ def best_blocks(model: Sources, weights: Any, options: Options) -> SourceBlocks:
     deadline = math.inf if options.time_limit is None else clock.now() + options.time_limit
     supervisor: Supervisor[None] = Supervisor(None)
     budget = Budget(deadline, options.seed, options.workers, stop=supervisor.stop)
-    revealed = None
+    revealed = _elimination(model, amounts, budget)
     found = supervisor.run(lambda: _candidates(model, amounts, revealed, budget))
     if supervisor.interrupted:
         raise KeyboardInterrupt
     return min((priced(model, blocks, weights) for blocks in found), key=lambda x: x.value)
+
+
+def _elimination(model: Sources, weights: Weights, budget: Budget) -> Blocks | None:
+    """Each variable's block in the run that `bounds.elimination` makes, if the graph is small.
+
+    As there, variables of weight 0 are left out. They come last here, where they cost nothing.
+    """
+    heavy = np.flatnonzero(weights > 0)
+    if not len(heavy) or not internal.is_small(model, budget.share(_GRAPH_SHARE).expired):
+        return None
+    whole = internal.labelled_graph(model)
+    seconds = budget.share(_ELIMINATION_SHARE).remaining()
+    if seconds < whole.n / _ELIMINATED_VERTICES + whole.m / _ELIMINATED_EDGES:
+        return None
+    graph = induced(whole, heavy)
+    result = eliminate(graph, weights[heavy], seconds, budget.seed, budget.workers)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    revealed = np.full(whole.n, whole.n)
+    revealed[heavy] = ordering_of(result.certificate).aligned(graph).blocks
+    return revealed
 
 
 def _candidates(
@@ -50,7 +77,7 @@ def _candidates(
     if revealed is not None:
         order = np.argsort(revealed, kind="stable")
         parts = internal.leftovers(model, order)
-        blocks = _blocks(parts, weights, revealed, budget.share(0.3))
+        blocks = _blocks(parts, weights, revealed, budget.share(_LEFTOVERS_SHARE))
         labels = [parts.names[variable] for variable in order.tolist()]
         found.append(SourceBlocks(_named(parts.names, blocks), 0, order=labels))
     started = clock.now()
