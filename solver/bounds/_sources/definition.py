@@ -15,7 +15,7 @@ from forest_complexity.dependency.internal import Cuts, Listing
 
 def evaluate(model: Sources, blocks: Any, cuts: Any, order: Any, weights: Weights) -> Number:
     """Σ over blocks of the squared weight of their readers, after checking the blocks."""
-    if not (_is_list(blocks) and all(map(_is_list, blocks))):
+    if not (_lists(type(blocks)) and all(map(_lists, set(map(type, blocks))))):
         raise InvalidCertificate(f"the blocks must be a list of lists, not {show(blocks)}")
     names, readers = _sources(model, cuts, order)
     block_of = _places(blocks, names, "source", "blocks")
@@ -34,8 +34,9 @@ def evaluate(model: Sources, blocks: Any, cuts: Any, order: Any, weights: Weight
     return math.fsum(squares) if weights.dtype.kind == "f" else sum(squares)
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, Collection) and not isinstance(value, str | bytes)
+def _lists(kind: type) -> bool:
+    """Whether values of this type list things. A string is one name."""
+    return issubclass(kind, Collection) and not issubclass(kind, str | bytes)
 
 
 def _sources(model: Sources, cuts: Any, order: Any) -> Listing:
@@ -44,7 +45,7 @@ def _sources(model: Sources, cuts: Any, order: Any) -> Listing:
     if cuts is not None:
         return internal.tiling(model, _as_cuts(cuts))
     if order is not None:
-        if not _is_list(order):
+        if not _lists(type(order)):
             raise InvalidCertificate(f"the order must be a list of variables, not {show(order)}")
         labels = internal.labels_of(model)
         places = _places([[label] for label in order], labels, "variable", "order")

@@ -10,7 +10,9 @@ from scipy import sparse
 
 from forest_complexity._core import clock
 from forest_complexity._core.budget import Budget
+from forest_complexity._data.collector import collector_paused
 from forest_complexity._data.elimination_certificate import ordering_of
+from forest_complexity._data.partition import grouped
 from forest_complexity._data.weights import Weights, vertex_weights
 from forest_complexity._engine.eliminate import eliminate
 from forest_complexity._engine.options import Options
@@ -50,12 +52,13 @@ def _elimination(model: Sources, weights: Weights, budget: Budget) -> Blocks | N
 
     As there, variables of weight 0 are left out. They come last here, where they cost nothing.
     """
-    heavy = np.flatnonzero(weights > 0)
-    if not len(heavy) or not internal.is_small(model, budget.share(_GRAPH_SHARE).expired):
+    heavy, least_seconds = np.flatnonzero(weights > 0), len(model) / _ELIMINATED_VERTICES
+    if not len(heavy) or budget.share(_ELIMINATION_SHARE).remaining() < least_seconds:
         return None
-    whole = internal.labelled_graph(model)
-    seconds = budget.share(_ELIMINATION_SHARE).remaining()
-    if seconds < whole.n / _ELIMINATED_VERTICES + whole.m / _ELIMINATED_EDGES:
+    if not internal.is_small(model, budget.share(_GRAPH_SHARE).expired):
+        return None
+    whole, seconds = internal.labelled_graph(model), budget.share(_ELIMINATION_SHARE).remaining()
+    if seconds < least_seconds + whole.m / _ELIMINATED_EDGES:
         return None
     graph = induced(whole, heavy)
     result = eliminate(graph, weights[heavy], seconds, budget.seed, budget.workers)
@@ -108,8 +111,7 @@ def _blocks(listed: Listing, weights: Weights, revealed: Blocks | None, budget: 
     return blocks
 
 
+@collector_paused()
 def _named(names: Sequence[Hashable], blocks: Blocks) -> list[list[Hashable]]:
-    lists: list[list[Hashable]] = [[] for _ in range(renumbered(blocks).max(initial=-1) + 1)]
-    for name, block in zip(names, renumbered(blocks).tolist(), strict=True):
-        lists[block].append(name)
-    return lists
+    blocks = renumbered(blocks)
+    return grouped(list(names), blocks, blocks.max(initial=-1) + 1)
