@@ -79,8 +79,8 @@ def scale() -> None:
     ]:
         model, value, seconds = measured(build)
         print(
-            f"{len(model):9,} {name:24} D = {value:15,}, effective n {len(model) ** 2 / value:7,.0f}"
-            f", {seconds:5.1f} s, peak so far {peak_megabytes():,.0f} MB",
+            f"{len(model):9,} {name:24} D = {value:15,}, n²/D = {len(model) ** 2 / value:7,.0f}, "
+            f"{seconds:5.1f} s, peak so far {peak_megabytes():,.0f} MB",
             flush=True,
         )
 

@@ -53,7 +53,10 @@ def tails(
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if ax is None else {}
     ax = chart(ax)
     # Not `deviation`, which would warn of a vacuous bound at a δ that the caller never chose.
-    ends = [b.offset + np.sqrt(-b.denominator * np.log(down_to) / 2) for _, b in labelled]
+    ends = [
+        bound.offset + np.sqrt(bound.denominator * (bound.log_factor - np.log(down_to)) / 2)
+        for _, bound in labelled
+    ]
     vacuous = [bound.denominator > 0 and bound.is_vacuous(_DELTA) for _, bound in labelled]
     reach = 1.03 * _reach(ends, vacuous)
     lines = []

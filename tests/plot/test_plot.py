@@ -177,6 +177,15 @@ def test_tails_follow_the_bounds_and_labels_stay_text():
     assert y == pytest.approx(np.exp(-2 * x**2 / 5)) and y[-1] == pytest.approx(1e-4)
 
 
+def test_every_curve_of_a_model_reaches_the_floor():
+    model = fc.dependency.windows(12, 1, sources=True)
+    ranking = fc.bounds.rank(model, 1 / 12, statistic="sum")
+    ax = fc.plot.tails([*ranking, fc.bounds.finite_class(model, 1000, 0, 1)])
+    names = {text.get_text().split()[0] for text in ax.get_legend().get_texts()}
+    assert {"sums", "sources", "elimination", "forest"} < names
+    assert [line.get_ydata()[-1] for line in ax.lines] == pytest.approx([1e-4] * len(ax.lines))
+
+
 def test_a_loose_curve_does_not_stretch_the_axis():
     def reach(*bounds):
         return fc.plot.tails(bounds).get_xlim()[1]
@@ -223,6 +232,7 @@ def test_the_command_writes_each_kind(kind, suffix, start, tmp_path):
     options = ["--kind", kind, "--method", "tree-layering", "--output", str(output)]
     assert main(["plot", graph, *options]) == 0
     assert output.read_bytes().startswith(start)
+    assert kind != "tails" or b"elimination" in output.read_bytes()
 
 
 @pytest.mark.parametrize(
