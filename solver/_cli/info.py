@@ -1,9 +1,11 @@
-"""Say what was understood of a graph: its format, its size and what was merged."""
+"""Say what was understood of a graph: its format, its size, what was merged, and its columns."""
 
 import argparse
 import json
 
 from .inputs import add_graph, load_graph
+
+_TITLES = {"one_way": "one-way links", "used_columns": "used columns", "ignored_columns": "ignored"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,11 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._io.summary import facts
+    from forest_complexity._io.summary import facts, listed
 
     known = facts(load_graph(arguments))
     if arguments.json:
         print(json.dumps(known))
         return
     for name, value in known.items():
-        print(f"{name.replace('one_way', 'one-way links'):<15}{value}")
+        shown = listed(value) if isinstance(value, tuple) else value
+        print(f"{_TITLES.get(name, name):<15}{shown}")

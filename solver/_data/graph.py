@@ -13,7 +13,8 @@ class LabelledGraph:
     """A simple graph on vertices 0 to n − 1, with the user's label for each.
 
     Edge i joins ``tails[i] < heads[i]``. Numbered vertices have a ``range`` as their labels, so
-    they cost no Python objects. The last four fields say what was understood of the input.
+    they cost no Python objects. The fields from ``format`` on say what was understood of the
+    input. A table's columns are given by name, or else by position from 1.
     """
 
     labels: Sequence[Hashable]
@@ -24,6 +25,8 @@ class LabelledGraph:
     loops: int = 0
     repeats: int = 0
     one_way: int = 0
+    used_columns: tuple[str | int, ...] = ()
+    ignored_columns: tuple[str | int, ...] = ()
 
     @property
     def n(self) -> int:

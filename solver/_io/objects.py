@@ -11,6 +11,7 @@ import numpy as np
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 
+from .tables.choices import Choices
 from .tables.frames import from_frame, from_index
 from .tables.matrices import from_dense, from_sparse
 from .text.names import from_names
@@ -23,8 +24,8 @@ def from_object(graph: Any) -> LabelledGraph:
         return from_sparse(graph)
     if isinstance(graph, np.ndarray):
         return from_dense(graph)
-    if _is(graph, "pandas", "DataFrame"):
-        return from_frame(graph)
+    if is_frame(graph):
+        return from_frame(graph, Choices())
     if _is(graph, "pandas", "Series") and graph.index.nlevels == 2:
         return from_index(graph.index)
     if _is(graph, "igraph", "Graph"):
@@ -41,6 +42,10 @@ def from_object(graph: Any) -> LabelledGraph:
         f"cannot read {show(graph)} as a graph: give a networkx, igraph or libpysal graph, a NumPy "
         "or SciPy matrix, a pandas table, a dict of neighbours or a path"
     )
+
+
+def is_frame(value: object) -> bool:
+    return _is(value, "pandas", "DataFrame")
 
 
 def _is(value: object, module: str, name: str) -> bool:

@@ -8,8 +8,11 @@ from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
 
 from .formats.readers import read_labelled
-from .objects import from_object
+from .objects import from_object, is_frame
 from .summary import describe
+from .tables.choices import Choices, Columns
+from .tables.frames import from_frame
+from .tables.text_tables import TABLE_FORMATS
 from .vertex_files.weights import read_weights
 
 if TYPE_CHECKING:
@@ -18,17 +21,29 @@ if TYPE_CHECKING:
 __all__ = ["as_labelled", "describe", "read_graph", "read_labelled", "read_weights", "to_networkx"]
 
 
-def read_graph(path: FilePath, format: str | None = None) -> "nx.Graph[Any]":
-    """Read a graph file, with every vertex and every edge that it holds.
+def read_graph(
+    path: "FilePath | Any",
+    format: str | None = None,
+    *,
+    columns: Columns = None,
+    header: bool | None = None,
+) -> "nx.Graph[Any]":
+    """Read a graph file or a pandas table, with every vertex and every edge that it holds.
 
     Parameters
     ----------
     path
-        A file, plain or in gzip, bzip2 or xz, or ``"-"`` for standard input.
+        A file, plain or in gzip, bzip2 or xz, or ``"-"`` for standard input, or a pandas frame.
     format
         One of ``gal``, ``gwt``, ``inla``, ``metis``, ``pace``, ``dimacs``, ``mtx``, ``graphml``,
-        ``gml``, ``pajek``, ``graph6``, ``sparse6``, ``edgelist``, ``matrix``, ``csv``, ``tsv`` and
-        ``npz``. By default the content and the suffix decide.
+        ``gml``, ``pajek``, ``graph6``, ``sparse6``, ``edgelist``, ``adjlist``, ``matrix``, ``csv``,
+        ``tsv`` and ``npz``. By default the content and the suffix decide.
+    columns
+        The columns of a table that hold the ends, by name or by position from 1: ``["a", "b"]``,
+        ``[2, 3]`` or ``"a,b"``. With more than two, the first is a vertex and the others are its
+        neighbours.
+    header
+        Whether a table's first row names its columns. By default the content decides.
 
     Returns
     -------
@@ -52,9 +67,14 @@ def read_graph(path: FilePath, format: str | None = None) -> "nx.Graph[Any]":
     >>> list(graph), list(graph.edges)
     (['ash', 'birch', 'elm'], [('ash', 'birch')])
     """
+    if is_frame(path):
+        if format is not None and str(format).lower() not in TABLE_FORMATS:
+            raise InputError(f"a frame's format is edgelist, adjlist or matrix, not {show(format)}")
+        choices = Choices.checked(format and format.lower(), columns, header)
+        return to_networkx(from_frame(path, choices))
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be the name of a file, not {show(path)}")
-    return to_networkx(read_labelled(path, format))
+        raise InputError(f"path must be the name of a file or a pandas frame, not {show(path)}")
+    return to_networkx(read_labelled(path, format, columns=columns, header=header))
 
 
 def as_labelled(graph: Any) -> LabelledGraph:

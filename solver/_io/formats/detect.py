@@ -6,9 +6,7 @@ from itertools import islice
 
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.tables.edge_list import read_edge_list
 from forest_complexity._io.text.lines import Text, is_number, is_whole
-from forest_complexity._io.text.sheet import Sheet
 
 from .graph6 import is_graph6
 from .metis import read_metis
@@ -19,14 +17,9 @@ _TABLE = "csv"
 _SIGNATURES = {
     "mtx": rb"\s*+%+MatrixMarket",
     "graphml": rb"\s*+<(\?xml|!--|!DOCTYPE|(\w+:)?graphml|gexf|html)",
-    "pajek": rb"(\s*+[%#].*+)*+\s*+\*(vertices|network)\b",
+    "pajek": rb"(\s*+[%#].*+)*+\s*+\*(vertices|network|partition|vector|permutation)\b",
     "dimacs": rb"(\s*+(c\b|[%#]).*+)*+\s*+p[ \t]+[a-z][\w-]*[ \t]+\d+[ \t]+\d",
     "gml": rb'(\s*+(#.*+|(?!graph\b)[a-z]\w*+[ \t]+("[^"]*+"|[\d.]++)))*+\s*+graph\s*\[',
-}
-_FOREIGN = {
-    "JSON": rb'\s*+(\[\s*+[\[{"\]]|\{\s*+["{}])',
-    "DOT": rb'\s*+(strict\s+)?(di)?graph\b[\w" \t]*+\s*+\{',
-    "UCINET DL": rb"\s*+dl[\s,]+n\s*=",
 }
 _SUFFIXES = {
     "gal": "gal",
@@ -48,26 +41,33 @@ _SUFFIXES = {
     "tsv": _TABLE,
     "edgelist": _TABLE,
     "edges": _TABLE,
+    "adjlist": "adjlist",
 }
-# These would pass for edge lists, and give another graph.
-_FOREIGN_SUFFIXES = ("adjlist", "sif", "tgf", "hgr", "json", "dot")
 
 
-def detect(text: Text, suffix: str) -> str:
+def detect(text: Text, suffix: str, is_table: bool = False) -> str:
+    """``is_table`` says that the user spoke of columns or a header, so that no guess is needed."""
     top = text.data[:_TOP]
     for format, signature in _SIGNATURES.items():
         if re.match(signature, top, re.IGNORECASE):
             return format
-    foreign = [kind for kind, start in _FOREIGN.items() if re.match(start, top, re.IGNORECASE)]
-    if foreign or suffix in _FOREIGN_SUFFIXES:
-        kind = foreign[0] if foreign else f".{suffix}"
-        raise text.error(1, f"{kind} is not a supported format; save an edge list or GraphML")
     if suffix in _SUFFIXES:
         return _SUFFIXES[suffix]
+    # Plain edge lists are saved as .net too, and those have no sections.
+    if suffix in ("net", "paj") and re.search(rb"(?m)^[ \t]*\*[A-Za-z]", text.data):
+        return "pajek"
+    if is_table:
+        return _TABLE
     if is_graph6(text.data):
         return "graph6"
-    rows = [fields for _, fields in islice(text.rows("#%"), 60)]
+    rows = [_uncommented(fields) for _, fields in islice(text.rows("#%"), 60)]
     return (_by_header(text, rows, suffix) if rows else None) or _TABLE
+
+
+def _uncommented(fields: list[str]) -> list[str]:
+    """A row of whole numbers without the remark that follows it."""
+    bare = " ".join(fields).partition("#")[0].split()
+    return bare if bare and all(map(is_whole, bare)) else fields
 
 
 def _by_header(text: Text, rows: list[list[str]], suffix: str) -> str | None:
@@ -79,6 +79,9 @@ def _by_header(text: Text, rows: list[list[str]], suffix: str) -> str | None:
     if header[0] in ("0", "1") and len(header) > 3 and re.match(r"[^\d{#%+.-]", header[2]):
         widths = {len(fields) for fields in body[:1]}
         return "gal" if widths == {2} else "gwt" if widths <= {3} else None
+    # R-INLA is a stream of numbers, so its first line may go on after the count.
+    if (suffix == "graph" or len(header) > 4) and _reads(read_inla, text):
+        return "metis" if _reads(read_metis, text) else "inla"
     if len(header) > 4 or not all(map(is_whole, header)):
         return None
     return "metis" if suffix == "graph" or _is_metis(text, rows) else None
@@ -94,7 +97,8 @@ def _counted(text: Text, body: list[list[str]], suffix: str) -> str:
         return "gal"
     if all(len(fields) == 3 and is_number(fields[2]) for fields in body):
         # A list of weighted edges under their count looks the same, and so does a cut R-INLA file.
-        raise text.error(1, "this may be GWT or R-INLA, or edges under a count; give the format")
+        either = "pass --format gwt, --format inla or --header"
+        raise text.error(1, f"this may be GWT or R-INLA, or edges under a count; {either}")
     return "inla"
 
 
@@ -110,8 +114,9 @@ def _is_metis(text: Text, rows: list[list[str]]) -> bool:
         return False
     if read_metis(text).one_way:
         return False
-    if body and _reads(lambda text: read_edge_list(Sheet(text), forced=True), text):
-        raise text.error(1, "this is valid both as METIS and as an edge list; give the format")
+    if body and all(is_whole(word) for fields in body for word in fields):
+        either = "pass --format metis or --format edgelist"
+        raise text.error(1, f"this is valid both as METIS and as an edge list; {either}")
     return True
 
 

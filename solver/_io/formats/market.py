@@ -5,16 +5,37 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data.errors import show
+from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.tables.matrix_table import entry
-from forest_complexity._io.text.lines import Row, Text
+from forest_complexity._io.text.lines import Row, Text, is_whole
 
 from .numbered import numbered_links
 
 
 def read_market(text: Text) -> LabelledGraph:
     """Every coordinate that is listed is an edge, whatever its value."""
+    try:
+        return _read(text)
+    except InputError:
+        _refuse_commented_size(text)
+        raise
+
+
+def _refuse_commented_size(text: Text) -> None:
+    """Some collections put a % before the size, and then the first entry takes its place."""
+    for line, fields in text.rows():
+        if not fields[0].startswith("%"):
+            return
+        size = " ".join(fields).lstrip("% ").split()
+        if len(size) == 3 and all(map(is_whole, size)):
+            rows = [fields for _, fields in text.rows("%")]
+            if int(size[2]) == len(rows) or (rows and len(rows[0]) == 2):
+                cause = f"the size line {show(' '.join(size))} is commented out; remove its %"
+                raise text.error(line, cause) from None
+
+
+def _read(text: Text) -> LabelledGraph:
     banner = " ".join(next(text.rows())[1]).lower().split()
     if not banner[:1] or not banner[0].endswith("%matrixmarket"):
         raise text.error(1, "expected a banner such as '%%MatrixMarket matrix coordinate'")

@@ -1,20 +1,20 @@
 """The table of file formats, and the way from a path to its reader."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.tables.choices import Choices, Columns
-from forest_complexity._io.tables.edge_list import read_edge_list
-from forest_complexity._io.tables.matrix_table import is_matrix, read_matrix
+from forest_complexity._io.tables.text_tables import TABLE_FORMATS, read_table
 from forest_complexity._io.text import limits
 from forest_complexity._io.text.lines import Text
-from forest_complexity._io.text.sheet import Sheet
 from forest_complexity._io.text.source import load, name_of, suffix_of
 
 from .detect import detect
 from .dimacs import read_dimacs
+from .foreign import refuse_foreign
 from .gml import read_gml
 from .graph6 import read_graph6
 from .graphml import read_graphml
@@ -23,12 +23,6 @@ from .metis import read_metis
 from .npz import is_npz, read_npz
 from .pajek import read_pajek
 from .spatial import read_gal, read_gwt, read_inla
-
-
-def _read_table(text: Text, gap: str | None = None) -> LabelledGraph:
-    sheet = Sheet(text, gap)
-    return read_matrix(sheet) if is_matrix(sheet) else read_edge_list(sheet)
-
 
 _TEXT_READERS: dict[str, Callable[[Text], LabelledGraph]] = {
     "gal": read_gal,
@@ -45,12 +39,8 @@ _TEXT_READERS: dict[str, Callable[[Text], LabelledGraph]] = {
     "pajek": read_pajek,
     "graph6": read_graph6,
     "sparse6": read_graph6,
-    "edgelist": lambda text: read_edge_list(Sheet(text), forced=True),
-    "matrix": lambda text: read_matrix(Sheet(text)),
-    "csv": _read_table,
-    "tsv": lambda text: _read_table(text, "\t"),
 }
-FORMATS = (*_TEXT_READERS, "npz")
+FORMATS = (*_TEXT_READERS, *TABLE_FORMATS, "npz")
 
 
 def read_labelled(
@@ -63,18 +53,30 @@ def read_labelled(
     """Read a file, or standard input for ``"-"``."""
     if format is not None and str(format).lower() not in FORMATS:
         raise InputError(f"unknown format {show(format)}: choose from {', '.join(FORMATS)}")
-    format = format and format.lower()
-    choices = Choices.checked(format, columns, header)
+    choices = Choices.checked(format and format.lower(), columns, header)
     name, suffix, data = name_of(path), suffix_of(path), load(path)
-    if format == "npz" or (format is None and is_npz(data)):
+    if choices.format == "npz" or (format is None and is_npz(data)):
+        _require_no_table_flags(name, "npz", choices)
         graph = read_npz(name, data)
     else:
-        text = Text.decode(name, data)
-        if choices.columns is None and choices.header is None:
-            graph = _TEXT_READERS[format or detect(text, suffix)](text)
-        else:
-            graph = read_edge_list(Sheet(text), forced=True, choices=choices)
+        graph = _read_text(Text.decode(name, data), suffix, choices)
     if graph.n > limits.VERTICES or graph.m > limits.EDGES:
         most = f"{limits.VERTICES:,} vertices and {limits.EDGES:,} edges"
         raise InputError(f"{name}: the graph passes the limit of {most}")
     return graph
+
+
+def _read_text(text: Text, suffix: str, choices: Choices) -> LabelledGraph:
+    is_table = choices.columns is not None or choices.header is not None
+    format = choices.format or detect(text, suffix, is_table)
+    if format not in TABLE_FORMATS:
+        _require_no_table_flags(text.name, format, choices)
+        return _TEXT_READERS[format](text)
+    refuse_foreign(text, suffix, said=bool(choices.format or choices.columns))
+    return read_table(text, replace(choices, format=format))
+
+
+def _require_no_table_flags(name: str, format: str, choices: Choices) -> None:
+    if choices.columns is not None or choices.header is not None:
+        cause = f"--columns, --header and --no-header are for tables, and this is read as {format}"
+        raise InputError(f"{name}: {cause}")

@@ -1,7 +1,7 @@
 """The neighbour files of spatial statistics: GAL, GWT and R-INLA."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from forest_complexity._data.errors import show
@@ -17,8 +17,8 @@ class _Record(NamedTuple):
 
 
 def read_gal(text: Text) -> LabelledGraph:
-    records = _records(text, inline=False)
-    number = _numbering(text, records, [record.name for record in records])
+    records = _records(text)
+    number = _numbering(text, records)
     tails, heads = [], []
     for vertex, record in enumerate(records):
         for line, names in record.neighbours:
@@ -31,16 +31,28 @@ def read_gal(text: Text) -> LabelledGraph:
 
 
 def read_inla(text: Text) -> LabelledGraph:
-    records = _records(text, inline=True)
-    ids = [text.whole(record.line, record.name, "a vertex") for record in records]
-    _numbering(text, records, ids)
-    n, base = len(ids), 0 if 0 in ids else 1
+    """A stream of numbers, however it is cut into lines: n, and then id, count and neighbours."""
+    stream = ((line, word) for line, x in text.lines() for word in x.partition("#")[0].split())
+    n = text.vertex_count(*next(stream, (1, "")))
+    records: dict[int, tuple[int, list[tuple[int, str]]]] = {}
+    for line, name in stream:
+        if len(records) == n:
+            raise text.error(line, f"the header promises {n} vertices, but more follow")
+        if (number := text.whole(line, name, "a vertex")) in records:
+            raise text.error(line, f"vertex {number} has a second record")
+        count = text.edge_count(*next(stream, (line, "")))
+        neighbours = list(islice(stream, count))
+        if len(neighbours) < count:
+            cause = f"vertex {show(name)} promises {count} neighbours on line {line}"
+            raise text.error(text.last_line(), f"{cause}, but {len(neighbours)} follow")
+        records[number] = line, neighbours
+    if len(records) != n:
+        raise text.miscount(text.last_line(), n, len(records), "vertices")
+    base = 0 if 0 in records else 1
     tails, heads = [], []
-    for record in records:
-        vertex = text.vertex(record.line, record.name, n, base)
-        for line, names in record.neighbours:
-            heads += [text.vertex(line, name, n, base) for name in names]
-            tails += [vertex] * len(names)
+    for number, (line, neighbours) in records.items():
+        tails += [text.vertex(line, str(number), n, base)] * len(neighbours)
+        heads += [text.vertex(*neighbour, n, base) for neighbour in neighbours]
     labels = range(base, base + n)
     return LabelledGraph.from_links(labels, tails, heads, format="inla", directed=True)
 
@@ -68,13 +80,13 @@ def _header(text: Text, rows: Iterator[Row]) -> tuple[int, int]:
     return line, text.vertex_count(line, fields[len(fields) > 1])
 
 
-def _records(text: Text, inline: bool) -> list[_Record]:
-    """An id, a count and that many neighbours, which begin on the same line if ``inline``."""
-    rows = text.rows("#" if inline else "")
+def _records(text: Text) -> list[_Record]:
+    """A line with an id and a count, and then that many neighbours."""
+    rows = text.rows()
     _, n = _header(text, rows)
     records = []
     for line, fields in rows:
-        if len(fields) < 2 or (len(fields) > 2 and not inline):
+        if len(fields) != 2:
             raise text.error(line, f"expected one id and one count, not {show(' '.join(fields))}")
         count = text.whole(line, fields[1], "the number of neighbours")
         record = _Record(line, fields[0], [])
@@ -94,9 +106,9 @@ def _records(text: Text, inline: bool) -> list[_Record]:
     return records
 
 
-def _numbering(text: Text, records: list[_Record], ids: list[str] | list[int]) -> dict[object, int]:
-    number: dict[object, int] = {}
-    for vertex, (record, name) in enumerate(zip(records, ids, strict=True)):
-        if number.setdefault(name, vertex) != vertex:
-            raise text.error(record.line, f"vertex {show(name)} has a second record")
+def _numbering(text: Text, records: list[_Record]) -> dict[str, int]:
+    number: dict[str, int] = {}
+    for vertex, record in enumerate(records):
+        if number.setdefault(record.name, vertex) != vertex:
+            raise text.error(record.line, f"vertex {show(record.name)} has a second record")
     return number

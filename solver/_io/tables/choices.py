@@ -18,12 +18,19 @@ class Choices:
     columns: tuple[Hashable, ...] | None = None
     header: bool | None = None
 
+    @property
+    def lists_neighbours(self) -> bool:
+        """Whether a row is a vertex and its neighbours, and not one edge."""
+        return self.format == "adjlist" or len(self.columns or ()) > 2
+
     @classmethod
     def checked(cls, format: str | None, columns: Columns, header: bool | None) -> Self:
         if header not in (None, True, False):
             raise InputError(f"header must be True, False or None, not {show(header)}")
         if columns is None:
             return cls(format, None, header)
+        if format == "matrix":
+            raise InputError("--columns names the ends of edges, which a matrix does not have")
         if isinstance(columns, str):
             columns = [name.strip() for name in columns.split(",")]
         listed = tuple(columns) if isinstance(columns, Iterable) else ()

@@ -1,150 +1,218 @@
 """Edge lists, separated by white space or as CSV."""
 
-from collections.abc import Container, Iterator
+import re
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
 
-from forest_complexity._data.errors import show
+import numpy as np
+
+from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.integers import whole_columns
 from forest_complexity._io.text.lines import Row, is_number, is_whole
-from forest_complexity._io.text.names import from_names, from_numerals
+from forest_complexity._io.text.names import Numerals, from_names, from_numerals
 from forest_complexity._io.text.sheet import MARKS, Sheet, trimmed
 
-from . import suspicions
+from . import advice, doubts
 from .choices import Choices
-from .layout import Layout, find_layout
-from .stated_counts import is_two_mode, refuse_count_line, with_stated_counts
+from .ends import Basis, Ends, choose_ends
+from .layout import Layout, find_layout, note_doubtful_header, sample
+from .neighbours import has_counts
+from .spellings import false_name
+from .stated_counts import is_konect, is_two_mode, refuse_count_line, with_stated_counts
+from .table import Table
 
 _ARROWS = ("->", "--", "<-", "<->", "-", "=>", "→", ":")
 
-
-def read_edge_list(
-    sheet: Sheet, forced: bool = False, choices: Choices | None = None
-) -> LabelledGraph:
-    """``forced`` says that the user named this format, which settles what would be ambiguous."""
-    if not sheet.head:
-        return with_stated_counts(from_names([], "edgelist"), sheet.text)
-    layout = find_layout(sheet, forced)
-    if choices:
-        layout = _as_chosen(sheet, layout, choices)
-    if not forced:
-        suspicions.refuse_other_tables(sheet, layout)
-    graph = _numeric(sheet, layout)
-    if graph is None:
-        graph = _general(sheet, layout)
-        if not forced:
-            suspicions.refuse_false_names(graph, sheet, layout)
-    suspicions.refuse_false_titles(graph, sheet, layout)
-    if layout.header is None and not forced:
-        refuse_count_line(graph, sheet, layout)
-        suspicions.note_lone_first_edge(graph, sheet, layout)
-    return with_stated_counts(graph, sheet.text)
+# A graph, and a way to ask whether some vertex is both a tail and a head.
+_Read = tuple[LabelledGraph, Callable[[], bool]]
 
 
-def _as_chosen(sheet: Sheet, layout: Layout, choices: Choices) -> Layout:
-    if choices.header is not None:
-        first = layout.header or sheet.head[len(layout.titles)]
-        layout = layout._replace(header=first if choices.header else None)
-    if choices.columns is None:
-        return layout
-    places = {str(i + 1): i for i in range(len(layout.model))}
-    places |= {name: i for i, name in enumerate(layout.header[1] if layout.header else [])}
-    ends = [places[name] for name in map(str, choices.columns) if name in places]
-    if not len(ends) == len(choices.columns) == 2:
-        raise sheet.text.error(None, f"{show(choices.columns)} are not two of the columns")
-    return layout._replace(ends=(ends[0], ends[1]))
-
-
-def _numeric(sheet: Sheet, layout: Layout) -> LabelledGraph | None:
-    """The short cut for a table of plain numbers."""
+def read_edge_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
     text = sheet.text
-    first = next((line for line, _ in sheet.head if line >= layout.start), None)
-    if first is None or max(layout.ends) >= len(layout.model) or is_two_mode(text):
-        return None
-    links = whole_columns(text.data, text.offset(first), len(layout.model), layout.ends, sheet.gap)
-    if links is None:
-        return None
-    graph = from_numerals(links, "edgelist")
-    for row in sheet.rows(layout.start):
-        if row[0] >= first:
-            break
-        if _marked_row_is_edge(sheet, layout, row, graph.labels):
+    if not sheet.head:
+        return with_stated_counts(from_names([], "edgelist"), text)
+    layout = find_layout(sheet, choices)
+    table = sample(sheet, layout)
+    ends = choose_ends(table, choices, layout.first_column)
+    if ends.basis is Basis.GUESSED and not table.names and is_konect(text):
+        ends = ends._replace(basis=Basis.NAMED)
+    warned = doubts.check_heads(table, ends, choices)
+    rows = _EdgeRows(sheet, layout, table, ends)
+    graph, meet = rows.numeric() or rows.general()
+    _refuse_false_titles(graph, sheet, layout)
+    if not warned:
+        doubts.check_columns(table, ends, choices, graph, meet)
+    if not isinstance(graph.labels, Numerals):
+        _check_names(graph, sheet, layout, choices)
+    if choices.header is None:
+        if layout.header is None and choices.format != "edgelist":
+            refuse_count_line(graph, sheet, layout)
+        note_doubtful_header(sheet, layout, table, ends.columns)
+    return table.shown(with_stated_counts(graph, text), ends.columns)
+
+
+@dataclass
+class _EdgeRows:
+    """Takes the two ends out of each row."""
+
+    sheet: Sheet
+    layout: Layout
+    table: Table
+    ends: Ends
+    warned_of_width: bool = False
+
+    def numeric(self) -> _Read | None:
+        """The short cut for a table of plain numbers."""
+        sheet, text, start = self.sheet, self.sheet.text, self.layout.start
+        width, (tail, head) = len(self.layout.model), self.ends.columns
+        first = next((line for line, _ in sheet.head if line >= start), None)
+        if first is None or max(tail, head) >= width or is_two_mode(text):
             return None
-    return graph
+        links = whole_columns(text.data, text.offset(first), width, (tail, head), sheet.gap)
+        if links is None:
+            return None
+        graph = from_numerals(links, "edgelist")
+        for row in sheet.rows(start):
+            if row[0] >= first:
+                break
+            if self._marked_row_is_edge(row, graph.labels):
+                return None
+        return graph, lambda: bool(np.isin(links[:, 0], links[:, 1]).any())
 
+    def general(self) -> _Read:
+        sheet, layout, (tail, head) = self.sheet, self.layout, self.ends.columns
+        names: list[str] = []
+        doubtful: list[tuple[int, Row]] = []
+        header = layout.header[1] if layout.header else None
+        # Rows of this width need no closer look. With spaces, a third word may be part of a name.
+        usual = len(layout.model)
+        if usual <= max(tail, head) or (usual > 2 and self._may_cut_names()):
+            usual = 0
+        for row in sheet.rows(layout.start):
+            cells = row[1]
+            if sheet.is_marked(row) or cells == header:
+                doubtful.append((len(names), row))
+            elif len(cells) == usual and cells[tail] and cells[head]:
+                names += str(cells[tail]), str(cells[head])
+            else:
+                names += self._ends_of(row)
+        if doubtful:
+            names = list(self._with_doubtful(names, doubtful))
+        if is_two_mode(sheet.text):
+            names = [f"{'right' if i % 2 else 'left'}-{name}" for i, name in enumerate(names)]
+        return from_names(names, "edgelist"), lambda: not set(names[::2]).isdisjoint(names[1::2])
 
-def _general(sheet: Sheet, layout: Layout) -> LabelledGraph:
-    ends: list[str] = []
-    doubtful: list[tuple[int, Row]] = []
-    header = layout.header[1] if layout.header else None
-    for row in sheet.rows(layout.start):
-        if sheet.is_marked(row) or row[1] == header:
-            doubtful.append((len(ends), row))
-        else:
-            ends += _ends(sheet, layout, row)
-    if doubtful:
-        ends = list(_with_doubtful(sheet, layout, ends, doubtful))
-    if is_two_mode(sheet.text):
-        ends = [f"{'right' if i % 2 else 'left'}-{name}" for i, name in enumerate(ends)]
-    return from_names(ends, "edgelist")
+    def _may_cut_names(self) -> bool:
+        return not (self.sheet.gap or self.table.names or self.ends.basis is Basis.SAID)
 
+    def _ends_of(self, row: Row) -> tuple[str, str]:
+        (line, cells), (tail, head), text = row, self.ends.columns, self.sheet.text
+        if len(cells) > 2 and self._may_cut_names():
+            self._require_one_word_names(row)
+        if len(cells) <= max(tail, head) or not (cells[tail] and cells[head]):
+            raise self._misfit(
+                row, "this row has only one end of an edge", "write an island as a loop"
+            )
+        if not self.layout.fits(cells):
+            found, expected = len(trimmed(cells)), len(self.layout.model)
+            cause = f"this row has {found} fields where {expected} are expected"
+            if self.ends.basis is not Basis.SAID or (self.layout.header and found > expected):
+                raise self._misfit(row, cause, "a name that holds the separator needs quotes")
+            if not self.warned_of_width:
+                text.warn(line, f"{cause}; its ends are read as {show((cells[tail], cells[head]))}")
+                self.warned_of_width = True
+        return str(cells[tail]), str(cells[head])
 
-def _ends(sheet: Sheet, layout: Layout, row: Row) -> tuple[str, str]:
-    (line, cells), (tail, head) = row, layout.ends
-    if not sheet.gap and layout.header is None and len(cells) > 2:
-        _require_one_word_names(sheet, row)
-    if len(cells) <= max(tail, head) or not (cells[tail] and cells[head]):
-        cause = "this row has only one end of an edge; it may be cut short"
-        raise sheet.text.error(line, f"{cause} (write an island as a loop, with its name twice)")
-    if not layout.fits(cells):
-        cause = f"this row has {len(trimmed(cells))} fields where {len(layout.model)} are expected"
-        raise sheet.text.error(line, f"{cause}; is it cut short, or does a name need quotes?")
-    return str(cells[tail]), str(cells[head])
+    def _misfit(self, row: Row, cause: str, remedy: str) -> InputError:
+        """Name the likely reason for a row of another shape than the rest."""
+        (line, cells), text, table = row, self.sheet.text, self.table
+        last = next(self.sheet.rows(line + 1), None) is None
+        if last and len(cells) < len(self.layout.model):
+            return text.error(line, f"{cause}; the file may be cut short")
+        if has_counts(table):
+            return text.error(
+                line,
+                f"{cause}. Each row seems to be a vertex, a count and the neighbours; with the "
+                "number of vertices on a line above them, that is the format 'inla'",
+            )
+        pair = [table.column(i) for i in self.ends.columns]
+        if table.names and len(trimmed(cells)) <= len(table.names):
+            if len(cells) == len(table.names) and cells[pair[0].index]:
+                remedy += f", or pass {advice.lists_flags(table, pair)} if it has no neighbour"
+        elif any(column.has_fractions for column in table.columns[2:]):
+            remedy += f". {advice.question(table)}"
+        elif self.ends.basis is not Basis.SAID:
+            lists = advice.flags(format="adjlist", header=True if table.names else None)
+            remedy += f". If each row is a vertex and then its neighbours, pass {lists}"
+        return text.error(line, f"{cause}; {remedy}")
 
-
-def _require_one_word_names(sheet: Sheet, row: Row) -> None:
-    line, cells = row
-    weighted = is_number(cells[2]) or cells[2] in ("NA", "nan", "NaN", "inf")
-    if not (weighted or (is_whole(cells[0]) and is_whole(cells[1]))) or cells[1] in _ARROWS:
-        raise sheet.text.error(
-            line,
-            f"cannot tell the two ends in {show(' '.join(cells))}; quote names that hold spaces, "
-            "or separate the columns with tabs or commas",
+    def _require_one_word_names(self, row: Row) -> None:
+        line, cells = row
+        weighted = is_number(cells[2]) or cells[2] in ("NA", "nan", "NaN", "inf")
+        if (weighted or (is_whole(cells[0]) and is_whole(cells[1]))) and cells[1] not in _ARROWS:
+            return
+        cause = f"cannot tell the two ends in {show(' '.join(cells))}; quote names that hold spaces"
+        if all(len(other) == len(cells) for other in self.table.rows):
+            raise self.sheet.text.error(line, f"{cause}. {advice.question(self.table)}")
+        lists = (
+            f"each row is a vertex and then its neighbours, pass {advice.flags(format='adjlist')}"
         )
+        raise self.sheet.text.error(line, f"{cause}. If none does, and {lists}")
 
+    def _with_doubtful(self, names: list[str], doubtful: list[tuple[int, Row]]) -> Iterator[str]:
+        """Put back, in place, the rows that looked like comments or the header, but are edges."""
+        vertices, done = set(names), 0
+        for position, row in doubtful:
+            if self.sheet.is_marked(row):
+                is_edge = self._marked_row_is_edge(row, vertices)
+            else:  # files that were joined end to end repeat their header
+                is_edge = any(row[1][end] in vertices for end in self.ends.columns)
+            if is_edge:
+                yield from names[done:position]
+                yield from self._ends_of(row)
+                done = position
+        yield from names[done:]
 
-def _with_doubtful(
-    sheet: Sheet, layout: Layout, ends: list[str], doubtful: list[tuple[int, Row]]
-) -> Iterator[str]:
-    """Put back, in place, the rows that looked like comments or like the header, but are edges."""
-    vertices, done = set(ends), 0
-    for position, row in doubtful:
-        if sheet.is_marked(row):
-            is_edge = _marked_row_is_edge(sheet, layout, row, vertices)
-        else:  # files that were joined end to end repeat their header
-            is_edge = any(row[1][end] in vertices for end in layout.ends)
-        if is_edge:
-            yield from ends[done:position]
-            yield from _ends(sheet, layout, row)
-            done = position
-    yield from ends[done:]
-
-
-def _marked_row_is_edge(
-    sheet: Sheet, layout: Layout, row: Row, vertices: Container[object]
-) -> bool:
-    """Whether the # or % that begins a row belongs to a name."""
-    line, cells = row
-    if len(cells) <= max(layout.ends) or not layout.fits(cells):
+    def _marked_row_is_edge(self, row: Row, vertices: Container[object]) -> bool:
+        """Whether the # or % that begins a row belongs to a name."""
+        (line, cells), sheet, last = row, self.sheet, max(self.ends.columns)
+        if len(cells) <= last or not self.layout.fits(cells):
+            return False
+        bare = cells[0].lstrip(MARKS)
+        if cells[0] in vertices:
+            return True
+        if not bare or bare.strip() in vertices:  # a remark, or an edge that was commented out
+            return False
+        linked = cells[last] in vertices
+        if sheet.gap:
+            return linked or (line > sheet.head[0][0] and not bare.startswith(" "))
+        if linked and not is_whole(cells[1]):
+            cause = (
+                f"is {show(cells[0])} a name or a comment? Quote it, or put a space after the mark"
+            )
+            raise sheet.text.error(line, cause)
         return False
-    bare = cells[0].lstrip(MARKS)
-    if cells[0] in vertices:
-        return True
-    if not bare or bare.strip() in vertices:  # a remark, or an edge that was commented out
-        return False
-    linked = cells[max(layout.ends)] in vertices
-    if sheet.gap:
-        return linked or (line > sheet.head[0][0] and not bare.startswith(" "))
-    if linked and not is_whole(cells[1]):
-        cause = f"is {show(cells[0])} a name or a comment? Quote it, or put a space after the mark"
-        raise sheet.text.error(line, cause)
-    return False
+
+
+def _refuse_false_titles(graph: LabelledGraph, sheet: Sheet, layout: Layout) -> None:
+    """A row that was taken for a title may be an edge with another separator, or half of one."""
+    for line, cells in layout.titles:
+        names = cells[:1]
+        parts = re.split(r"[\s,;|]+", " ".join(trimmed(cells)))
+        if layout.header is None:
+            names += parts[:2] if len(parts) <= 3 else filter(is_number, parts[:1])
+        for name in names:
+            if name in graph.labels:
+                raise sheet.text.error(line, f"this row names vertex {show(name)}, but is no edge")
+
+
+def _check_names(graph: LabelledGraph, sheet: Sheet, layout: Layout, choices: Choices) -> None:
+    if false := false_name(graph.labels):
+        line = sheet.line_of(false[0], layout.start)
+        if choices.format != "edgelist":
+            raise sheet.text.error(line, false[1])
+        sheet.text.warn(line, false[1])
+    elif "-1" in graph.labels and all(x == "-1" or is_whole(str(x)) for x in graph.labels):
+        notice = "-1 is read as a vertex; if it stands for no neighbour, write the island as a loop"
+        sheet.text.warn(sheet.line_of("-1", layout.start), notice)

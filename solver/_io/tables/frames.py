@@ -1,5 +1,6 @@
-"""pandas tables of edges and labelled matrices."""
+"""pandas tables of edges, tables of neighbours, and labelled matrices."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,43 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.names import from_names
 
-from .headings import clear_ends, other_ends, possible_ends
-from .matrices import column_vertices, from_dense, small_square_is_matrix
+from . import advice, doubts
+from .choices import Choices
+from .ends import Basis, Ends, choose_ends, named_ends
+from .headings import clear_ends, firm_ends, possible_ends, says_edges
+from .matrices import column_vertices, from_dense, may_be_edges, small_square_is_matrix
+from .neighbours import from_rows, neighbour_columns
+from .spellings import false_name
+from .table import SAMPLE_ROWS, Table
+
+_PLACE = "the table"
+_LISTS = (list, set, frozenset, np.ndarray)
 
 
-def from_frame(frame: Any) -> LabelledGraph:
-    frame = _with_row_names(frame)
-    names = [str(name) for name in frame.columns]
-    if not _is_matrix(frame, names):
-        return _from_edge_table(frame, names)
+def from_frame(frame: Any, choices: Choices) -> LabelledGraph:
+    if choices.header is False and not _is_default(frame.columns):
+        raise InputError("a frame's header is its column names; give pandas header=None instead")
+    if choices.lists_neighbours:
+        return _from_neighbour_table(frame, choices)
+    if choices.columns is None and choices.format != "edgelist":
+        frame = _with_row_names(frame)
+        if choices.format == "matrix" or _is_matrix(frame):
+            return _from_matrix(frame)
+    return _from_edge_table(frame, choices)
+
+
+def from_index(index: Any) -> LabelledGraph:
+    """An index of pairs, as on the ``adjacency`` of a libpysal graph."""
+    return _from_ends(index.to_frame(index=False, allow_duplicates=True))
+
+
+def _from_matrix(frame: Any) -> LabelledGraph:
     if frame.shape[0] != frame.shape[1]:
         raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
-    labels = frame.index.tolist()
-    order = np.argsort(column_vertices(labels, frame.columns.tolist()))
-    if _is_default(frame.index) and not set(names) & set(map(str, labels)):
-        labels = frame.columns.tolist()  # only the columns were given names
+    labels, names = frame.index.tolist(), frame.columns.tolist()
+    order = np.argsort(column_vertices(labels, names, _PLACE))
+    if _is_default(frame.index) and not set(map(str, names)) & set(map(str, labels)):
+        labels = names  # only the columns were given names
     return from_dense(frame.to_numpy()[:, order], labels)
 
 
@@ -32,61 +55,149 @@ def _with_row_names(frame: Any) -> Any:
         return frame
     down, across = frame.iloc[:, 0], set(map(str, frame.columns[1:]))
     unnamed = frame.columns[0] == "Unnamed: 0" and len(frame) > 3
+    unnamed = unnamed and not firm_ends([str(name) for name in frame.columns])
     if unnamed or (set(map(str, down)) == across and not _is_default(frame.columns)):
         return frame.iloc[:, 1:].set_axis(down.tolist())
     return frame
 
 
-def _from_edge_table(frame: Any, names: list[str]) -> LabelledGraph:
-    ends = clear_ends(names)
-    if ends is None and frame.index.nlevels == 2:
-        return from_index(frame.index)
-    if _is_default(frame.columns) and len(names) in (2, 3):
-        ends = (0, 1)
-    numeric = [dtype.kind in "biuf" for dtype in frame.dtypes]
-    ends = ends or possible_ends(names)
-    if ends is None and not (all(numeric) and frame.index.dtype.kind == "O"):
-        ends = other_ends(names, numeric)
-    if ends is None:
+def _from_edge_table(frame: Any, choices: Choices) -> LabelledGraph:
+    whole = _with_index_last(frame)
+    table = _sample(whole, headed=not _is_default(frame.columns))
+    ends = _choose_ends(frame, table, choices)
+    warned = doubts.check_heads(table, ends, choices)
+    columns = whole.iloc[:, list(ends.columns)]
+    graph = _from_ends(columns)
+    if not warned:
+        tails, heads = columns.iloc[:, 0], columns.iloc[:, 1]
+        doubts.check_columns(table, ends, choices, graph, lambda: bool(tails.isin(heads).any()))
+    if ends.basis is not Basis.SAID:
+        _refuse_fractions(graph, table)
+    if false := false_name(graph.labels):
+        table.warn(false[1])
+    return table.shown(graph, ends.columns)
+
+
+def _choose_ends(frame: Any, table: Table, choices: Choices) -> Ends:
+    """``table`` has the columns of ``frame``, and then the levels of its index."""
+    if choices.columns:
+        return choose_ends(table, choices)
+    width = frame.shape[1]
+    own = replace(table, names=table.names[:width], width=width)
+    if not clear_ends(own.names):
+        if frame.index.nlevels == 2:
+            return Ends((width, width + 1), Basis.NAMED)
+        if not firm_ends(own.names) and (pair := firm_ends(table.names)):
+            return Ends(pair, Basis.NAMED)
+    named = named_ends(own.names)
+    if shapes := next((column for column in table.columns if column.is_geometry), None):
+        lines = all("LINE" in shape for shape in shapes.values)
+        if not named or named.basis not in (Basis.NAMED, Basis.PAIRED if lines else None):
+            cause = (
+                f"it has geometry, and no columns clearly named as ends. {doubts.GEOMETRY_ADVICE}"
+            )
+            raise table.error(f"{cause}. {advice.question(table, unsure=True)}")
+    by_rows = frame.index.dtype.kind == "O" and all(x.kind in "biuf" for x in frame.dtypes)
+    if width < 2 or (not named and (by_rows if own.names else width > 3)):
+        cause = f"with the shape {frame.shape} it is neither a square matrix nor clearly edges"
+        raise table.error(f"{cause}. {advice.question(table)}")
+    return choose_ends(own, choices)
+
+
+def _from_neighbour_table(frame: Any, choices: Choices) -> LabelledGraph:
+    headed = not _is_default(frame.columns)
+    if choices.columns:
+        frame = _with_index_last(frame)
+    elif frame.shape[1] == 1 or _index_names_vertices(frame):
+        frame = frame.reset_index(allow_duplicates=True)
+    table = _sample(frame, headed)
+    columns = neighbour_columns(table, choices) if table.width else ()
+    part = frame.iloc[:, list(columns)]
+    if columns:
+        _require_ends(part.iloc[:, :1], "its vertex")
+    rows = [[_plain(cell) for cell in cells] for cells in _cells(part)]
+    try:
+        graph = from_rows(table, columns, rows, "pandas")
+    except TypeError:
+        raise table.error("a vertex is a list or set, which cannot be a label") from None
+    if false := false_name(graph.labels):
+        table.warn(false[1])
+    return graph
+
+
+def _index_names_vertices(frame: Any) -> bool:
+    """An unnamed index of numbers is what a filter leaves of the row numbers."""
+    return any(frame.index.names) or frame.index.dtype.kind not in "iu"
+
+
+def _with_index_last(frame: Any) -> Any:
+    if not _index_names_vertices(frame):
+        return frame
+    levels = frame.index.nlevels
+    flat = frame.set_axis(list(map(str, frame.columns)), axis=1).reset_index(allow_duplicates=True)
+    return flat.iloc[:, [*range(levels, flat.shape[1]), *range(levels)]].set_axis(frame.index)
+
+
+def _sample(frame: Any, headed: bool) -> Table:
+    rows = [[_text(_plain(x)) for x in cells] for cells in _cells(frame.iloc[:SAMPLE_ROWS])]
+    return Table(_PLACE, [str(name) for name in frame.columns] * headed, rows, frame.shape[1])
+
+
+def _cells(frame: Any) -> list[list[Any]]:
+    """The rows, with an empty string for each missing value."""
+    columns = (frame.iloc[:, i] for i in range(frame.shape[1]))
+    filled = (
+        ["" if gap else x for x, gap in zip(column.tolist(), column.isna(), strict=True)]
+        for column in columns
+    )
+    return [list(cells) for cells in zip(*filled, strict=True)]
+
+
+def _plain(cell: Any) -> Any:
+    """pandas makes floats of the integers in a column that has a gap."""
+    if isinstance(cell, _LISTS):
+        return [_plain(x) for x in (cell.tolist() if isinstance(cell, np.ndarray) else cell)]
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def _text(cell: Any) -> str:
+    return f"{cell.geom_type.upper()} ({id(cell)})" if hasattr(cell, "geom_type") else str(cell)
+
+
+def _require_ends(ends: Any, what: str) -> None:
+    missing = ends.isna().any(axis=1).to_numpy()
+    if missing.any():
         raise InputError(
-            f"a table of shape {frame.shape} with the columns {show(names)} is neither a square "
-            "matrix nor clearly a list of edges; name two columns 'source' and 'target'"
+            f"row {show(ends.index.tolist()[missing.argmax()])} of the table lacks {what}"
         )
-    return _from_ends(frame.iloc[:, list(ends)])
-
-
-def from_index(index: Any) -> LabelledGraph:
-    """An index of pairs, as on the ``adjacency`` of a libpysal graph."""
-    return _from_ends(index.to_frame(index=False, allow_duplicates=True))
 
 
 def _from_ends(ends: Any) -> LabelledGraph:
-    missing = ends.isna().any(axis=1).to_numpy()
-    if missing.any():
-        row = show(ends.index.tolist()[missing.argmax()])
-        raise InputError(f"row {row} of the table lacks an end; write an island as a loop")
+    _require_ends(ends, "an end; write an island as a loop")
     tails, heads = (ends.iloc[:, side].tolist() for side in (0, 1))
     names = (end for link in zip(tails, heads, strict=True) for end in link)
     try:
         graph = from_names(names, "pandas")
     except TypeError:
-        raise InputError("an end in the table is a list or set; give each edge a row") from None
-    _refuse_false_labels(graph)
+        lists = advice.flags(format="adjlist")
+        raise InputError(f"an end in the table is a list or set; pass {lists}") from None
+    texts = {label for label in graph.labels if isinstance(label, str)}
+    for label in graph.labels if texts else ():
+        # One column read as numbers and the other as text would split every vertex in two.
+        if isinstance(label, int) and str(label) in texts:
+            raise InputError(f"the table has both {label} and '{label}'; give its ends one type")
     return graph
 
 
-def _refuse_false_labels(graph: LabelledGraph) -> None:
-    texts = {label for label in graph.labels if isinstance(label, str)}
+def _refuse_fractions(graph: LabelledGraph, table: Table) -> None:
     for label in graph.labels:
-        # One column read as numbers and the other as text would split every vertex in two.
-        if texts and isinstance(label, int) and str(label) in texts:
-            raise InputError(f"the table has both {label} and '{label}'; give its ends one type")
         if isinstance(label, float) and not label.is_integer():
-            raise InputError(f"the table has {label} as an end; if it is a name, give it as text")
+            raise table.error(f"it has {label} as an end. {advice.question(table)}")
 
 
-def _is_matrix(frame: Any, names: list[str]) -> bool:
+def _is_matrix(frame: Any) -> bool:
     """Whether the table is meant as a matrix, square or not."""
+    names = [str(name) for name in frame.columns]
     size, plain_index = len(names), _is_default(frame.index)
     if not plain_index and not _is_default(frame.columns) and min(frame.shape) > 0:
         rows = set(map(str, frame.index))
@@ -99,13 +210,24 @@ def _is_matrix(frame: Any, names: list[str]) -> bool:
     except (TypeError, ValueError):
         return False
     if len(frame) != size:
-        return size > 2 and len(frame) > 1 and bool(np.isin(values, (0, 1)).all())
+        return (
+            size > 2
+            and len(frame) > 1
+            and bool(np.isin(values, (0, 1)).all())
+            and not says_edges(names, False)
+        )
+    if says_edges(names, may_be_edges(values)):
+        return False
     verdict = size < 2 or small_square_is_matrix(values)
+    either = (
+        f"pass {advice.flags(format='matrix')}, or name the ends with {advice.flags(columns='A,B')}"
+    )
     if verdict is None and not possible_ends(names):
         raise InputError(
-            f"a {size}×{size} table of numbers may be a matrix or a list of edges; pass "
-            "table.to_numpy() for a matrix, or name two columns 'source' and 'target'"
+            f"a {size}×{size} table of numbers may be a matrix or a list of edges; {either}"
         )
+    if verdict and may_be_edges(values):
+        Table(_PLACE, [], [], size).warn(f"it is read as a matrix, but may list edges; {either}")
     return bool(verdict)
 
 

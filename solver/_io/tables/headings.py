@@ -1,7 +1,7 @@
 """Which columns of a table hold the two ends of an edge, judging by their names."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 
 _NEIGHBOUR = {"neighbor", "neighbour", "neighbors", "neighbours", "adjacent", "nbr"}
@@ -17,6 +17,9 @@ _POSSIBLE = [
 _ROW_NUMBERS = {"", "id", "index", "unnamed 0", "no", "nr", "row", "edge"}
 WEIGHT = {"weight", "weights", "value", "w", "distance", "dist", "length", "count", "cost"}
 LABEL = {"id", "label", "vertex", "node", "name", "geoid", "fips", "code"}
+_IDS = LABEL - {"name", "label"}
+_LISTED = _NEIGHBOUR | {"nb", "nbs", "nbrs", "nn", "adj", "adjacency"}
+_MOST_NAMES = 40
 
 Ends = tuple[int, int] | None
 
@@ -41,12 +44,82 @@ def possible_ends(names: Sequence[str]) -> Ends:
     return next(filter(None, found), None)
 
 
+def firm_ends(names: Sequence[str]) -> Ends:
+    """Clear ends, or a plain ``u`` and ``v`` or ``i`` and ``j``, which mean little else."""
+    if clear := clear_ends(names):
+        return clear
+    pair = possible_ends(names)
+    return pair if pair and "".join(names[i].lower() for i in pair) in ("uv", "ij") else None
+
+
+def stand_apart(names: Sequence[str], pair: tuple[int, int]) -> bool:
+    """Whether two names were made for each other, and are not the start of ``V1``, ``V2``, ``V3``."""
+    tail, head = (set(name_words(names[i])) for i in pair)
+    if len(tail) != len(head) or (head & _NEIGHBOUR and not tail & head) or tail == {"x"}:
+        return False
+    family = [name for name in names if _stem(name) == _stem(names[pair[1]])]
+    letters = len(names) > 2 and all(len(name) == 1 for name in names)
+    return len(family) <= 2 and not letters and _stem(names[pair[0]]) not in (("v",), ("x",))
+
+
+def rival_ends(names: Sequence[str], pair: tuple[int, int]) -> Iterator[tuple[int, int]]:
+    """Pairs named in just the way of ``pair``: ``from_state`` has a rival in ``from_county``."""
+    if max(pair) >= len(names):
+        return
+    split = [set(name_words(name)) for name in names[:_MOST_NAMES]]
+    tail, head = (set(name_words(names[i])) for i in pair)
+    for i, j in permutations(range(len(split)), 2) if tail != head else ():
+        alike = (split[i] - split[j], split[j] - split[i]) == (tail - head, head - tail)
+        ids = tail & _IDS and not split[i] & _IDS
+        if alike and len(split[i]) == len(tail) and (i, j) != pair and not ids:
+            yield i, j
+
+
+def neighbour_series(names: Sequence[str]) -> list[int]:
+    """Columns such as ``neighbor1`` and ``neighbor2``, or ``target`` and ``target_2``."""
+    roles = _HEAD | _LISTED
+    stems = {i: set(_stem(name)) for i, name in enumerate(names)}
+    series = [i for i, stem in stems.items() if stem & roles and stem <= roles | _IDS]
+    return [i for i in series if sum(stems[i] == stems[j] for j in series) > 1]
+
+
+def says_edges(names: Sequence[str], may_be_edges: bool) -> bool:
+    """Whether a header is that of an edge list, though the numbers under it make a square."""
+    weighted = any(WEIGHT.intersection(name_words(name)) for name in names if len(name) > 1)
+    if firm_ends(names):
+        return may_be_edges or any(len(name) > 1 for name in names)
+    pair = possible_ends(names)
+    return may_be_edges and (weighted or (pair is not None and stand_apart(names, pair)))
+
+
+def has_role(name: str) -> bool:
+    return not (_TAIL | _HEAD | _NEIGHBOUR).isdisjoint(name_words(name))
+
+
+def lists_neighbours(name: str) -> bool:
+    words = set(name_words(name))
+    counted = words & (WEIGHT | {"n", "num", "number", "no", "degree"})
+    return bool(words & _LISTED and not counted)
+
+
+def is_plural(name: str) -> bool:
+    return any(word.endswith("s") and word[:-1] in _LISTED | _HEAD for word in name_words(name))
+
+
+def numbers_rows(name: str) -> bool:
+    return " ".join(name_words(name)) in _ROW_NUMBERS
+
+
+def shape(name: str) -> str:
+    """``ann_1`` and ``bob_27`` are both ``a_9``."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d_]+", "a", name))
+
+
 def other_ends(names: Sequence[str], numeric: Sequence[bool]) -> Ends:
     """The ends under unknown names, where ruling out weights and row numbers leaves no doubt."""
-    split = [name_words(name) for name in names]
-    columns = [column for column, words in enumerate(split) if not WEIGHT.intersection(words)]
+    columns = [i for i, name in enumerate(names) if not WEIGHT.intersection(name_words(name))]
     for keep in (
-        lambda column: " ".join(split[column]) not in _ROW_NUMBERS,
+        lambda column: not numbers_rows(names[column]),
         lambda column: not numeric[column],
     ):
         if len(kept := list(filter(keep, columns))) >= 2:
@@ -54,6 +127,10 @@ def other_ends(names: Sequence[str], numeric: Sequence[bool]) -> Ends:
     if len(columns) == 2 or columns == [0, 1, 2]:
         return columns[0], columns[1]
     return None
+
+
+def _stem(name: str) -> tuple[str, ...]:
+    return tuple(word for word in name_words(name) if not word.isdigit())
 
 
 def _are_vertex_and_neighbour(tail: set[str], head: set[str]) -> bool:
@@ -71,9 +148,11 @@ def _twins(names: Sequence[str], tails: set[str], heads: set[str]) -> Ends:
 
 def _pair(names: Sequence[str], fit: Callable[[set[str], set[str]], bool]) -> Ends:
     """The shortest names win, as ``from`` does over ``from_x``. Then ids do, which are unique."""
-    split = {i: set(name_words(x)) for i, x in enumerate(names[:40]) if re.search(r"[^\W\d]", x)}
+    split = {
+        i: set(name_words(x)) for i, x in enumerate(names[:_MOST_NAMES]) if re.search(r"[^\W\d]", x)
+    }
     pairs = [
-        (len(split[j]), not split[i] & (LABEL - {"name", "label"}), i, j)
+        (len(split[j]), not split[i] & _IDS, i, j)
         for i, j in permutations(split, 2)
         if split[i] != split[j] and fit(split[i], split[j])
     ]

@@ -1,24 +1,32 @@
-"""Where the edges are in a table: below which titles and header, and in which columns."""
+"""Where the data are in a text table: below which titles, and under which header."""
 
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 
 from forest_complexity._data.errors import show
-from forest_complexity._io.text.lines import Row, is_number
-from forest_complexity._io.text.sheet import MARKS, Sheet, filled, trimmed
+from forest_complexity._io.text.lines import Row, is_number, is_whole
+from forest_complexity._io.text.sheet import MARKS, Sheet, filled, is_quoted, trimmed
 
-from .headings import clear_ends, name_words, other_ends, possible_ends
+from . import advice
+from .choices import Choices
+from .headings import clear_ends, firm_ends, lists_neighbours, name_words, possible_ends, shape
+from .table import SAMPLE_ROWS, Table
 
 _MOST_TITLES = 12
 
 
 class Layout(NamedTuple):
-    """``model`` is a row of the right width: the header if there is one."""
+    """``model`` is a row of the right width: the header if there is one.
+
+    ``names`` come from the header or from a comment. ``first_column`` is the first that is filled.
+    """
 
     titles: list[Row]
     header: Row | None
-    ends: tuple[int, int]
     model: list[str]
+    names: list[str]
+    first_column: int = 0
 
     @property
     def start(self) -> int:
@@ -30,50 +38,154 @@ class Layout(NamedTuple):
         return len(cells) == len(self.model) or len(trimmed(cells)) == len(trimmed(self.model))
 
 
-def find_layout(sheet: Sheet, forced: bool) -> Layout:
-    """``forced`` takes the first two columns where nothing else says which are the ends."""
+def find_layout(sheet: Sheet, choices: Choices) -> Layout:
     rows = sheet.head
+    if choices.header is not False and (index := _known_header(sheet, choices)) is not None:
+        header = _aligned(rows[index], rows[index + 1 :])
+        return Layout(rows[:index], header, header[1], header[1])
+    titles = _titles(sheet, choices)
+    rows = rows[len(titles) :]
+    header, body = _aligned(rows[0], rows[1:]), [cells for _, cells in rows[1:]]
+    comment = commented_names(sheet, len(_model(rows)), choices)
+    if choices.header is None:
+        headed = _is_header(sheet, header, body)
+    else:  # The header that the user means may be the comment, as numpy.savetxt writes it.
+        headed = choices.header and not comment
+    if headed and filled(header[1]) > 1:
+        return Layout(titles, header, header[1], header[1])
+    if headed:  # one cell, such as the number of edges, names no columns
+        return Layout(titles, header, _model(rows[1:] or rows), [])
+    first = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows)
+    return Layout(titles, None, _model(rows), comment, first)
+
+
+def sample(sheet: Sheet, layout: Layout, all_rows: list[Row] | None = None) -> Table:
+    """The first rows of data. The width is that of ``all_rows``, if the caller has read them."""
+    header = layout.header[1] if layout.header else None
+    data = (x for x in sheet.rows(layout.start) if not sheet.is_marked(x) and x[1] != header)
+    rows = list(islice(all_rows or data, SAMPLE_ROWS))
+    line = layout.header[0] if layout.header else rows[0][0] if rows else 1
+    names = trimmed(layout.names)
+    widths = [len(trimmed(cells)) for _, cells in all_rows or rows]
+    width = max([len(names), 2, *widths])
+    return Table(f"{sheet.text.name}, line {line}", names, [cells for _, cells in rows], width)
+
+
+def commented_names(sheet: Sheet, width: int, choices: Choices) -> list[str]:
+    """Column names in a comment above the table, as in ``# weight source target``."""
+    for line, cells in sheet.rows():
+        if line >= sheet.head[0][0]:
+            break
+        names = list(filter(None, [cells[0].lstrip(MARKS + " "), *cells[1:]]))
+        names = names[0].split() if len(names) == 1 else names
+        if len(names) == width and not any(map(is_number, names)):
+            if firm_ends(names) or possible_ends(names) == (0, 1) or _has_said(names, choices):
+                return names
+    return []
+
+
+def note_doubtful_header(sheet: Sheet, layout: Layout, table: Table, used: tuple[int, ...]) -> None:
+    """Warn if the first row was taken for a header and may be data, or the other way round."""
+    if not table.rows:
+        return
+    if layout.header:
+        names = [table.name(i) for i in used[:2]]
+        stem = set(name_words(names[0])) & set(name_words(names[1]))
+        if (
+            stem
+            and not clear_ends(table.names)
+            and all(_is_like_its_cells(table, i) for i in used[:2])
+        ):
+            notice = f"{show(names[0])} and {show(names[1])} are read as a header"
+            table.warn(f"{notice}; if they are an edge, pass {advice.flags(header=False)}")
+        return
+    first = table.rows[0]
+    names = [first[i] for i in used if any(first[i : i + 1])]
+    # Unknown words look just like an edge that touches no other.
+    lone = len(table.rows) > 2 and len(set(names)) > 1 and not any(map(is_number, names))
+    line = next(line for line, _ in sheet.head if line >= layout.start)
+    lone = lone and not any(sheet.mentions(name, line) for name in names)
+    numbered = len(first) > 2 and sheet.gap and first == [str(i) for i in range(len(first))]
+    numbered = numbered and not all(map(is_whole, (x for row in table.rows for x in row if x)))
+    if (lone or numbered) and len(names) > 1 and not table.names:
+        notice = f"{show(names[0])} and {show(names[1])} are read as an edge"
+        table.warn(f"{notice}; if they name columns, pass {advice.flags(header=True)}")
+
+
+def _is_like_its_cells(table: Table, index: int) -> bool:
+    """``ann_1`` is like ``bob_3``, and ``ann_left`` like ``bob_left``."""
+    name, cells = table.name(index), table.column(index).cells
+    alike = [
+        cell
+        for cell in cells
+        if shape(cell) == shape(name)
+        and (
+            (
+                name[-1].isdigit()
+                and cell.islower() == name.islower()
+                and abs(len(cell) - len(name)) < 3
+            )
+            or (name_words(cell)[-1:] == name_words(name)[-1:] and cell.islower() == name.islower())
+        )
+    ]
+    return 2 * len(alike) >= len(cells)
+
+
+def _model(rows: list[Row]) -> list[str]:
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
+    return max((cells for _, cells in rows if len(cells) == width), key=filled)
+
+
+def _has_said(names: list[str], choices: Choices) -> bool:
+    """Whether these hold every name that the user gave in --columns."""
+    said = {word for x in choices.columns or () if not is_whole(word := str(x).strip().lower())}
+    return bool(said) and said <= {name.strip().lower() for name in names}
+
+
+def _known_header(sheet: Sheet, choices: Choices) -> int | None:
+    """Which of the first rows has the names that the user gave, or familiar ones."""
+    rows = sheet.head
+    for index, (_, cells) in enumerate(rows[:_MOST_TITLES]):
+        if _has_said(cells, choices):
+            return index
     for index, row in enumerate(rows[:_MOST_TITLES]):
         if sum(map(is_number, row[1])) > 1:
             break
         header = _aligned(row, rows[index + 1 :])
-        if ends := _named_ends(sheet, header, rows[index + 1 :], index):
-            return Layout(rows[:index], header, ends, header[1])
-    titles = _titles(sheet)
-    rows = rows[len(titles) :]
-    header, body = _aligned(rows[0], rows[1:]), [cells for _, cells in rows[1:]]
-    if _is_header(sheet, header, body):
-        ends = other_ends(header[1], _numeric_columns(body, len(header[1])))
-        if ends is None and not forced:
-            cause = f"which of the columns {show(header[1])} hold the ends of an edge?"
-            raise sheet.text.error(header[0], f"{cause} Name them 'source' and 'target'")
-        return Layout(titles, header, ends or (0, 1), header[1])
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    model = max((cells for _, cells in rows if len(cells) == width), key=filled)
-    first = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows)
-    return Layout(titles, None, _commented_ends(sheet, width) or (first, first + 1), model)
+        if choices.lists_neighbours and _heads_neighbours(sheet, header, index):
+            return index
+        if _names_ends(sheet, header, rows[index + 1 :], index):
+            return index
+    return None
 
 
-def _named_ends(sheet: Sheet, header: Row, rows: list[Row], index: int) -> tuple[int, int] | None:
-    """The ends, if this row is a header with familiar names and not an edge or a title."""
+def _heads_neighbours(sheet: Sheet, header: Row, index: int) -> bool:
+    line, names = header
+    below_titles = all(filled(cells) < 2 for _, cells in sheet.head[:index])
+    listed = [name for name in names[1:] if lists_neighbours(name)]
+    return below_titles and any(listed) and not any(sheet.mentions(x, line) for x in names[:9])
+
+
+def _names_ends(sheet: Sheet, header: Row, rows: list[Row], index: int) -> bool:
+    """Whether this row is a header with familiar names, and not an edge or a title."""
     line, names = header
     if rows and not sheet.gap and len(names) != len(rows[0][1]):
-        return None
+        return False
     ends = clear_ends(names)
     if ends and (index == 0 or all(filled(cells) < 2 for _, cells in sheet.head[:index])):
-        return ends
+        return True
     clear, ends = bool(ends), ends or possible_ends(names)
     if ends is None or not rows or any(is_number(names[end]) for end in ends):
-        return None
+        return False
     if any(sheet.mentions(names[end], line) for end in ends):
-        return None
+        return False
     others = [cell for _, cells in sheet.head for cell in cells if cells is not names]
     if clear:
-        return ends
+        return True
     above = [cells for _, cells in sheet.head[:index] if filled(cells) > 1]
     if any(len(trimmed(cells)) == len(trimmed(names)) for cells in above):
-        return None
-    return None if _like_vertices(names[ends[0]], names[ends[1]], others) else ends
+        return False
+    return not _like_vertices(names[ends[0]], names[ends[1]], others)
 
 
 def _like_vertices(tail: str, head: str, cells: list[str]) -> bool:
@@ -89,20 +201,34 @@ def _aligned(header: Row, rows: list[Row]) -> Row:
     """R's write.table gives the column of row names no heading."""
     line, names = header
     numbered = [cells[0] for _, cells in rows] == [str(k + 1) for k in range(len(rows))]
-    if rows and numbered and all(len(trimmed(cells)) == len(names) + 1 for _, cells in rows):
+    quoted = all(is_quoted(cells[0]) for _, cells in [header, *rows])
+    if (
+        rows
+        and (numbered or quoted)
+        and all(len(trimmed(cells)) == len(names) + 1 for _, cells in rows)
+    ):
         return line, ["", *names]
     return header
 
 
-def _titles(sheet: Sheet) -> list[Row]:
+def _titles(sheet: Sheet, choices: Choices) -> list[Row]:
     """The leading rows that can be no edge, and no half of one. The last row is never a title."""
     *rows, (_, last) = sheet.head
     numeric = sum(map(is_number, last)) > 1
+    if choices.lists_neighbours and not (numeric or is_number(last[0])):
+        # A name alone is an island, so only a blank line below it makes it a title.
+        apart = rows and filled(rows[0][1]) == 1 and sheet.head[1][0] > rows[0][0] + 1
+        return (
+            rows[:1]
+            if apart and not sheet.mentions(rows[0][1][0], rows[0][0]) and " " in rows[0][1][0]
+            else []
+        )
     for index, (line, cells) in enumerate(rows):
         prose = " " in cells[0] or numeric or sheet.head[index + 1][0] > line + 1
         alone = filled(cells) == 1 and prose
         unfit = numeric and not sheet.gap and len(cells) != len(last)
-        if is_number(cells[0]) or not cells[0] or not (alone or unfit):
+        unfit = unfit and not (choices.lists_neighbours and any(map(is_number, cells[1:])))
+        if is_number(cells[0].rstrip(":")) or not cells[0] or not (alone or unfit):
             return rows[:index]
     return rows
 
@@ -125,14 +251,3 @@ def _is_header(sheet: Sheet, header: Row, body: list[list[str]]) -> bool:
 def _numeric_columns(body: list[list[str]], width: int) -> list[bool]:
     columns = ([cells[i] for cells in body if any(cells[i : i + 1])] for i in range(width))
     return [bool(column) and all(map(is_number, column)) for column in columns]
-
-
-def _commented_ends(sheet: Sheet, width: int) -> tuple[int, int] | None:
-    """Column names in a comment above the table, as in ``# weight source target``."""
-    for line, cells in sheet.rows():
-        if line >= sheet.head[0][0]:
-            break
-        names = list(filter(None, [cells[0].lstrip(MARKS + " "), *cells[1:]]))
-        if len(names) == width and (ends := clear_ends(names)):
-            return ends
-    return None

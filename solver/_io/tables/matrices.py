@@ -13,6 +13,9 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text import limits
 
+# A list of edges with more columns than this, and as many rows, is too rare to ask about.
+SQUARE_BY_CHANCE = 12
+
 
 def from_dense(matrix: Any, labels: Sequence[Hashable] | None = None) -> LabelledGraph:
     n = _order(matrix.shape)
@@ -31,22 +34,15 @@ def from_sparse(matrix: Any) -> LabelledGraph:
     entries = matrix.tocoo(copy=False)
     tails, heads, values = entries.row, entries.col, _numbers(entries.data)
     _refuse_nan(values, tails, heads, labels)
+    _note_stored_zeros(matrix, entries)
     if not values.all():
-        stored = values != 0
-        zeros = np.count_nonzero(~stored & (tails != heads))
-        if zeros and matrix.format != "bsr":  # whose zeros only fill up its blocks
-            logging.getLogger("forest_complexity").warning(
-                "the sparse matrix stores %d zeros off its diagonal, which are not edges; if they "
-                "are neighbours at distance 0, set matrix.data[:] = 1",
-                zeros,
-            )
-        tails, heads = tails[stored], heads[stored]
+        tails, heads = tails[values != 0], heads[values != 0]
     elif graph := _symmetric(matrix, entries):
         return graph
     return LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
 
 
-def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> list[int]:
+def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable], place: str) -> list[int]:
     """The row of each column: by name, or by position if rows and columns share no name."""
     for what, names in (("row", rows), ("column", columns)):
         for name, count in Counter(names).most_common(1):
@@ -56,7 +52,15 @@ def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> li
         rows, columns = [str(name) for name in rows], [str(name) for name in columns]
     row_of = {name: row for row, name in enumerate(rows)}
     strangers = [name for name in columns if name not in row_of]
-    if len(strangers) == len(columns) or _as_in_r(rows) == _as_in_r(columns):
+    if _as_in_r(rows) == _as_in_r(columns):
+        return list(range(len(rows)))
+    if len(strangers) == len(columns):
+        if not (_is_numbering(rows) or _is_numbering(columns)):
+            logging.getLogger("forest_complexity").warning(
+                "%s: rows and columns share no name, so row %s and column %s are read as one "
+                "vertex, and so on by position; if they are two kinds of thing, list the edges",
+                *(place, show(rows[0]), show(columns[0])),
+            )
         return list(range(len(rows)))
     if strangers:
         raise InputError(f"the matrix has a column {show(strangers[0])}, but no row of that name")
@@ -74,9 +78,46 @@ def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
     return None if size == 4 or (values == values.T).all() else False
 
 
+def may_be_edges(values: NDArray[np.float64]) -> bool:
+    """Whether a square of numbers begins with two columns of ids, and is no usual matrix."""
+    if not 2 < len(values) <= SQUARE_BY_CHANCE or np.isin(values, (0, 1)).all():
+        return False
+    ends = values[:, :2]
+    return bool((ends == np.floor(ends)).all() and (values != values.T)[~np.isnan(values)].any())
+
+
+def _note_stored_zeros(matrix: Any, entries: Any) -> None:
+    """A matrix of distances stores 0 for two points at one place."""
+    if matrix.format == "dia":  # which drops its zeros when it is converted
+        entries = type(matrix)((matrix.data == 0, matrix.offsets), shape=matrix.shape).tocoo()
+        zeros = np.count_nonzero(entries.row != entries.col)
+    elif entries.data.all():
+        return
+    else:
+        zeros = np.count_nonzero((entries.data == 0) & (entries.row != entries.col))
+    if not zeros:
+        return
+    remedy = "matrix.data[:] = 1"
+    if matrix.format in ("dok", "lil"):
+        remedy = f"matrix = matrix.tocsr(); {remedy}"
+    elif matrix.format == "dia" or getattr(matrix, "blocksize", (1, 1)) != (1, 1):
+        remedy += f" (before converting to {matrix.format.upper()}, which pads with zeros)"
+    logging.getLogger("forest_complexity").warning(
+        "the sparse matrix stores %d zeros off its diagonal, which are not edges; if they are "
+        "neighbours at distance 0, set %s",
+        *(zeros, remedy),
+    )
+
+
+def _is_numbering(names: Sequence[Hashable]) -> bool:
+    """Whether these are what R and pandas put in place of names."""
+    plain = [re.sub(r"^[VX]|[\[\],]", "", str(name)) for name in names]
+    return any(plain == [str(k + base) for k in range(len(plain))] for base in (0, 1))
+
+
 def _as_in_r(names: Sequence[Hashable]) -> list[str]:
-    """R rewrites the names of columns, but not of rows: New York becomes New.York."""
-    return [re.sub(r"\W", ".", str(name)) for name in names]
+    """R rewrites the names of columns, but not of rows: New York becomes New.York, and 7 X7."""
+    return [re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", str(name))) for name in names]
 
 
 def _symmetric(matrix: Any, entries: Any) -> LabelledGraph | None:

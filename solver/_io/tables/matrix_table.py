@@ -10,11 +10,18 @@ from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, filled, trimmed
 
-from .headings import clear_ends, possible_ends
-from .matrices import column_vertices, small_square_is_matrix
+from . import advice
+from .choices import Choices
+from .headings import clear_ends, possible_ends, says_edges
+from .layout import commented_names, find_layout, sample
+from .matrices import SQUARE_BY_CHANCE, column_vertices, may_be_edges, small_square_is_matrix
+from .stated_counts import states_edges
 
 _WORDS = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
 _MISSING = ("na", "nan", "n/a", "-", "x", "inf")
+_EITHER = (
+    f"pass {advice.flags(format='matrix')}, or name the ends with {advice.flags(columns='A,B')}"
+)
 
 
 def entry(text: Text, line: int, cell: str) -> bool:
@@ -27,7 +34,7 @@ def entry(text: Text, line: int, cell: str) -> bool:
     return value != 0 or bool(re.match(r"[^eE]*[1-9]", cell))  # 1e-400 is not zero
 
 
-def is_matrix(sheet: Sheet) -> bool:
+def is_matrix(sheet: Sheet, choices: Choices) -> bool:
     """Whether the table is a matrix, whole or not, and no list of edges."""
     rows = _squared(_below_titles(sheet.head))
     if len(rows) < 2:
@@ -47,17 +54,22 @@ def is_matrix(sheet: Sheet) -> bool:
         return False
     if any(len(cells) != width for cells in body[:-1]):
         return False
+    binary = all(_value(cell) in (0, 1) for cell in inner)
+    heading = commented_names(sheet, width, choices) if numeric_top else first
+    table = [first, *body] if numeric_top and not choices.header else body
+    unusual = _may_be_edges(table) if len(table) == width else not binary
+    if says_edges(heading, unusual) or states_edges(sheet.text):
+        return False
     if width > 4:
         return True
-    binary = all(_value(cell) in (0, 1) for cell in inner)
     if binary and width > 2 and all(_value(name) in (0, 1) for name in names):
         return numeric_top or len(body) == width or not possible_ends(first)
     if width > 2 and not first[0] and not any(map(is_number, names)):
         return True
-    return _is_small_matrix(sheet, rows)
+    return _is_small_matrix(sheet, rows, choices.header)
 
 
-def read_matrix(sheet: Sheet) -> LabelledGraph:
+def read_matrix(sheet: Sheet, choices: Choices) -> LabelledGraph:
     text, head = sheet.text, _below_titles(sheet.head)
     if not head:
         raise text.error(None, "the file is empty but for comments or a title")
@@ -65,17 +77,19 @@ def read_matrix(sheet: Sheet) -> LabelledGraph:
     rows = _squared(
         [r for r in sheet.rows(head[0][0]) if not sheet.is_marked(r) or len(r[1]) == width]
     )
-    top, left = _margins([cells for _, cells in rows])
+    top, left = _margins([cells for _, cells in rows], choices.header)
     body, n = rows[top:], len(rows[0][1]) - left
     for line, cells in body:
         if len(cells) != n + left:
             raise text.error(line, f"this row of the matrix has {len(cells) - left} of {n} entries")
     if len(body) != n:
-        raise text.error(
-            rows[-1][0],
-            f"an adjacency matrix must be square, not {len(body)}×{n}; if this is a list of edges, "
-            "name its columns 'source' and 'target' or give the format 'edgelist'",
-        )
+        cause = f"an adjacency matrix must be square, not {len(body)}×{n}"
+        if choices.format != "matrix":
+            table = sample(sheet, find_layout(sheet, choices))
+            cause += f". Is it a list of edges? {advice.question(table)}"
+        raise text.error(rows[-1][0], cause)
+    if choices.format != "matrix" and not left and _may_be_edges([x for _, x in body]):
+        text.warn(rows[0][0], f"this is read as a matrix, but may be a list of edges; {_EITHER}")
     labels, vertex_of = _labels(text, rows, top, left)
     tails, heads = [], []
     for vertex, (line, cells) in enumerate(body):
@@ -98,17 +112,20 @@ def _labels(
     try:
         if "" in labels:
             raise InputError("a row or column of the matrix has no name")
-        return list(map(str, labels)), column_vertices(labels, across if top else down)
+        place = f"{text.name}, line {rows[0][0]}"
+        return list(map(str, labels)), column_vertices(labels, across if top else down, place)
     except InputError as error:
         raise text.error(rows[0][0], str(error)) from None
 
 
-def _margins(rows: list[list[str]]) -> tuple[bool, bool]:
+def _margins(rows: list[list[str]], header: bool | None) -> tuple[bool, bool]:
     """Whether the first row holds names, and whether the first column does."""
     first, down = rows[0], [cells[0] for cells in rows]
     surplus = len(rows) - len(first)
     left = not all(map(_is_entry, down[1:]))
-    if not all(map(_is_entry, first[1:])):
+    if header is False:
+        return False, left or surplus == -1
+    if header or not all(map(_is_entry, first[1:])):
         return True, left or (surplus == 0 and _distinct(down[1:])) or not first[0]
     if surplus:
         return surplus == 1 and _distinct(first), left or (surplus == -1 and _distinct(down))
@@ -120,9 +137,15 @@ def _margins(rows: list[list[str]]) -> tuple[bool, bool]:
     return both, both
 
 
-def _is_small_matrix(sheet: Sheet, rows: list[Row]) -> bool:
+def _may_be_edges(table: list[list[str]]) -> bool:
+    if len(table) > SQUARE_BY_CHANCE or any(len(cells) != len(table) for cells in table):
+        return False
+    return may_be_edges(np.array([list(map(_value, cells)) for cells in table], float))
+
+
+def _is_small_matrix(sheet: Sheet, rows: list[Row], header: bool | None) -> bool:
     table = [cells for _, cells in rows]
-    top, left = _margins(table)
+    top, left = _margins(table, header)
     values = [[_value(cell) for cell in cells[left:]] for cells in table[top:]]
     if len(values) < 2 or any(len(row) != len(values) or None in row for row in values):
         return False
@@ -131,14 +154,11 @@ def _is_small_matrix(sheet: Sheet, rows: list[Row]) -> bool:
         if left or two_edges:
             return False
     verdict = small_square_is_matrix(np.array(values))
-    if top and all(map(is_number, table[0])):
+    if top and not header and all(map(is_number, table[0])):
         return False
     if verdict is None and not (top and possible_ends(table[0])):
-        raise sheet.text.error(
-            rows[0][0],
-            "this square of numbers may be a matrix or a list of edges; give the format 'matrix' "
-            "or 'edgelist'",
-        )
+        cause = f"this square of numbers may be a matrix or a list of edges; {_EITHER}"
+        raise sheet.text.error(rows[0][0], cause)
     return bool(verdict)
 
 

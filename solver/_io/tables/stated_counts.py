@@ -7,11 +7,26 @@ from forest_complexity._io.text.lines import Text, is_whole
 from forest_complexity._io.text.names import with_islands
 from forest_complexity._io.text.sheet import Sheet
 
+from . import advice
 from .layout import Layout
 
 _TOP = 2**14
 _SNAP = re.compile(rb"(?m)^# *Nodes: *(\d{1,30}),?\s+Edges: *(\d{1,30})")
 _KONECT = re.compile(rb"% *(?:a?sym|bip) .*\n(%) *(\d{1,30}) (\d{1,30}) (\d{1,30})")
+
+
+def is_konect(text: Text) -> bool:
+    """In KONECT's files the ends come first, and then a weight and a time."""
+    return bool(re.match(rb"% *(a?sym|bip)\s", text.data))
+
+
+def states_edges(text: Text) -> bool:
+    """Whether the comments at the top are those of an edge list."""
+    comments = re.match(rb"(\s*+[#%].*+)*+", text.data[:_TOP])
+    said = comments and re.search(rb"(?i)edge.?list|list of edges", comments[0])
+    if comments and b"matrix" in comments[0].lower():
+        return False
+    return bool(said or is_konect(text) or _SNAP.search(text.data, 0, _TOP))
 
 
 def is_two_mode(text: Text) -> bool:
@@ -48,8 +63,8 @@ def refuse_count_line(graph: LabelledGraph, sheet: Sheet, layout: Layout) -> Non
     ):
         raise sheet.text.error(
             line,
-            f"is '{n} {m}' an edge, or the numbers of vertices and edges? Write 'p tw {n} {m}' for "
-            "vertices 1 to n, or give the format 'edgelist'",
+            f"is '{n} {m}' the numbers of vertices and edges? Then write 'p tw {n} {m}', for "
+            f"vertices 1 to n. If it is an edge, pass {advice.flags(header=False)}",
         )
 
 

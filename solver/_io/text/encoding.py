@@ -1,22 +1,13 @@
 """From bytes in any common encoding to UTF-8 with Unix line ends."""
 
-import codecs
 import re
 
 from forest_complexity._data.errors import InputError
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it begins with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_DECLARED = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w-]{1,30})""")
+# With every code page to choose from, a few accents are too little to tell them apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w-]{1,30})""")
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
-
-# Windows-1252 is Latin-1 with letters for most of its control codes. No two bytes merge.
-_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(128, 160)}
 
 
 def as_utf8(data: bytes, name: str) -> bytes:
@@ -34,35 +25,17 @@ def as_utf8(data: bytes, name: str) -> bytes:
 
 
 def _decode(data: bytes, name: str) -> str:
-    certain = _wide_or_marked(data)
-    if not certain and b"\0" in data:
+    from charset_normalizer import from_bytes
+
+    declared = [match[1].decode()] if (match := _XML_ENCODING.match(data)) else []
+    best = from_bytes(data, cp_isolation=[*declared, *_ENCODINGS], threshold=1.0).best()
+    if best is None:
         raise _binary(name)
-    try:
-        return data.decode(certain or "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    if certain:
-        raise InputError(f"{name}, line {line}: the {certain.upper()} text is damaged or cut short")
-    if declared := _DECLARED.match(data):
-        try:
-            return data.decode(declared[1].decode())
-        except (LookupError, ValueError):
-            pass  # an editor saved it in another encoding and left the declaration
-    if _UTF8_LETTER.search(data):
+    if best.encoding in ("cp1252", "latin_1") and b"\0" not in data and _UTF8_LETTER.search(data):
         # Any one encoding would spell one name in two ways, and so split its vertex.
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise InputError(f"{name}, line {line}: the encoding is mixed or unknown; save as UTF-8")
-    return data.decode("latin-1").translate(_WINDOWS)
-
-
-def _wide_or_marked(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero half of its separators and digits.
-    even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) + min(len(data), 4096) // 20:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+    return str(best)
 
 
 def _binary(name: str) -> InputError:

@@ -38,6 +38,14 @@ class Numerals(Sequence[str]):
         return isinstance(other, Numerals | list) and list(self) == list(other)
 
 
+def among(labels: Sequence[Hashable], names: set[str]) -> set[str]:
+    """Those of ``names`` that are the text of a label."""
+    if not isinstance(labels, Numerals):
+        return names.intersection(map(str, labels)) if names else set()
+    numbers = np.array([int(x) for x in names if is_whole(x) and len(x) <= 18], np.int64)
+    return names.intersection(map(str, numbers[np.isin(numbers, labels.numbers)].tolist()))
+
+
 def from_names(
     ends: Iterable[Hashable], format: str, *, vertices: Iterable[Hashable] = (), **options: Any
 ) -> LabelledGraph:

@@ -59,6 +59,10 @@ class Sheet:
         cell = re.compile(rb"[%s]%s(?![^%s])" % (border, padded, border))
         return bool(cell.search(data, start - 1))
 
+    def line_of(self, name: str, start: int) -> int:
+        """The first line from ``start`` on that has this cell."""
+        return next((line for line, cells in self.rows(start) if name in cells), start)
+
     def _quoted_cells(self, number: int, line: str, more: Iterator[tuple[int, str]]) -> list[str]:
         cells: list[str] = []
         position, joined = 0, 0
@@ -79,6 +83,10 @@ class Sheet:
 
 class _Quoted(str):
     __slots__ = ()
+
+
+def is_quoted(cell: str) -> bool:
+    return isinstance(cell, _Quoted)
 
 
 def trimmed(cells: list[str]) -> list[str]:

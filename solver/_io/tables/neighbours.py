@@ -1,0 +1,87 @@
+"""Tables in which a row is a vertex and then its neighbours."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from forest_complexity._data.errors import show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.text.lines import is_whole
+from forest_complexity._io.text.names import from_names
+
+from . import advice, headings
+from .cell_lists import names_in
+from .choices import Choices
+from .ends import said_columns
+from .spellings import as_whole
+from .table import NO_VALUE, Table
+
+# Numbers that programs write for "no neighbour".
+_PADDING = ("0", "-1", "-9", "-99", "-999", "-9999")
+
+
+def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
+    """The vertex's column and then the neighbours': all of them, unless the user says."""
+    if choices.columns:
+        return said_columns(table, choices.columns)
+    key, *others = table.columns
+    listed = [column for column in others if headings.lists_neighbours(column.name)]
+    strangers = [c for c in others if c.has_fractions or (listed and c.name and c not in listed)]
+    if strangers and (listed or not (key.has_fractions or _are_lists(table))):
+        ask = advice.flags(format="adjlist", columns="A,B")
+        raise table.error(
+            f"{strangers[0]} seems to hold no neighbours. {advice.listing(table)}. "
+            f"Name the vertex's column and the neighbours' with {ask}"
+        )
+    if has_counts(table):
+        ask = advice.flags(columns="1,3,4")
+        table.warn(f"column 2 is read as a neighbour, but may be their number; skip it as in {ask}")
+    return tuple(range(table.width))
+
+
+def has_counts(table: Table) -> bool:
+    """Whether each row is a vertex, the number of its neighbours, and then those."""
+    rows = [[cell for cell in cells if cell] for cells in table.rows]
+    return len(rows) > 2 and all(cells[1:2] == [str(len(cells) - 2)] for cells in rows)
+
+
+def from_rows(
+    table: Table, columns: tuple[int, ...], rows: list[list[Any]], format: str
+) -> LabelledGraph:
+    """Each row is a vertex and then cells, which hold a neighbour, a list of them, or nothing."""
+    label_of = {str(row[0]): row[0] for row in rows}
+    # Where neighbours have cells of their own, a comma in a cell is part of a name.
+    listed = len(columns) == 2 or all(sum(x != "" for x in row[1:]) < 2 for row in rows)
+    numbered = all(map(is_whole, label_of))
+    as_label = int if numbered and not any(isinstance(row[0], str) for row in rows) else str
+    ends: list[Hashable] = []
+    for vertex, *cells in rows:
+        for name in _names(cells, label_of, listed):
+            if name not in label_of and isinstance(name, str):
+                if name.lower() in NO_VALUE:
+                    continue
+                name = as_whole(name) if numbered else name
+                name = as_label(name) if is_whole(name) else name
+            ends += vertex, label_of.get(name, name)
+    graph = from_names(ends, format, vertices=dict.fromkeys(label_of.values()), directed=True)
+    strangers = [str(label) for label in graph.labels[len(label_of) :]]
+    if len(strangers) == 1 and strangers[0] in _PADDING:
+        table.warn(
+            f"{show(strangers[0])} has no row, but is read as a vertex; if it stands for "
+            "no neighbour, leave those cells empty"
+        )
+    return table.shown(graph, columns)
+
+
+def _names(cells: list[Any], vertices: dict[str, Any], listed: bool) -> Iterable[Any]:
+    for cell in cells:
+        if isinstance(cell, list):
+            yield from cell
+        elif isinstance(cell, str) and listed:
+            yield from names_in(cell, vertices)
+        elif cell != "":
+            yield cell
+
+
+def _are_lists(table: Table) -> bool:
+    """``2,3`` is a number with a decimal comma, but also a list of two."""
+    return table.width == 2 and not any("." in cell for cell in table.columns[1].values)

@@ -1,0 +1,42 @@
+"""Names that would split a vertex in two, or make a hub of a missing value."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Sequence
+
+from forest_complexity._data.errors import show
+from forest_complexity._io.text.lines import is_whole
+
+from .table import NO_VALUE
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
+_WHOLE_AS_FLOAT = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?[eE]\+\d\d")
+
+
+def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
+    """The first such name, and what is wrong with it."""
+    odd = [name for name in labels if isinstance(name, str) and not is_whole(name)]
+    if not odd:
+        return None
+    if len(odd) < len(labels) - 1 and all(name.lower() in NO_VALUE for name in odd):
+        return odd[0], f"{show(odd[0])} stands where a number should; write an island as a loop"
+    plain = as_whole if all(map(_WHOLE_AS_FLOAT.fullmatch, odd)) else _as_seen
+    changed = {name: twin for name in odd if (twin := plain(name)) != name}
+    spelling: dict[Hashable, Hashable] = {x: x for x in labels} if changed else {}
+    for name, twin in changed.items():
+        if (other := spelling.setdefault(twin, name)) != name:
+            return name, f"{name!a:.80} and {other!a:.80} may be one vertex; write them alike"
+    return None
+
+
+def as_whole(name: str) -> str:
+    """R writes 100000 as 1e+05, and pandas 7 as 7.0 in a column that has a gap."""
+    whole = _WHOLE_AS_FLOAT.fullmatch(name) and float(name).is_integer()
+    return f"{float(name):.0f}" if whole else name
+
+
+def _as_seen(name: str) -> str:
+    """Spaces come in many kinds, and macOS splits accents off."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC" if name.isdigit() else "NFC", _INVISIBLE.sub("", name))
+    return " ".join(name.split())

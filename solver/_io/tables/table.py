@@ -1,0 +1,137 @@
+"""The top of a table as columns of text: all that is judged of it, in a file or in a frame."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.text.lines import is_number, is_whole
+
+from .headings import WEIGHT, name_words
+
+SAMPLE_ROWS = 1000
+# What programs write in a cell that has no value, in lower case.
+NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
+NO_VALUE |= {"<na>", "<null>"}
+_FLAGS = {"-1", "0", "1", "true", "false"}
+_GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(")
+_MOST_COLUMNS_JUDGED = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """``index`` counts from 0, and ``name`` is empty without a header."""
+
+    index: int
+    name: str
+    cells: list[str]
+
+    def __str__(self) -> str:
+        return f"column {show(self.name) if self.name else self.index + 1}"
+
+    @cached_property
+    def values(self) -> set[str]:
+        return {cell for cell in set(self.cells) if cell and cell.lower() not in NO_VALUE}
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return bool(self.values) and all(map(is_number, self.values))
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        return self.is_numeric and any(
+            re.search(r"[.,]\d*[1-9]\d*$|[eE]-", x) for x in map(_plain, self.values)
+        )
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return len(self.cells) > 1 and len(set(self.cells)) == 1
+
+    @cached_property
+    def is_unique(self) -> bool:
+        return len(set(self.cells)) == len(self.cells)
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        if len(self.cells) < 3 or not all(map(is_whole, self.cells)):
+            return False
+        return all(int(cell) == row for row, cell in enumerate(self.cells, int(self.cells[0])))
+
+    @cached_property
+    def is_geometry(self) -> bool:
+        return bool(self.values) and all(map(_GEOMETRY.match, self.values))
+
+    @cached_property
+    def may_name_vertices(self) -> bool:
+        """Measurements, flags and shapes do not, nor does a column that is headed as a weight."""
+        if self.has_fractions or self.is_geometry or WEIGHT.intersection(name_words(self.name)):
+            return False
+        return not all(value.lower() in _FLAGS for value in self.values)
+
+    def overlap(self, other: "Column") -> float:
+        """The share of their values that two columns have in common, from 0 to 1."""
+        return len(self.values & other.values) / max(len(self.values | other.values), 1)
+
+    def ties(self, other: "Column") -> int:
+        """In how many rows the two hold the same value. As ends, they would be loops."""
+        return sum(
+            a == b and a in self.values for a, b in zip(self.cells, other.cells, strict=True)
+        )
+
+
+Pair = tuple[Column, Column]
+
+
+@dataclass(frozen=True)
+class Table:
+    """``place`` begins each message. ``names`` is empty without a header."""
+
+    place: str
+    names: list[str]
+    rows: list[list[str]]
+    width: int
+
+    def column(self, index: int) -> Column:
+        if index < len(self.columns):
+            return self.columns[index]
+        return self._column(index)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [self._column(index) for index in range(min(self.width, _MOST_COLUMNS_JUDGED))]
+
+    def name(self, index: int) -> str:
+        return self.names[index] if index < len(self.names) else ""
+
+    def shown(self, graph: LabelledGraph, used: tuple[int, ...]) -> LabelledGraph:
+        """The graph, with a record of the columns that it came from."""
+        ignored = sorted(set(range(self.width)).difference(used))
+        shown = [tuple(self.name(i) or i + 1 for i in indices) for indices in (used, ignored)]
+        return replace(graph, used_columns=shown[0], ignored_columns=shown[1])
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.place}: {cause}")
+
+    def warn(self, notice: str) -> None:
+        logging.getLogger("forest_complexity").warning("%s: %s", self.place, notice)
+
+    def _column(self, index: int) -> Column:
+        cells = [row[index] if index < len(row) else "" for row in self.rows]
+        return Column(index, self.name(index), cells)
+
+
+def describes(attributes: Pair, ends: Pair) -> bool:
+    """Whether each vertex has one value in ``attributes``, as it has one name or one place."""
+    value_of: dict[str, str] = {}
+    return all(
+        value_of.setdefault(vertex, value) == value
+        for end, attribute in zip(ends, attributes, strict=True)
+        for vertex, value in zip(end.cells, attribute.cells, strict=True)
+    )
+
+
+def _plain(number: str) -> str:
+    """NumPy writes 2.5 as 2.5e+00, and 25 as 2.5e+01."""
+    return str(float(number)) if re.fullmatch(r"-?[\d.]+[eE][+-]\d+", number) else number
