@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from fractions import Fraction
 
 import networkx as nx
 import numpy as np
@@ -46,6 +47,13 @@ def forest(*edges, kind=nx.Graph):
         ((PHI, [("a", "b"), ("b", "c")], 19), "F must be a networkx graph"),
         ((PHI, PATH), "triple"),
         (None, "triple"),
+        ((None, None, 9), "φ must be a mapping"),
+        ((PHI, None, 19), "F must be a networkx graph"),
+        ((PHI, nx.Graph, 19), "F must be a networkx graph"),
+        ((dict, PATH, 19), "φ must be a mapping"),
+        ((PHI, PATH, None), "must be a number"),
+        ((PHI, PATH, Fraction(10**400, 3)), "wrong λ"),
+        (fc.Certificate(None, None, 9), "φ must be a mapping"),
     ],
 )
 def test_a_broken_rule_is_named(certificate, message):

@@ -10,7 +10,7 @@ from forest_complexity._data.elimination_certificate import EliminationCertifica
 from forest_complexity._data.errors import show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.text.lines import Row, Text
+from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, trimmed
 from forest_complexity._io.text.source import load, name_of, suffix_of
 
@@ -64,15 +64,16 @@ def _label_and_bag(rows: list[Row], sheet: Sheet, finder: LabelFinder) -> list[R
     if len(named) == 1 and len(header) > 1:
         return _by_header(data, header, named[0], finder)
     pairs = [(line, _rejoined(trimmed(cells), sheet.gap, finder)) for line, cells in data]
-    # A "header" over a bag that others are in is a row with a slip in its label.
-    if len(header) == 2 and header[0] and any(cells[1:] == header[1:] for _, cells in pairs):
+    # A "header" that ends in a number, or in a bag of others, is a row with a slip in its label.
+    in_use = any(cells[1:] == header[1:] for _, cells in pairs)
+    if len(header) == 2 and header[0] and (in_use or is_number(header[1])):
         return [(rows[start - 1][0], header), *pairs]
     return pairs
 
 
 def _is_data(cells: list[str], finder: LabelFinder) -> bool:
-    if any(map(_BAG_HEADING.fullmatch, cells)) or (not cells[0] and cells[1:] == ["0"]):
-        return False  # a header, which pandas writes as ",0" for a Series with no name
+    if cells == ["", "0"]:
+        return False  # the header that pandas writes for a Series with no name
     names = [*cells, " ".join(cells[:-1]), ",".join(cells[:-1])]
     return len(trimmed(cells)) > 1 and any(finder.find(name) is not None for name in names)
 
