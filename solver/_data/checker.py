@@ -89,10 +89,13 @@ def _require_cover(graph: LabelledGraph, partition: Partition) -> None:
         return np.minimum(a, b).astype(np.int64) * len(partition.nodes) + np.maximum(a, b)
 
     a, b = partition.bags[graph.tails], partition.bags[graph.heads]
-    links, needed = np.sort(pair(*partition.edges.T)), pair(a, b)
-    covered = (a == b) | (np.append(links, -1)[np.searchsorted(links, needed)] == needed)
-    if not covered.all():
-        i = int(covered.argmin())
+    apart = np.flatnonzero(a != b)
+    needed = pair(a[apart], b[apart])
+    # Both sides are sorted, as looking up millions of pairs at random takes several times as long.
+    links, wanted = np.sort(pair(*partition.edges.T)), np.sort(needed)
+    absent = wanted[np.append(links, -1)[np.searchsorted(links, wanted)] != wanted]
+    if len(absent):
+        i = int(apart[np.isin(needed, absent).argmax()])
         u, v = graph.labels[graph.tails[i]], graph.labels[graph.heads[i]]
         raise InvalidCertificate(
             f"the edge from {show(u)} to {show(v)} has its ends on the non-adjacent nodes "

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from .problem import Objective
 
 _METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
-# What the checker gets through in a second. It is plain Python, and pays by the block and the rim.
-_CHECKED_VERTICES, _CHECKED_EDGES = 2e5, 2e6
 
 
 def eliminate(
@@ -74,6 +72,7 @@ def eliminate(
 
 class _EliminationRun(Run[Ordering, EliminationResult]):
     result_type = EliminationResult
+    finishing_factor = 8  # its checker is plain Python
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.elimination import price
@@ -90,9 +89,6 @@ class _EliminationRun(Run[Ordering, EliminationResult]):
 
     def evaluate(self, answer: Ordering) -> Number:
         return evaluate_ordering(self.graph, answer, self.weights)
-
-    def seconds_to_finish(self) -> float:
-        return self.graph.n / _CHECKED_VERTICES + self.graph.m / _CHECKED_EDGES
 
     def certificate(
         self, answer: Ordering, value: Number, claims: Claims

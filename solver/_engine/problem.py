@@ -160,8 +160,9 @@ class Problem:
         """The best bag of each of the user's vertices. No two components share a number."""
         spaced = np.repeat(self._starts[:-1], np.diff(self._starts)) + self._bags
         for kind in self.kinds:
-            for first in self._starts[kind.members].tolist():
-                spaced[first : first + kind.component.graph.n] += kind.component.bags
+            for index in kind.members:
+                first, bags = self._starts.item(index), kind.component.bags
+                spaced[first : first + len(bags)] += bags
         bags = np.empty(len(spaced), np.int32)
         bags[self._order] = spaced
         return bags
@@ -170,8 +171,8 @@ class Problem:
         """The sum over components in the user's units, and the arguments behind it."""
         parts: Counter[str] = Counter()
         rest = self._lowers.copy()
+        rest[[index for kind in self.kinds for index in kind.members]] = 0
         for kind in self.kinds:
-            rest[kind.members] = 0
             parts[kind.component.argument] += len(kind.members) * _surely(kind.component.lower)
         for argument, mask in (("enumeration", self._enumerated), ("edges", ~self._enumerated)):
             parts[argument] += _sum_surely(rest[mask])

@@ -10,7 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from forest_complexity._core import clock
+from forest_complexity._core import clock, rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._data.certificate_file import Claims
 from forest_complexity._data.checker import TOLERANCE
@@ -36,6 +36,7 @@ R = TypeVar("R", bound=ResultBase[Any])
 # With no time limit the effort grows as √n. It is one second at so many vertices.
 _VERTICES_FOR_A_SECOND = 1500
 _MOST_EFFORT = 10  # seconds
+_SLOWEST = 10  # times the usual: the longest set-up that is believed
 # After so many entries, the history takes one in so many seconds.
 _FULL_HISTORY, _SECONDS_BETWEEN_ENTRIES = 1000, 0.05
 
@@ -44,6 +45,10 @@ class Run(ABC, Generic[A, R]):
     """Holds the input, the checked answers and their history. `accept` adds one to start from."""
 
     result_type: type[R]
+    # Putting the answer together and checking it must fit in the limit. It takes about so many
+    # times as long as taking the graph apart did, which follows the machine, its load, and how
+    # the vertices lie in memory.
+    finishing_factor: float
 
     def __init__(
         self,
@@ -84,10 +89,6 @@ class Run(ABC, Generic[A, R]):
         """The checker's value."""
 
     @abstractmethod
-    def seconds_to_finish(self) -> float:
-        """The time to keep for putting the answer together and checking it."""
-
-    @abstractmethod
     def certificate(self, answer: A, value: Number, claims: Claims) -> Any:
         """What the result holds."""
 
@@ -102,10 +103,10 @@ class Run(ABC, Generic[A, R]):
         from .schedule import begin, share
 
         module = import_module(self.method.module, __package__)
-        budget = self._budget()
-        self._problem = problem = Problem(
-            self.graph, self.weights, self.objective(module), self._report
-        )
+        objective = self.objective(module)
+        before = clock.now()
+        self._problem = problem = Problem(self.graph, self.weights, objective, self._report)
+        budget = self._budget(set_up=clock.now() - before)
         if hasattr(module, "admit"):
             module.admit(problem.largest(), budget)
         self.prepare(budget)
@@ -117,11 +118,13 @@ class Run(ABC, Generic[A, R]):
             self.accept(self.answer_from(problem.numbers()))
         return self._result()
 
-    def _budget(self) -> Budget:
+    def _budget(self, set_up: float) -> Budget:
         options = self.options
+        # A hitch while a small graph was taken apart must not cost its search the time.
+        set_up = min(set_up, _SLOWEST * (self.graph.n + self.graph.m) / rates.CHECKED_SIZE)
         seconds = math.inf if options.time_limit is None else options.time_limit
         return Budget(
-            deadline=self.started + seconds - self.seconds_to_finish(),
+            deadline=self.started + seconds - self.finishing_factor * set_up,
             seed=options.seed,
             workers=options.workers,
             effort=min(_MOST_EFFORT, math.sqrt(self.graph.n / _VERTICES_FOR_A_SECOND)),

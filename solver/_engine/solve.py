@@ -4,7 +4,6 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._core import rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._data.certificate import Certificate, packed
 from forest_complexity._data.certificate_file import Claims
@@ -108,6 +107,7 @@ def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None
 
 class _ForestRun(Run[Partition, Result]):
     result_type = Result
+    finishing_factor = 1.2
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.pricing import price
@@ -138,9 +138,6 @@ class _ForestRun(Run[Partition, Result]):
 
     def evaluate(self, answer: Partition) -> Number:
         return evaluate(self.graph, answer, self.weights)
-
-    def seconds_to_finish(self) -> float:
-        return (self.graph.n + self.graph.m) / rates.CHECKED_SIZE
 
     def certificate(self, answer: Partition, value: Number, claims: Claims) -> Certificate:
         return packed(answer, value, self.given_weights, claims)

@@ -75,7 +75,7 @@ def _is_data(cells: list[str], finder: LabelFinder) -> bool:
     if cells == ["", "0"]:
         return False  # the header that pandas writes for a Series with no name
     names = [*cells, " ".join(cells[:-1]), ",".join(cells[:-1])]
-    return len(trimmed(cells)) > 1 and any(finder.find(name) is not None for name in names)
+    return len(cells) > 1 and any(finder.find(name) is not None for name in names)
 
 
 def _by_header(data: list[Row], header: list[str], bag: int, finder: LabelFinder) -> list[Row]:
