@@ -71,7 +71,11 @@ def test_a_function_is_a_method(command, module):
 @pytest.mark.parametrize(
     ("method", "status", "cause"),
     [
-        ("own_heuristics:broken", 2, "ZeroDivisionError: division by zero (own_heuristics.py, line 6"),
+        (
+            "own_heuristics:broken",
+            2,
+            "ZeroDivisionError: division by zero (own_heuristics.py, line 6",
+        ),
         ("own_heuristics:apart", 1, "the answer of apart"),
         ("own_heuristics:absent", 2, "has no attribute 'absent'"),
         ("own_heuristics:nx", 2, "is no function"),

@@ -55,7 +55,7 @@ def test_any_blocks_cost_what_the_definition_says(choices):
 def test_the_rim_is_that_of_the_revealed_component_and_not_of_the_block_alone():
     # With the middle first, revealing one end tells about the other: 3² + 2² + 1², not 3² + 1 + 1.
     assert fc.check(PATH, fc.EliminationCertificate([[1], [0], [2]], 14)) == 14
-    with pytest.raises(fc.InvalidCertificate, match="wrong D: .* says 11, but its blocks give 14"):
+    with pytest.raises(fc.InvalidCertificate, match=r"wrong D: .* says 11, but its blocks give 14"):
         fc.check(PATH, fc.EliminationCertificate([[1], [0], [2]], 11))
 
 

@@ -49,7 +49,7 @@ def test_a_cycle_of_bags_is_named_and_no_other_bag():
     with pytest.raises(fc.InvalidCertificate, match="in a cycle") as caught:
         fc.certify(graph, dict(enumerate(["x", "y", "z", "p", "q"])))
     assert sorted(str(caught.value).split("'")[2::2]) == ["x", "y", "z"]
-    with pytest.raises(fc.InvalidCertificate, match="bags [1-3], [1-3] and [1-3] in"):
+    with pytest.raises(fc.InvalidCertificate, match=r"bags [1-3], [1-3] and [1-3] in"):
         fc.certify(nx.cycle_graph(3), [[], [0], [1], [2]])
     with pytest.raises(fc.InvalidCertificate, match="and 970 more"):
         fc.certify(nx.cycle_graph(1000), range(1000))
@@ -110,7 +110,7 @@ def test_a_functions_answer_stands_as_given_beside_a_true_lower_bound():
 
 
 def test_a_functions_faults_are_its_own():
-    with pytest.raises(fc.InvalidCertificate, match="answer of <lambda>: .* cycle"):
+    with pytest.raises(fc.InvalidCertificate, match=r"answer of <lambda>: .* cycle"):
         fc.solve(SQUARE, lambda graph, *_: {v: v for v in graph})
     with pytest.raises(fc.InvalidCertificate, match="not None"):
         fc.solve(SQUARE, lambda *_: None)
