@@ -22,6 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     limits = {name: getattr(arguments, name) for name in ("time_limit", "seed", "workers")}
     Options.checked(**limits)  # so that a slip costs no reading of the graph
     graph, weights = load_input(arguments)
-    with live_progress():
-        result = eliminate(graph, weights, initial=arguments.initial, **limits)
+    with live_progress("D") as on_progress:
+        result = eliminate(
+            graph, weights, initial=arguments.initial, on_progress=on_progress, **limits
+        )
     report(result, arguments, {"complexity": "elimination"})

@@ -15,14 +15,17 @@ _SECONDS_BETWEEN_DRAWINGS = 0.25
 
 
 @contextmanager
-def live_progress() -> Iterator["Callable[[Progress], None] | None"]:
-    """Run a search inside this. It yields an ``on_progress`` function, or None off a terminal."""
-    with _line() if sys.stderr.isatty() else nullcontext() as on_progress, searching():
+def live_progress(symbol: str = "λ") -> Iterator["Callable[[Progress], None] | None"]:
+    """Run a search inside this. It yields an ``on_progress`` function, or None off a terminal.
+
+    ``symbol`` is what the line calls the value.
+    """
+    with _line(symbol) if sys.stderr.isatty() else nullcontext() as on_progress, searching():
         yield on_progress
 
 
 @contextmanager
-def _line() -> Iterator["Callable[[Progress], None]"]:
+def _line(symbol: str) -> Iterator["Callable[[Progress], None]"]:
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 
@@ -38,7 +41,7 @@ def _line() -> Iterator["Callable[[Progress], None]"]:
     with line, logging_redirect_tqdm():
         painter.start()
         try:
-            yield lambda progress: line.set_description_str(_text(progress), refresh=False)
+            yield lambda now: line.set_description_str(f"{symbol} {_text(now)}", refresh=False)
         finally:
             done.set()
             painter.join()
@@ -50,6 +53,6 @@ def _text(progress: "Progress") -> str:
     _, value, lower = progress
     gap = (value - lower) / value if value else 0
     return (
-        f"λ {number_text(value)}  lower bound {number_text(lower)}  gap {gap:.2%}  "
+        f"{number_text(value)}  lower bound {number_text(lower)}  gap {gap:.2%}  "
         "(Ctrl-C keeps the best)"
     )

@@ -99,11 +99,12 @@ class Run(ABC, Generic[A, R]):
         return self._supervisor.run(self._work)
 
     def _work(self) -> R:
-        from .problem import Problem
-        from .schedule import begin, share
+        with clock.paused():
+            from .problem import Problem
+            from .schedule import begin, share
 
-        module = import_module(self.method.module, __package__)
-        objective = self.objective(module)
+            module = import_module(self.method.module, __package__)
+            objective = self.objective(module)
         before = clock.now()
         self._problem = problem = Problem(self.graph, self.weights, objective, self._report)
         budget = self._budget(set_up=clock.now() - before)
