@@ -5,6 +5,15 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+def mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A one-to-one map that sends near words far apart. It leaves 0 where it is."""
+    words = (words ^ (words >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> 27)) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> 31)
+
 
 class Random:
     def __init__(self, seed: int) -> None:
@@ -13,10 +22,7 @@ class Random:
     def words(self, count: int) -> NDArray[np.uint64]:
         steps = np.arange(self._drawn + 1, self._drawn + count + 1, dtype=np.uint64)
         self._drawn += count
-        word = self._seed + steps * np.uint64(0x9E3779B97F4A7C15)
-        word = (word ^ (word >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-        word = (word ^ (word >> 27)) * np.uint64(0x94D049BB133111EB)
-        return word ^ (word >> 31)
+        return mixed(self._seed + steps * _STEP)
 
     def below(self, limit: int | Ints, count: int) -> Ints:
         """Numbers from 0 to limit − 1. Limits are far below 2⁶⁴, so the bias is negligible."""

@@ -48,7 +48,7 @@ def read_table(folder: Path) -> dict[str, Entry]:
     if not path.exists():
         return {}
     entries = {}
-    for number, line in enumerate(_lines(path, _TABLE_HEADER)[1:], start=3):
+    for number, line in enumerate(lines_under(path, _TABLE_HEADER)[1:], start=3):
         try:
             name, n, m, fingerprint, value, lower, value_by, lower_by = line.split("\t")
             entries[name] = Entry(
@@ -66,7 +66,7 @@ def write_table(folder: Path, entries: dict[str, Entry]) -> None:
 
 
 def read_bags(folder: Path, name: Name) -> Ints:
-    return np.array(" ".join(_lines(_bags_path(folder, name), _BAGS_HEADER)).split(), np.int64)
+    return np.array(" ".join(lines_under(_bags_path(folder, name), _BAGS_HEADER)).split(), np.int64)
 
 
 def write_bags(folder: Path, name: Name, bags: Ints) -> None:
@@ -85,7 +85,8 @@ def _bags_path(folder: Path, name: Name) -> Path:
     return folder / f"{re.sub('[:=]', '_', str(name.unshuffled()))}.bags"
 
 
-def _lines(path: Path, header: str) -> list[str]:
+def lines_under(path: Path, header: str) -> list[str]:
+    """The lines of a file after its first, which names the format."""
     try:
         lines = path.read_text("utf-8", "replace").splitlines()
     except OSError as error:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from forest_complexity._engine.check import check
 
 from ._build import build, fingerprint, renumbering
 from ._names import Name
+from ._public import PublicGraph, read_public, recognise, write_public
 from ._table import LARGEST_STORED, Entry, certified, read_table, write_bags, write_table
 
 if TYPE_CHECKING:
     from forest_complexity._data.result import Result
 
+E = TypeVar("E", Entry, PublicGraph)
 Change = tuple[Entry | None, Entry]  # before and after
 
 
@@ -36,6 +38,23 @@ def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: st
     if set(partition_of(certificate).labels) == set(from_one):
         graph = replace(graph, labels=from_one)
     return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
+
+
+def enter_public(folder: Path, graph: LabelledGraph, result: "Result") -> PublicGraph:
+    """Enter what a solve found for a copy of a public graph, and return the graph's row."""
+    old = recognise(graph, folder)
+    if old is None:
+        raise InputError("the graph is none of the table's public graphs")
+    found = old._replace(
+        value=int(check(graph, result.certificate, np.ones(graph.n, np.int64))),
+        value_by=f"{result.method} {__version__}",
+        lower_bound=int(result.lower_bound),
+        lower_bound_by=f"{result.lower_bound_argument} {__version__}",
+    )
+    new = best_of(old, found)
+    if new != old:
+        write_public(folder, read_public(folder) | {new.name: new})
+    return new
 
 
 def _enter(
@@ -57,7 +76,7 @@ def _enter(
     old = entries.get(key)
     new = Entry(key, plain.n, plain.m, fingerprint(plain), value, lower[0], by, lower[1])
     if old is not None:
-        new = _best_of(old, new)
+        new = best_of(old, new)
     if plain.n <= LARGEST_STORED and (old is None or new.value < old.value):
         write_bags(folder, name, bags)
     if new != old:
@@ -65,7 +84,8 @@ def _enter(
     return old, new
 
 
-def _best_of(old: Entry, new: Entry) -> Entry:
+def best_of(old: E, new: E) -> E:
+    """The old row, with the new one's value and lower bound where they are better."""
     if old.fingerprint != new.fingerprint:
         raise InputError(f"{old.name}: the table's row is for a graph with other edges")
     best = old

@@ -5,9 +5,10 @@ from forest_complexity._data.graph import LabelledGraph
 from ._build import as_pace, build, fingerprint
 from ._families import FAMILIES, SHIPPED
 from ._names import Name, is_name, parse
+from ._public import PublicGraph, read_public, recognise
 from ._suites import SUITES
 from ._table import FOLDER, read_table, table_path
-from ._update import Change, enter_certificate, enter_result
+from ._update import Change, enter_certificate, enter_public, enter_result
 
 __all__ = [
     "FAMILIES",
@@ -16,15 +17,19 @@ __all__ = [
     "SUITES",
     "Change",
     "Name",
+    "PublicGraph",
     "as_pace",
     "build",
     "enter_certificate",
+    "enter_public",
     "enter_result",
     "fingerprint",
     "is_name",
     "labelled",
     "parse",
+    "read_public",
     "read_table",
+    "recognise",
     "table_path",
 ]
 

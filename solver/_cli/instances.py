@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--output", metavar="FILE", help="write the instance as a PACE file; - prints it")
     add("--best", metavar="CERT", help="write the certificate of its best known value")
+    add("--public", action="store_true", help="list the public graphs that compare recognises")
     add("--update", action="store_true", help="solve, and enter in the table what is better")
     add("--submit", metavar="CERT", help="check a certificate, and enter it if it is better")
     parser.add_argument("--by", metavar="TEXT", help="the credit for a submitted certificate")
@@ -45,6 +46,10 @@ def run(arguments: argparse.Namespace) -> None:
         instances.certificate(str(names[0])).save(arguments.best)
     elif arguments.submit is not None:
         _submit(names[0], arguments)
+    elif arguments.public:
+        if names:
+            raise InputError("--public takes no names")
+        print(_public())
     elif arguments.update:
         _update(names, arguments)
     else:
@@ -88,6 +93,22 @@ def _known(names: list["Name"]) -> str:
         rows.append([str(name), *("" if x is None else str(x) for x in numbers), proved, by])
     header = ["instance", "vertices", "edges", "paper", "best known", "lower bound", "proved", "by"]
     return Table(header, rows, words={"instance", "proved", "by"}).terminal()
+
+
+def _public() -> str:
+    from forest_complexity._io.printed.table import Table
+    from forest_complexity.instances.internal import FOLDER, read_public
+
+    rows = [
+        [
+            x.name,
+            *map(str, (x.vertices, x.edges, x.layering, x.value, x.lower_bound)),
+            f"{x.repository} {x.path}",
+        ]
+        for x in read_public(FOLDER).values()
+    ]
+    header = ["graph", "vertices", "edges", "layering", "best known", "lower bound", "on GitHub"]
+    return Table(header, rows, words={"graph", "on GitHub"}).terminal()
 
 
 def _write_graph(name: "Name", path: str) -> None:

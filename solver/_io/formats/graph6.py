@@ -1,36 +1,67 @@
 """nauty's graph6, digraph6 and sparse6: one graph a line, six bits a character."""
 
+import io
 import re
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.lines import Text
 
 _LINE = re.compile(rb"(?:>>\w+6<<)?\s*([:&]?)(~~[?-~]{6}|~[?-}][?-~]{2}|[?-}])([?-~]*+)\s*")
+_NO_GRAPH = re.compile(rb"(>>\w+6<<)?\s*")
+
+
+class ManyGraphs(InputError):
+    """One graph was asked of a file of several. A caller that wants them all reads `lines`."""
+
+    text: Text
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        return _lines(self.text)
 
 
 def read_graph6(text: Text) -> LabelledGraph:
-    match = _LINE.match(text.data)
-    if match is None or match.end() < len(text.data):
-        graphs = sum(1 for _ in re.finditer(rb"(?m)^(?!>>\w+6<<$).*\S", text.data))
-        if match and graphs > 1:
-            raise text.error(2, f"the file holds {graphs} graphs; give one at a time")
-        raise text.error(1, "a graph6 or sparse6 line holds only the characters ? to ~")
-    n = text.vertex_count(1, str(_order(match[2])))
+    count = sum(1 for _ in _lines(text))
+    if count > 1 and any(_LINE.fullmatch(line) for _, line in _lines(text)):
+        cause = f"the file holds {count} graphs; give one at a time, or give the file to compare"
+        error = ManyGraphs(*text.error(2, cause).args)
+        error.text = text
+        raise error
+    return read_line(text, *next(_lines(text), (1, b"")))
+
+
+def read_line(text: Text, number: int, line: bytes) -> LabelledGraph:
+    """The graph on the line of this number."""
+    match = _LINE.fullmatch(line)
+    if match is None:
+        if line.startswith(b";"):
+            raise text.error(number, "incremental sparse6 is not supported; convert it with copyg")
+        raise text.error(number, "a graph6 or sparse6 line holds only the characters ? to ~")
+    n = text.vertex_count(number, str(_order(match[2])))
     if match[1] == b":":
         tails, heads = _sparse_links(_bits(match[3]), n)
         return LabelledGraph.from_links(range(n), tails, heads, format="sparse6")
     directed = match[1] == b"&"
     pairs = n * n if directed else n * (n - 1) // 2
     if len(match[3]) != (pairs + 5) // 6:
-        raise text.miscount(1, (pairs + 5) // 6, len(match[3]), f"characters for {n} vertices")
+        what = f"characters for {n} vertices"
+        raise text.miscount(number, (pairs + 5) // 6, len(match[3]), what)
     places = np.flatnonzero(_bits(match[3])[:pairs])
     row_starts = np.arange(n) * n if directed else np.arange(n) * (np.arange(n) - 1) // 2
     rows = np.searchsorted(row_starts, places, side="right") - 1
     columns = places - row_starts[rows]
     return LabelledGraph.from_links(range(n), rows, columns, format="graph6", directed=directed)
+
+
+def _lines(text: Text) -> Iterator[tuple[int, bytes]]:
+    """The lines that should hold a graph, with their numbers."""
+    for number, line in enumerate(io.BytesIO(text.data), start=1):
+        if not _NO_GRAPH.fullmatch(line):
+            yield number, line
 
 
 def is_graph6(data: bytes) -> bool:
