@@ -12,7 +12,7 @@ def mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """A one-to-one map that sends near words far apart. It leaves 0 where it is."""
     words = (words ^ (words >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     words = (words ^ (words >> 27)) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> 31)
+    return words ^ (words >> np.uint64(31))
 
 
 class Random:

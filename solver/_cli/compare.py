@@ -5,32 +5,40 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from forest_complexity._data.errors import InputError
+from forest_complexity._data.errors import InputError, show
 
-from .arguments import byte_count, require_output
+from .arguments import byte_count, method_from, require_output
+from .inputs import add_reading, reading
 
 _STYLES = ["csv", "json", "markdown", "latex"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("graphs", nargs="*", metavar="GRAPH", help="a file, a folder or an instance")
+    add(
+        "graphs",
+        nargs="*",
+        metavar="GRAPH",
+        help="a file, - for standard input, a folder or an instance",
+    )
     add("--suite", action="append", default=[], help="paper, small, medium or large; repeatable")
-    add("--format", help="the format of the files (default: their content decides)")
+    add_reading(parser)
     add(
         "--methods",
         "--method",
         action="append",
         metavar="M,M",
-        help="(default: every heuristic, and auto)",
+        help="ours, or module:function (default: every heuristic, and auto)",
     )
     add("--time-limit", type=float, metavar="SECONDS", help="for each row")
     add("--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)")
+    add("--seeds", type=_seeds, metavar="N", help="run N seeds from --seed up, or a list: 1,5,9")
     add("--workers", type=int, default=1, metavar="N", help="threads for each row (default: 1)")
     add("--memory-limit", type=byte_count, metavar="SIZE", help="for each row (default: 2GB)")
     add("--jobs", type=int, metavar="N", help="rows at once (default: as many as fill the cores)")
     add("--scheduler", metavar="ADDRESS", help="run the rows on this Dask cluster")
     add("--results", metavar="FILE", help="save each row here as it finishes, and resume from it")
+    add("--certificates", metavar="FOLDER", help="save each row's certificate here")
     add("--output", metavar="FILE", help="also write the table: .txt, .csv, .json, .md or .tex")
     styles = parser.add_mutually_exclusive_group()
     for style in _STYLES:
@@ -42,12 +50,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._compare import compare
 
-    graphs = _graphs(arguments)
-    names = ("format", "time_limit", "seed", "workers", "memory_limit", "jobs", "scheduler")
+    methods = arguments.methods and [
+        method_from(text)
+        for text in dict.fromkeys(map(str.strip, ",".join(arguments.methods).split(",")))
+    ]
+    names = ("time_limit", "seed", "seeds", "workers", "memory_limit", "jobs", "scheduler")
     comparison = compare(
-        graphs,
-        arguments.methods and [m.strip() for m in ",".join(arguments.methods).split(",")],
+        _graphs(arguments),
+        methods,
         results=arguments.results,
+        certificates=arguments.certificates,
+        **reading(arguments),
         **{name: getattr(arguments, name) for name in names},
     )
     if arguments.output is not None and not comparison.interrupted:
@@ -60,6 +73,15 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"every row failed: {causes[0]}")
     if causes:
         print(f"{len(causes)} of {len(comparison.rows)} rows failed", file=sys.stderr)
+
+
+def _seeds(text: str) -> int | list[int]:
+    try:
+        return [int(x) for x in text.removesuffix(",").split(",")] if "," in text else int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{show(text)} is no count or list such as 1,5,9"
+        ) from None
 
 
 def _graphs(arguments: argparse.Namespace) -> Any:
@@ -77,4 +99,6 @@ def _graphs(arguments: argparse.Namespace) -> Any:
         require_output(output, *arguments.graphs)
         if results is not None and Path(results).resolve() == Path(output).resolve():
             raise InputError("--output and --results need different files")
-    return sources([*suites, *arguments.graphs], own_files=[output, results])
+    return sources(
+        [*suites, *arguments.graphs], own_files=[output, results, arguments.certificates]
+    )

@@ -1,39 +1,48 @@
 """`compare`: methods over graphs, with every row checked and saved as it finishes."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath
-from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.cluster import require_address
 from forest_complexity._engine.options import Options
 
 from .comparison import Comparison
+from .evidence import Evidence
+from .methods import entrants
+from .plan import Plan
 from .pool import Pool
 from .results_file import ResultsFile
 from .rows import Row
-from .run import run_all
-from .sources import Source, sources
-from .task import Work, cause
+from .run import Run
+from .sources import sources
 
 __all__ = ["Comparison", "compare"]
+
+_MOST_SEEDS = 10**6
 
 
 def compare(
     graphs: Any,
-    methods: str | Iterable[str] | None = None,
+    methods: Any = None,
     *,
     weights: Any = None,
     time_limit: float | None = None,
     seed: int = 0,
+    seeds: int | Iterable[int] | None = None,
     workers: int = 1,
     memory_limit: float | None = None,
     format: str | None = None,
+    columns: str | Iterable[str | int] | None = None,
+    header: bool | None = None,
     results: FilePath | None = None,
+    certificates: FilePath | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -41,25 +50,30 @@ def compare(
 ) -> Comparison:
     """Run each method on each graph, and set its λ against the optimum or the best known value.
 
-    A bad file or a crashed worker gives a row with an ``error``, and the run goes on. Ctrl-C
-    returns the rows that have finished.
+    A bad file, a function that fails or a crashed worker gives a row with an ``error``, and the run
+    goes on. Ctrl-C returns the rows that have finished.
 
     Parameters
     ----------
     graphs
-        A graph as for `solve`, a folder, or the name of an instance or a suite; a list of those;
-        or a mapping from names to those.
+        A graph as for `solve`, a folder, a graph6 or sparse6 file of many graphs, or the name of an
+        instance or a suite; any iterable of those; or a mapping from names to those.
     methods
-        Names of methods. By default every heuristic, and ``auto``.
+        Names of methods, and functions ``f(graph, weights, seed, time_limit)`` as for `solve`; or a
+        mapping from names to those. By default every heuristic, and ``auto``.
     weights, time_limit, seed, memory_limit
-        As for `solve`, for each row.
+        As for `solve`, for each row. A function that far overruns its time limit is stopped.
+    seeds
+        Several seeds, or how many to take from ``seed`` up. Each has its own rows.
     workers
         Threads for each row.
-    format
-        The format of the files, as for `read_graph`.
+    format, columns, header
+        How to read the files, as for `read_graph`.
     results
         A file to which each row is added as it finishes. A row that it holds already, for the same
-        graph, method, options and version, is not run again.
+        graph, method, code, options and version, is not run again.
+    certificates
+        A folder in which to save each row's certificate.
     jobs
         Rows to run at once. By default as many as fill the cores, or the executor.
     executor
@@ -76,78 +90,47 @@ def compare(
     ...     print(row.value, row.best, f"{row.gap:.0%}", row.gap_to)
     916 542 69% optimum
     """
-    names = _checked_methods(methods)
-    blank = _blank_row(time_limit, seed, workers, memory_limit)
+    blanks = [_blank_row(time_limit, x, workers, memory_limit) for x in _seeds(seed, seeds)]
+    chosen = entrants(methods)
+    runs = [(x, blank._replace(method=x.name, code=x.code)) for x in chosen for blank in blanks]
     _require_one_pool(jobs, executor, scheduler)
-    listed = sources(graphs, own_files=[results])
-    requests = [blank._replace(graph=s.name, method=m).request() for s in listed for m in names]
-    done: dict[tuple[object, ...], Row] = {}
+    if isinstance(columns, Iterable) and not isinstance(columns, str):
+        columns = tuple(columns)  # each file needs them again
+    reading = {"format": format, "columns": columns, "header": header}
+    evidence = None if certificates is None else Evidence(certificates)
+    listed = sources(graphs, own_files=[results, certificates])
     interrupted = False
     with ExitStack() as stack:
-        file = None
-        if results is not None:
-            file = stack.enter_context(closing(ResultsFile(results, set(requests))))
-        saved = {(row.request(), row.fingerprint): row for row in (file.rows if file else [])}
-        bar = stack.enter_context(_progress_bar(len(requests), progress))
-        pool = stack.enter_context(Pool(names, jobs, blank.workers, executor, scheduler))
-
-        def finish(row: Row) -> None:
-            if file and (row.request(), row.fingerprint) not in saved:
-                file.append(row)
-            done[row.request()] = row
-            bar.update()
-
+        file = None if results is None else stack.enter_context(closing(ResultsFile(results)))
+        bar = stack.enter_context(_progress_bar(len(listed) * len(runs), progress))
+        plan = Plan(runs, weights, reading, file, evidence, bar)
+        names = [None if x.function else x.name for x in chosen]
         try:
-            run_all(_tasks(listed, names, blank, weights, format, saved, finish), pool, finish)
+            with Pool(names, jobs, blanks[0].workers, executor, scheduler) as pool:
+                Run(plan.jobs(listed), pool).to_the_end()
         except KeyboardInterrupt:
             interrupted = True
-    return Comparison([done[key] for key in requests if key in done], interrupted=interrupted)
+        if file:
+            file.settle()
+    return Comparison([row for row in plan.rows if row], interrupted=interrupted)
 
 
-def _tasks(
-    listed: Sequence[Source],
-    methods: Sequence[str],
-    blank: Row,
-    weights: Any,
-    format: str | None,
-    saved: Mapping[Any, Row],
-    finish: Callable[[Row], None],
-) -> Iterator[tuple[Row, Work]]:
-    """Yield the rows that need a worker, and finish the others."""
-    for source in listed:
-        row = blank._replace(graph=source.name)
-        try:
-            work = Work.of(source.load(format), weights)
-        except Exception as error:
-            for method in methods:
-                finish(row._replace(method=method).failed(cause(error)))
-            continue
-        row = row._replace(
-            vertices=work.graph.n,
-            edges=work.graph.m,
-            instance=source.instance if weights is None else None,  # the table is unweighted
-            fingerprint=work.fingerprint(),
-        )
-        for method in methods:
-            row = row._replace(method=method)
-            if earlier := saved.get((row.request(), row.fingerprint)):
-                finish(earlier)
-            else:
-                yield row, work
+def _seeds(seed: Any, seeds: Any) -> list[int]:
+    first = Options.checked(seed=seed).seed
+    if seeds is None:
+        return [first]
+    if isinstance(seeds, Integral) and not isinstance(seeds, bool):
+        seeds = range(first, first + int(seeds))
+    elif first:
+        raise InputError("give seed or a list of seeds, not both")
+    several = isinstance(seeds, Iterable) and not isinstance(seeds, str | bytes)
+    listed = list(islice(seeds, _MOST_SEEDS + 1)) if several else []
+    if not 0 < len(listed) <= _MOST_SEEDS:
+        raise InputError(f"seeds must be a count or a list of 1 to {_MOST_SEEDS:,} seeds")
+    return list(dict.fromkeys(Options.checked(seed=x).seed for x in listed))
 
 
-def _checked_methods(methods: Any) -> list[str]:
-    if methods is None:
-        return [*(name for name in METHODS if not METHODS[name].exact and name != "auto"), "auto"]
-    listed = isinstance(methods, Iterable) and not isinstance(methods, str)
-    names = list(methods) if listed else [methods]
-    names = [Options.checked(name).method for name in names]
-    if not names:
-        raise InputError("there are no methods to compare")
-    return list(dict.fromkeys(names))
-
-
-def _blank_row(time_limit: Any, seed: Any, workers: Any, memory_limit: Any) -> Row:
+def _blank_row(time_limit: Any, seed: int, workers: Any, memory_limit: Any) -> Row:
     limits = Options.checked("auto", time_limit, seed, workers, memory_limit)
     return Row(
         graph="",
@@ -169,8 +152,8 @@ def _require_one_pool(jobs: Any, executor: Any, scheduler: Any) -> None:
             f"executor must be a concurrent.futures.Executor, such as a Dask client's "
             f"get_executor(), not {show(executor)}"
         )
-    if scheduler is not None and not (isinstance(scheduler, str) and scheduler):
-        raise InputError(f"scheduler must be an address, not {show(scheduler)}")
+    if scheduler is not None:
+        require_address(scheduler)
 
 
 def _progress_bar(total: int, progress: bool | None) -> Any:

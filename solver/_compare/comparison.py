@@ -3,7 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +15,18 @@ from forest_complexity._io.printed import escape
 from forest_complexity._io.printed.table import Table
 
 from .results_file import read_rows
-from .rows import Row, Summary, summarise, with_gaps
+from .rows import Row
+from .summary import OverSeeds, Summary, over_seeds, summarise
+from .targets import with_gaps
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _STYLES = {".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
+_ROW_HEADER = (
+    *("graph", "vertices", "edges", "method", "seed"),
+    *("λ", "lower bound", "gap", "gap to", "seconds", "error"),
+)
 
 
 class Comparison:
@@ -28,11 +35,14 @@ class Comparison:
     Attributes
     ----------
     rows : tuple of named tuples
-        One for each graph and method: ``graph``, ``method``, ``value``, ``lower_bound``,
+        One for each graph, method and seed: ``graph``, ``method``, ``value``, ``lower_bound``,
         ``best``, ``gap``, ``gap_to``, ``seconds``, ``error`` and more.
     summary : tuple of named tuples
         One for each method: ``solved``, ``failed``, ``at_best``, ``proved``, ``mean_gap``,
-        ``worst_gap`` and ``seconds``.
+        ``worst_gap``, ``seconds`` and, over the seeds, ``best_gap`` and ``spread``.
+    over_seeds : tuple of named tuples
+        One for each graph and method: the ``best``, ``mean`` and ``worst`` λ of its ``seeds``, and
+        their standard deviation as ``spread``.
     interrupted : bool
         Whether Ctrl-C ended the run, so that rows are missing.
 
@@ -47,12 +57,18 @@ class Comparison:
     def __init__(self, rows: Sequence[Row], *, interrupted: bool = False) -> None:
         self.rows = tuple(with_gaps(rows))
         self.summary = tuple(summarise(self.rows))
+        self.over_seeds = tuple(over_seeds(self.rows))
         self.interrupted = interrupted
 
     @classmethod
     def load(cls, results: FilePath) -> "Comparison":
-        """Every row of a results file, finished or not."""
-        return cls(read_rows(results))
+        """Every row of a results file, finished or not. An impossible one raises `InputError`.
+
+        Rows from a function's earlier code are kept apart, under a name such as ``mine@1a2b3c``.
+        """
+        rows = read_rows(results)
+        latest = {row.method: row.code for row in rows}
+        return cls([row if row.code == latest[row.method] else _dated(row) for row in rows])
 
     def save(self, path: FilePath) -> None:
         """Write the output that the suffix names: .txt, .csv, .json, .md or .tex."""
@@ -63,11 +79,11 @@ class Comparison:
         return "\n\n".join(table.terminal() for table in self._tables()) + "\n"
 
     def to_markdown(self) -> str:
-        """The rows and the summary as two Markdown tables."""
+        """The rows and the summary as Markdown tables."""
         return "\n\n".join(table.markdown() for table in self._tables()) + "\n"
 
     def to_latex(self) -> str:
-        """The rows and the summary as two ``tabular`` environments that need no package."""
+        """The rows and the summary as ``tabular`` environments that need no package."""
         return "\n\n".join(table.latex() for table in self._tables()) + "\n"
 
     def to_csv(self) -> str:
@@ -87,6 +103,7 @@ class Comparison:
             "interrupted": self.interrupted,
             "rows": [row._asdict() for row in self.rows],
             "summary": [line._asdict() for line in self.summary],
+            "over_seeds": [line._asdict() for line in self.over_seeds],
         }
         return json.dumps(content, indent=1) + "\n"
 
@@ -102,15 +119,19 @@ class Comparison:
     def _as(self, style: str) -> str:
         return str(getattr(self, f"to_{style}")())
 
-    def _tables(self) -> tuple[Table, Table]:
-        header = ["graph", "vertices", "edges", "method", "λ", "lower bound", "gap", "gap to"]
-        header += ["seconds", "error"][: 1 + any(row.error for row in self.rows)]
-        rows = [_row_cells(row)[: len(header)] for row in self.rows]
-        names = [name.replace("_", " ") for name in Summary._fields]
-        return (
-            Table(header, rows, words={"graph", "method", "gap to", "error"}),
-            Table(names, [_summary_cells(line) for line in self.summary], words={"method"}),
-        )
+    def _tables(self) -> list[Table]:
+        """What concerns seeds shows only if there are several, and errors only if there are any."""
+        seeded = len({row.seed for row in self.rows}) > 1
+        hidden = set() if seeded else {"seed", "best gap", "spread"}
+        if not any(row.error for row in self.rows):
+            hidden.add("error")
+        tables = [
+            _table(_ROW_HEADER, map(_row_cells, self.rows), hidden),
+            _table(Summary._fields, map(_summary_cells, self.summary), hidden),
+        ]
+        if seeded:
+            tables.insert(1, _table(OverSeeds._fields, map(_seeds_cells, self.over_seeds), hidden))
+        return tables
 
     def __repr__(self) -> str:
         return self.to_text().rstrip("\n")
@@ -126,6 +147,17 @@ def style_of(path: FilePath) -> str:
     return style
 
 
+def _dated(row: Row) -> Row:
+    return row._replace(method=f"{row.method}@{str(row.code)[:6]}")
+
+
+def _table(fields: Sequence[str], lines: Iterable[list[str]], hidden: Container[str]) -> Table:
+    header = [name.replace("_", " ") for name in fields]
+    shown = [name not in hidden for name in header]
+    cells = [list(compress(line, shown)) for line in lines]
+    return Table(list(compress(header, shown)), cells, words={"graph", "method", "gap to", "error"})
+
+
 def _row_cells(row: Row) -> list[str]:
     n, m, value, lower = (
         "" if x is None else number_text(x)
@@ -133,13 +165,21 @@ def _row_cells(row: Row) -> list[str]:
     )
     seconds = "" if row.seconds is None else f"{row.seconds:.2f}"
     outcome = [_percent(row.gap), row.gap_to or "", seconds, row.error or ""]
-    return [row.graph, n, m, row.method, value, lower, *outcome]
+    return [row.graph, n, m, row.method, str(row.seed), value, lower, *outcome]
 
 
 def _summary_cells(line: Summary) -> list[str]:
     counts = map(str, (line.solved, line.failed, line.at_best, line.proved))
     gaps = map(_percent, (line.mean_gap, line.worst_gap))
-    return [line.method, *counts, *gaps, f"{line.seconds:.2f}"]
+    seeds = map(_percent, (line.best_gap, line.spread))
+    return [line.method, *counts, *gaps, f"{line.seconds:.2f}", *seeds]
+
+
+def _seeds_cells(line: OverSeeds) -> list[str]:
+    whole = isinstance(line.best, int)
+    mean, spread = (f"{x:.1f}" if whole else f"{x:.6g}" for x in (line.mean, line.spread))
+    values = number_text(line.best), mean, number_text(line.worst), spread
+    return [line.graph, line.method, str(line.seeds), *values]
 
 
 def _percent(gap: float | None) -> str:

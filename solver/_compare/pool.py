@@ -1,7 +1,7 @@
 """Where the rows are run: local processes, the caller's executor or a Dask cluster."""
 
 import logging
-import sys
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
@@ -10,10 +10,11 @@ from forest_complexity._engine.cluster import Cluster
 from forest_complexity._engine.options import cores
 
 from . import task
+from .apart import run_apart
 from .processes import Processes
-from .rows import Row
 
 _log = logging.getLogger("forest_complexity")
+_MOST_QUEUED = 1000  # batches in the caller's executor, whose size is unknown
 
 
 class Pool(ExitStack):
@@ -21,7 +22,7 @@ class Pool(ExitStack):
 
     def __init__(
         self,
-        methods: Sequence[str],
+        methods: Sequence[str | None],
         jobs: int | None,
         workers: int,
         executor: Executor | None,
@@ -31,21 +32,27 @@ class Pool(ExitStack):
         self._methods, self._jobs, self._workers = methods, jobs, workers
         self._local_jobs = max(1, cores() // workers)
         self._executor, self._scheduler = executor, scheduler
-        self._room: Callable[[], int] = lambda: sys.maxsize
+        self._room: Callable[[], int] = lambda: _MOST_QUEUED
         self._local = False
+        self._run = uuid.uuid4().hex
 
     def capacity(self) -> int:
-        """How many rows may be under way. A graph is read only when there is room for it."""
+        """How many batches may be under way. A graph is read only when there is room for it."""
         return self._jobs or self._room()
 
-    def submit(self, row: Row, work: task.Work) -> Future[Row]:
-        if self._executor is None:
-            self._executor = self._dask() if self._scheduler else self._processes()
+    def submit(self, tasks: Sequence[task.Task]) -> Future[list[task.Answer]]:
         try:
-            return self._executor.submit(task.run, row, work)
+            return self._submit(tasks)
         except BrokenExecutor:
             self.replace_broken()
-            return self._executor.submit(task.run, row, work)
+            return self._submit(tasks)
+
+    def _submit(self, tasks: Sequence[task.Task]) -> Future[list[task.Answer]]:
+        if self._executor is None:
+            self._executor = self._dask() if self._scheduler else self._processes()
+        if not self._local and any(each.function for each in tasks):
+            return self._executor.submit(run_apart, self._run, tasks)
+        return self._executor.submit(task.run_batch, tasks)
 
     def replace_broken(self) -> None:
         """A broken executor does not say which row broke it. Local processes find that out."""

@@ -17,6 +17,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from .worker import Outcome, kill_with_children
+
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -25,69 +27,107 @@ class Processes(ThreadPoolExecutor):
 
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs, "forest-complexity-compare")
-        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
-        self._started: list[_Worker] = []
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        self._started: list[Worker] = []
         self._lock = threading.Lock()
         self._closed = False
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return super().submit(self._call, (fn, args, kwargs))
+        return super().submit(self._call, fn, *args, **kwargs)
 
     def close(self) -> None:
         """End the workers at once, busy or not."""
         with self._lock:
             self._closed = True
             for worker in self._started:
-                worker.process.kill()
+                worker.kill()
         self.shutdown(cancel_futures=True)
         for worker in self._started:
             worker.close()
 
-    def _call(self, call: Any) -> Any:
+    def _call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         worker = self._take()
-        value, error = worker.ask(call)
-        self._idle.put(worker)
-        if error is not None:
-            raise error
-        return value
+        try:
+            return worker.call(function, *arguments, **keywords)
+        finally:
+            self._idle.put(worker)
 
-    def _take(self) -> "_Worker":
+    def _take(self) -> "Worker":
         with self._lock:
             if self._closed:
                 raise ChildProcessError("the run has ended")
             while not self._idle.empty():
                 worker = self._idle.get()
-                if worker.process.poll() is None:
+                if worker.alive():
                     return worker
-            self._started.append(_Worker())
+            self._started.append(Worker())
             return self._started[-1]
 
 
-class _Worker:
+class Worker:
+    """One process, which takes one call at a time."""
+
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
+        path = os.pathsep.join(str(entry) or os.curdir for entry in sys.path)
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__package__}.worker import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
             start_new_session=True,  # Ctrl-C is for the parent alone
         )
-        assert self.process.stdin and self.process.stdout
-        self._calls, self._outcomes = self.process.stdin, self.process.stdout
+        assert self._process.stdin and self._process.stdout
+        self._calls, self._messages = self._process.stdin, self._process.stdout
+        self._overran: float | None = None  # the seconds that it was given
 
-    def ask(self, call: Any) -> Any:
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """What the function returns or raises. `ChildProcessError` says that the process ended."""
         try:
-            pickle.dump(call, self._calls)
+            pickle.dump((function, arguments, keywords), self._calls)
             self._calls.flush()
-            return pickle.load(self._outcomes)
+            message = None
+            while not isinstance(message, Outcome):
+                message = self._next_message(within=message)
         except (OSError, EOFError, pickle.UnpicklingError):
-            self.close()
-        status = self.process.returncode
-        how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"status {status}"
-        raise ChildProcessError(f"the worker process died ({how})")
+            raise ChildProcessError(self._last_words()) from None
+        if message.error is not None:
+            raise message.error
+        return message.value
+
+    def alive(self) -> bool:
+        return self._overran is None and self._process.poll() is None
+
+    def kill(self) -> None:
+        if self._process.returncode is None:  # after that, its id may be another's
+            kill_with_children(self._process.pid)
 
     def close(self) -> None:
-        for pipe in (self._calls, self._outcomes):
+        self.kill()
+        for pipe in (self._calls, self._messages):
             with suppress(OSError):
                 pipe.close()
-        self.process.wait()
+        self._process.wait()
+
+    def _next_message(self, within: float | None) -> Any:
+        if within is None:
+            return pickle.load(self._messages)
+        timer = threading.Timer(min(within, threading.TIMEOUT_MAX), self._stop, [within])
+        timer.daemon = True
+        timer.start()
+        try:
+            return pickle.load(self._messages)
+        finally:
+            timer.cancel()
+
+    def _stop(self, seconds: float) -> None:
+        self._overran = seconds
+        self.kill()
+
+    def _last_words(self) -> str:
+        self.close()
+        if self._overran is not None:
+            return f"stopped after {self._overran:.1f} s, far over its time limit"
+        status = self._process.returncode
+        how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"status {status}"
+        return f"the worker process died ({how})"

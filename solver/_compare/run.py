@@ -1,43 +1,94 @@
-"""The loop that hands rows to the pool and collects them."""
+"""The loop that hands tasks to the pool, in batches where they are quick, and collects answers."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+import queue
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from typing import NamedTuple
+
+from forest_complexity._data.errors import InputError
 
 from .pool import Pool
-from .rows import Row
-from .task import Work, cause
+from .task import BATCH_SECONDS, Answer, Task, cause
+
+_TINY = 64  # vertices: a larger graph takes longer to solve than to send
+_LARGEST_BATCH = 100
+_PATIENCE = 0.5  # seconds: an endless wait would not see every Ctrl-C
 
 
-def run_all(tasks: Iterable[tuple[Row, Work]], pool: Pool, finish: Callable[[Row], None]) -> None:
-    """Call ``finish`` once for each task, as soon as it ends."""
-    running: dict[Future[Row], tuple[Row, Work]] = {}
-    try:
-        for row, work in tasks:
-            running[pool.submit(row, work)] = row, work
-            _collect(running, pool, finish, patience=0)
-            while len(running) >= pool.capacity():
-                _collect(running, pool, finish)
-        while running:
-            _collect(running, pool, finish)
-    finally:
-        for future in running:
-            future.cancel()
+class Job(NamedTuple):
+    task: Task
+    finish: Callable[[Answer], None]
 
 
-def _collect(
-    running: dict[Future[Row], tuple[Row, Work]],
-    pool: Pool,
-    finish: Callable[[Row], None],
-    patience: float = 0.5,  # an endless wait would not see every Ctrl-C
-) -> None:
-    wait(running, patience, FIRST_COMPLETED)
-    # `wait` overlooks a future that was cancelled and never taken up.
-    for future in [future for future in running if future.done()]:
-        row, work = running.pop(future)
-        if future.cancelled():
-            finish(row.failed("the executor cancelled it"))
-        elif isinstance(error := future.exception(), BrokenExecutor):
-            pool.replace_broken()
-            running[pool.submit(row, work)] = row, work
+class Run:
+    """Calls each job's ``finish`` once, as soon as its batch ends."""
+
+    def __init__(self, jobs: Iterable[Job], pool: Pool) -> None:
+        self._jobs: Iterator[Job] = iter(jobs)
+        self._pool = pool
+        self._again: deque[list[Job]] = deque()  # batches that go before any new job
+        self._running: dict[Future[list[Answer]], list[Job]] = {}
+        self._ended: queue.SimpleQueue[Future[list[Answer]]] = queue.SimpleQueue()
+        self._batch_size = 1
+
+    def to_the_end(self) -> None:
+        try:
+            while True:
+                if self._ended.empty() and self._has_room() and (batch := self._next_batch()):
+                    future = self._pool.submit([job.task for job in batch])
+                    self._running[future] = batch
+                    future.add_done_callback(self._ended.put)
+                elif self._running:
+                    self._collect()
+                else:
+                    return
+        finally:
+            for future in self._running:
+                future.cancel()
+
+    def _has_room(self) -> bool:
+        return not self._running or len(self._running) < self._pool.capacity()
+
+    def _next_batch(self) -> list[Job]:
+        if self._again:
+            return self._again.popleft()
+        batch: list[Job] = []
+        for job in self._jobs:
+            if batch and job.task.graph.n > _TINY:
+                self._again.append([job])
+                break
+            batch.append(job)
+            if len(batch) >= self._batch_size or job.task.graph.n > _TINY:
+                break
+        return batch
+
+    def _collect(self) -> None:
+        try:
+            future = self._ended.get(timeout=_PATIENCE)
+        except queue.Empty:
+            return
+        batch = self._running.pop(future)
+        error = (
+            InputError("the executor cancelled it") if future.cancelled() else future.exception()
+        )
+        if error is None:
+            self._answered(batch, future.result())
+        elif isinstance(error, BrokenExecutor):
+            self._pool.replace_broken()
+            self._again.append(batch)
+        elif len(batch) > 1:  # alone, each row shows whether it is to blame
+            self._again.extend([job] for job in batch)
+            self._batch_size = 1
         else:
-            finish(future.result() if error is None else row.failed(cause(error)))
+            batch[0].finish(Answer(batch[0].task.row.failed(cause(error))))
+
+    def _answered(self, batch: list[Job], answers: list[Answer]) -> None:
+        for job, answer in zip(batch, answers, strict=False):
+            job.finish(answer)
+        # The next batches are sized to take half their time, if rows stay as quick as these.
+        mean = sum(answer.row.seconds or 0 for answer in answers) / len(answers)
+        fitting = BATCH_SECONDS / 2 / mean if mean else 2 * len(answers)
+        self._batch_size = size = max(1, min(_LARGEST_BATCH, int(fitting)))
+        rest = batch[len(answers) :]
+        self._again.extend(rest[first : first + size] for first in range(0, len(rest), size))

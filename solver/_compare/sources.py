@@ -3,35 +3,56 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Set, ValuesView
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from forest_complexity import instances
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.formats.graph6 import ManyGraphs, read_line
 from forest_complexity._io.read import as_labelled, read_labelled
+from forest_complexity._io.text.lines import Text
 from forest_complexity.instances import internal
 from forest_complexity.instances.internal import SUITES, parse
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying)(\..*)?|.*\.(md|rst)", re.IGNORECASE)
+# An object of these libraries is one graph, although it can be iterated.
+_GRAPH_LIBRARIES = {"networkx", "igraph", "libpysal", "scipy"}
+
+
+class _Line(NamedTuple):
+    text: Text
+    number: int
+    content: bytes
 
 
 class Source(NamedTuple):
     name: str
-    graph: Any  # an object or a path
+    graph: Any  # an object, a path, or a line of a graph6 file
     instance: str | None = None
 
-    def load(self, format: str | None) -> LabelledGraph:
+    def load(self, reading: Mapping[str, Any]) -> LabelledGraph:
+        """The graph. A file of several raises `ManyGraphs`, for `family`."""
         if self.instance is not None:
             return internal.labelled(self.instance)
+        if isinstance(self.graph, _Line):
+            return read_line(*self.graph)
         if isinstance(self.graph, str):
-            return read_labelled(self.graph, format)
+            return read_labelled(self.graph, **reading)
         return as_labelled(self.graph)
 
 
 def sources(graphs: Any, own_files: Collection[Any] = ()) -> list[Source]:
-    """The graphs in order, each once and under a name of its own."""
+    """The graphs in order, each once and under a name of its own.
+
+    ``own_files`` are the run's outputs, which a folder of graphs may hold: files, and the folder
+    of certificates.
+    """
     own = {Path(path).resolve() for path in own_files if path is not None}
     found: dict[object, Source] = {}
     for name, item in _named(graphs):
@@ -43,14 +64,63 @@ def sources(graphs: Any, own_files: Collection[Any] = ()) -> list[Source]:
     return _told_apart(list(found.values()))
 
 
-def _named(graphs: Any) -> list[tuple[str | None, Any]]:
+def family(file: Source, many: ManyGraphs) -> list[Source]:
+    """The graphs of one file, each named after its line."""
+    return [Source(f"{file.name}:{n}", _Line(many.text, n, line)) for n, line in many.lines()]
+
+
+def own_attributes(graph: LabelledGraph) -> dict[Hashable, dict[str, Any]]:
+    """The vertices' attributes, with no tie to the object that they came from."""
+    return {label: dict(values) for label, values in (graph.attributes or {}).items() if values}
+
+
+def unused_name(stem: str, taken: Container[str], number: int = 2) -> str:
+    if stem not in taken:
+        return stem
+    while f"{stem} ({number})" in taken:
+        number += 1
+    return f"{stem} ({number})"
+
+
+def _named(graphs: Any) -> Iterator[tuple[str | None, Any]]:
     if isinstance(graphs, Mapping) and not _lists_neighbours(graphs):
-        return [(str(name), graph) for name, graph in graphs.items()]
-    if isinstance(graphs, Set):
-        graphs = sorted(graphs, key=str)
-    if isinstance(graphs, list | tuple | Iterator | ValuesView):
-        return [(None, graph) for graph in graphs]
-    return [(None, graphs)]
+        items: Iterable[tuple[str | None, Any]] = ((str(k), x) for k, x in graphs.items())
+    elif isinstance(graphs, Set):
+        items = ((None, graph) for graph in sorted(graphs, key=str))
+    elif isinstance(graphs, list | tuple):
+        items = ((None, graph) for graph in graphs)
+    else:
+        items = [(None, iter(graphs) if _holds_graphs(graphs) else graphs)]
+    for name, item in items:
+        if not isinstance(item, Iterator):
+            yield name, item
+            continue
+        for number, graph in enumerate(item, start=1):
+            yield name and f"{name}/{number}", _compact(graph)
+
+
+def _holds_graphs(item: Any) -> bool:
+    if isinstance(item, str | bytes | Mapping) or not np.iterable(item):
+        return False
+    if _GRAPH_LIBRARIES & {kind.__module__.partition(".")[0] for kind in type(item).__mro__}:
+        return False
+    is_table = getattr(item, "ndim", 1) == 2
+    return not (is_table or getattr(getattr(item, "index", None), "nlevels", 1) == 2)
+
+
+class _Compact(NamedTuple):
+    name: Any
+    graph: LabelledGraph
+
+
+def _compact(item: Any) -> Any:
+    """Arrays in place of an object, which its iterator may then change or let go."""
+    if not isinstance(item, str | os.PathLike):
+        with suppress(Exception):  # its rows will meet the same fault, and report it
+            graph = as_labelled(item)
+            alone = replace(graph, attributes=own_attributes(graph))
+            return _Compact(getattr(item, "name", None), alone)
+    return item
 
 
 def _lists_neighbours(graph: Mapping[Any, Any]) -> bool:
@@ -62,7 +132,10 @@ def _expand(name: str | None, item: Any, own: Set[Path], position: int) -> list[
         return [item]
     if not isinstance(item, str | os.PathLike):
         title = getattr(item, "name", None)
-        return [Source(name or (isinstance(title, str) and title) or f"graph {position}", item)]
+        name = name or (isinstance(title, str) and title) or f"graph {position}"
+        return [Source(name, item.graph if isinstance(item, _Compact) else item)]
+    if item == "-":
+        return [Source(name or "stdin", item)]
     path, prefix = os.fsdecode(item), f"{name}/" if name else ""
     # A file or folder wins over a suite, and a file over an instance. os.path never raises.
     if isinstance(item, str) and item in SUITES and not os.path.lexists(path):
@@ -71,11 +144,15 @@ def _expand(name: str | None, item: Any, own: Set[Path], position: int) -> list[
         text = str(parse(path))
         return [Source(name or text, None, text)]
     if os.path.isdir(path):  # noqa: PTH112
-        files = [file for file in _files_in(Path(path)) if file.resolve() not in own]
+        files = [file for file in _files_in(Path(path)) if not _is_own(file.resolve(), own)]
         if not files:
             raise InputError(f"{path}: the folder holds no graph files")
         return [Source(prefix + file.relative_to(path).as_posix(), str(file)) for file in files]
     return [Source(name or Path(path).name or path, path)]
+
+
+def _is_own(file: Path, own: Set[Path]) -> bool:
+    return file in own or (file.parent in own and file.suffix == ".json")
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -97,12 +174,11 @@ def _told_apart(found: list[Source]) -> list[Source]:
     """Files of one name get their whole paths, and other namesakes a number."""
     times = Counter(source.name for source in found)
     taken: dict[str, Source] = {}
+    uses: Counter[str] = Counter()
     for source in found:
-        stem = source.graph if times[source.name] > 1 and isinstance(source.graph, str) else None
-        name = stem = stem or source.name
-        number = 1
-        while name in taken:
-            number += 1
-            name = f"{stem} ({number})"
+        is_namesake = times[source.name] > 1 and isinstance(source.graph, str)
+        stem = source.graph if is_namesake else source.name
+        uses[stem] += 1
+        name = unused_name(stem, taken, max(2, uses[stem]))
         taken[name] = source._replace(name=name)
     return list(taken.values())

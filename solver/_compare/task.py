@@ -1,75 +1,138 @@
-"""The work of one row, as a worker does it."""
+"""The work of a row, as a worker does it."""
 
-import hashlib
+import pickle
+import time
+import traceback
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from forest_complexity._data.certificate import partition_of
+from forest_complexity._data.certificate_file import Claims
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.weights import Weights, vertex_weights
+from forest_complexity._data.partition import Partition
+from forest_complexity._data.weights import Weights
 from forest_complexity._engine.check import check
 from forest_complexity._engine.methods import METHODS
 from forest_complexity._engine.solve import solve
 from forest_complexity.instances import internal
-from forest_complexity.instances.internal import fingerprint
 
 from .rows import Row
+from .worker import stopped_after
+
+BATCH_SECONDS = 0.2  # a batch starts no further row after so long
+
+# A function is stopped after twice its time limit and so many seconds, which cover an import or a
+# small compile. It gets one more for so many vertices and edges, to build and check its graph.
+_GRACE_SECONDS = 5.0
+_SIZE_A_SECOND = 100_000
 
 
-class Work(NamedTuple):
-    """A graph as arrays alone, so that a worker needs neither the file nor the user's classes."""
+class Task(NamedTuple):
+    """A row to fill in. The graph is bare arrays, so our methods need no class of the user's."""
 
+    row: Row
     graph: LabelledGraph
     weights: Weights | None
-
-    @classmethod
-    def of(cls, graph: LabelledGraph, weights: Any) -> "Work":
-        bare = LabelledGraph(range(graph.n), graph.tails, graph.heads)
-        return cls(bare, None if weights is None else vertex_weights(graph, weights))
-
-    def fingerprint(self) -> str:
-        edges = fingerprint(self.graph)
-        if self.weights is None:
-            return edges
-        return hashlib.sha256(f"{edges} {self.weights.tolist()}".encode()).hexdigest()[:16]
+    function: bytes | None = None  # a user's method, pickled
+    labelling: bytes | None = None  # the labels and attributes that it is shown, pickled
+    wants_certificate: bool = False
 
 
-def run(row: Row, work: Work) -> Row:
+class Answer(NamedTuple):
+    """The row and, if it was wanted, the certificate with the vertices' numbers as labels."""
+
+    row: Row
+    partition: Partition | None = None
+    claims: Claims | None = None
+
+
+def run_batch(tasks: Sequence[Task]) -> list[Answer]:
+    """Answer the first task, and as many more as are quick."""
+    answers, seconds = [], 0.0
+    for task in tasks:
+        warm_up(None if task.function else task.row.method)
+        started = time.monotonic()
+        answers.append(run(task))
+        seconds += time.monotonic() - started
+        if seconds > BATCH_SECONDS:
+            break
+    return answers
+
+
+def run(task: Task) -> Answer:
     """Fill in the row with a checked answer, or with the cause of its failure."""
+    row, graph, weights = task[:3]
     try:
-        warm_up(row.method)
-        result = solve(
-            work.graph,
-            row.method,
-            work.weights,
-            row.time_limit,
-            row.seed,
-            row.workers,
-            memory_limit=row.memory_limit,
-        )
-        value = check(work.graph, result.certificate, work.weights)
-    except Exception as error:
-        return row.failed(cause(error))
+        method = _function(task.function) if task.function else row.method
+        if task.labelling:
+            labels, attributes = pickle.loads(task.labelling)
+            graph = replace(graph, labels=labels, attributes=attributes)
+        with stopped_after(_most_seconds(task)):
+            options = row.time_limit, row.seed, row.workers
+            result = solve(graph, method, weights, *options, memory_limit=row.memory_limit)
+        value = check(graph, result.certificate, weights)
+    except (Exception, SystemExit, KeyboardInterrupt) as error:
+        return Answer(row.failed(cause(error) + (_line_of(error) if task.function else "")))
     if result.interrupted:
-        return row.failed("interrupted")
-    return row._replace(
+        return Answer(row.failed("interrupted"))
+    row = row._replace(
         value=value, lower_bound=result.lower_bound, optimal=result.optimal, seconds=result.seconds
     )
+    if not task.wants_certificate:
+        return Answer(row)
+    partition = partition_of(result.certificate).aligned(graph)
+    bare = partition._replace(labels=range(graph.n), nodes=range(len(partition.nodes)))
+    return Answer(row, bare, result.certificate.claims)
+
+
+@lru_cache(maxsize=16)
+def _function(pickled: bytes) -> Any:
+    """It is loaded once, so that what it compiles or caches serves its later rows."""
+    return pickle.loads(pickled)
+
+
+def _most_seconds(task: Task) -> float | None:
+    if task.function is None or task.row.time_limit is None:
+        return None
+    size = task.graph.n + task.graph.m
+    return 2 * task.row.time_limit + _GRACE_SECONDS + size / _SIZE_A_SECOND
+
+
+def warm_up(*methods: str | None) -> None:
+    """Load or compile the kernels, so that a worker's first row is timed like any other.
+
+    None stands for a user's function.
+    """
+    for name in methods:
+        _warm_up_once(name)
 
 
 @cache
-def warm_up(*methods: str) -> None:
-    """Load or compile the kernels, so that a worker's first row is timed like any other."""
-    for method in methods:
-        with suppress(Exception):  # the rows will meet the same fault, and report it
-            solve(internal.labelled("grid:3x4"), method, time_limit=0.1, workers=1)
-            if not METHODS[method].exact:  # large graphs take other kernels
-                solve(internal.labelled("grid:15x15"), method, time_limit=0.1, workers=1)
+def _warm_up_once(name: str | None) -> None:
+    with suppress(Exception):  # the rows will meet the same fault, and report it
+        solve(internal.labelled("grid:3x4"), name or _one_bag, time_limit=0.1, workers=1)
+        if name and not METHODS[name].exact:  # large graphs take other kernels
+            solve(internal.labelled("grid:15x15"), name, time_limit=0.1, workers=1)
+
+
+def _one_bag(graph: Any, weights: Any, seed: int, time_limit: float | None) -> dict[Any, int]:
+    return dict.fromkeys(graph, 0)
+
+
+def _line_of(error: BaseException) -> str:
+    """The place in the user's function at which it failed, if it was running."""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if not str(frame.f_globals.get("__name__")).startswith(("forest_complexity", "concurrent")):
+            return f" (in {frame.f_code.co_name}, line {line})"
+    return ""
 
 
 def cause(error: BaseException) -> str:
     text = " ".join(str(error).splitlines())[:1000]
-    if isinstance(error, InputError | ChildProcessError):
+    if text and isinstance(error, InputError | ChildProcessError):
         return text
     return f"{type(error).__name__}: {text}".removesuffix(": ")

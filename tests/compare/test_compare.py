@@ -4,9 +4,13 @@ import csv
 import io
 import json
 import re
+import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import forest_complexity as fc
@@ -51,7 +55,9 @@ def test_gaps_are_to_the_optimum_where_one_is_known():
 
 
 def test_without_a_proof_the_gap_is_to_the_best_row_and_says_so():
-    first, second = compare(nx.les_miserables_graph(), ["layering", "tree-layering"]).rows
+    first, second = compare(
+        nx.barabasi_albert_graph(80, 2, seed=0), ["layering", "tree-layering"]
+    ).rows
     assert first.best == second.best == second.value < first.value
     assert {first.gap_to, second.gap_to} == {"best known"}
 
@@ -89,6 +95,104 @@ def test_graphs_come_in_every_form(tmp_path):
     assert [row.vertices for row in compare({1: [2, 3]}).rows] == [3]
 
 
+def test_a_copy_of_a_public_graph_has_the_tables_value():
+    graph = nx.les_miserables_graph()
+    (row,) = compare(graph).rows
+    assert (row.public, row.best, row.gap_to) == ("lesmis", 2081, "optimum")
+    assert compare(graph, weights=[2] * 77).rows[0].public is None
+
+
+def test_any_iterable_holds_graphs():
+    def growing():  # one object, which changes
+        graph = nx.Graph()
+        for vertex in range(3):
+            graph.add_edge(vertex, vertex + 1)
+            yield graph
+
+    class Family:
+        def __iter__(self):
+            return growing()
+
+    for graphs in (growing(), Family(), [growing()], {"paths": growing()}):
+        rows = compare(graphs).rows
+        assert [row.vertices for row in rows] == [2, 3, 4]
+    assert rows[2].graph == "paths/3"
+    assert [row.edges for row in compare(np.ones((2, 3, 3))).rows] == [3, 3]
+    assert [row.edges for row in compare(np.ones((3, 3))).rows] == [3]
+    assert [bool(row.error) for row in compare(iter([7, "path:2"])).rows] == [True, False]
+
+
+@pytest.mark.parametrize("write", [nx.to_graph6_bytes, nx.to_sparse6_bytes])
+@pytest.mark.parametrize("header", [False, True])
+def test_a_file_of_many_graphs_has_a_row_for_each_line(write, header, tmp_path, monkeypatch):
+    graphs = nx.graph_atlas_g()[1:53]
+    data = b"".join(write(graph, header=header) for graph in graphs)
+    (tmp_path / "all.txt").write_bytes(data)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    for source, name in [(tmp_path / "all.txt", "all.txt"), ("-", "stdin")]:
+        assert [(x.graph, x.vertices, x.edges) for x in compare(source).rows] == [
+            (f"{name}:{line}", len(graph), graph.size()) for line, graph in enumerate(graphs, 1)
+        ]
+
+
+def test_a_bad_line_costs_only_its_row(tmp_path):
+    (tmp_path / "some.g6").write_bytes(b"Bw\r\n\r\nB w\r\nD?\r\n:Fa@x^\r\n")
+    rows = compare(tmp_path).rows
+    assert [(row.graph[-1], row.edges) for row in rows] == [
+        ("1", 3),
+        ("3", None),
+        ("4", None),
+        ("5", 4),
+    ]
+    assert "line 3" in rows[1].error and "line 4" in rows[2].error
+
+
+def test_all_connected_graphs_of_7_vertices_are_proved(tmp_path):
+    graphs = [x for x in nx.graph_atlas_g() if len(x) == 7 and nx.is_connected(x)]
+    (tmp_path / "7.g6").write_bytes(b"".join(nx.to_graph6_bytes(x, header=False) for x in graphs))
+    comparison = compare(tmp_path / "7.g6", "auto")
+    assert comparison.summary[0].proved == 853
+    assert {row.value for row in comparison.rows if row.edges == 6} == {4 * 7 - 3}
+
+
+def test_columns_and_header_reach_the_reader(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("7,8,9\n1,a,b\n2,b,c\n")
+    (row,) = compare(tmp_path, columns=iter([2, 3]), header=True).rows
+    assert (row.vertices, row.edges) == (3, 2)
+    flags = ["--columns", "2,3", "--no-header", "--seeds", "4,6", "--jobs", "1", "--json"]
+    assert main(["compare", str(tmp_path), "--methods", "layering", *flags]) == 0
+    rows = json.loads(capsys.readouterr().out)["rows"]
+    assert [(row["edges"], row["seed"]) for row in rows] == [(3, 4), (3, 6)]
+
+
+def test_seeds_are_summed_up():
+    rows = compare(["cycle:4", "cycle:6"], seed=2, seeds=3).rows
+    assert [(row.graph[-1], row.seed) for row in rows] == [(n, x) for n in "46" for x in (2, 3, 4)]
+    values = [16, 20, 24, 70, 70, 70]
+    comparison = fc.Comparison(
+        [x._replace(value=v, optimal=False) for x, v in zip(rows, values, strict=True)]
+    )
+    assert [line[2:] for line in comparison.over_seeds] == [(3, 16, 20, 24, 4), (3, 70, 70, 70, 0)]
+    (summary,) = comparison.summary
+    assert (summary.best_gap, summary.spread) == pytest.approx((2**0.5 - 1, 4 / 16 / 2))
+    assert "spread" in str(comparison) and "seed" not in str(compare("cycle:4"))
+
+
+def test_certificates_have_safe_names_and_the_users_labels(tmp_path, caplog):
+    graph = nx.relabel_nodes(nx.cycle_graph(6), dict(enumerate("abcdef")))
+    names = [*AWKWARD, "../up", "CON", "con", "", "x" * 300]
+    graphs = dict.fromkeys(names, graph) | {"real labels": nx.path_graph([0.5, *range(5)])}
+    *rows, unsaved = compare(graphs, weights=[1, 2, 3, 4, 5, 6], certificates=tmp_path / "a/b").rows
+    files = list((tmp_path / "a/b").iterdir())
+    assert len({file.name.lower() for file in files}) == len(names)
+    assert all(re.fullmatch(r"[a-zA-Z0-9][\w-]{1,200}\.json", file.name) for file in files)
+    for row in rows:
+        certificate = fc.Certificate.load(tmp_path / "a/b" / row.certificate)
+        assert fc.check(graph, certificate) == row.value
+        assert certificate.claims.lower_bound == row.lower_bound
+    assert unsaved.value and unsaved.certificate is None and "label 0.5" in caplog.text
+
+
 def test_a_bad_file_costs_only_its_row(tmp_path):
     (tmp_path / "bad.gr").write_text("p tw 2 1\n1 3\n")
     bad, missing, good = compare([tmp_path / "bad.gr", tmp_path / "gone.gr", "cycle:6"]).rows
@@ -115,6 +219,12 @@ def test_a_false_certificate_is_an_error_and_no_value(monkeypatch):
         ({"methods": ["fast"]}, "unknown method 'fast'"),
         ({"methods": []}, "no methods"),
         ({"time_limit": -1}, "time_limit"),
+        ({"seeds": 0}, "seeds must be"),
+        ({"seeds": "12"}, "seeds must be"),
+        ({"seeds": [1, -1]}, "seed must be"),
+        ({"seeds": [1], "seed": 2}, "not both"),
+        ({"certificates": __file__}, "cannot keep certificates"),
+        ({"methods": lambda graph: graph}, "must take the arguments"),
         ({"jobs": 0}, "jobs"),
         ({"executor": 4}, "executor must be"),
         ({"results": "no-such-folder/results.jsonl"}, "folder does not exist"),
@@ -159,6 +269,24 @@ def test_latex_holds_no_command(awkward):
         assert re.sub(r"\\.", "", line).count("&") == 9 and "\\input" not in line
 
 
+def test_latex_spells_out_what_pdflatex_lacks():
+    assert escape.latex("α=0.5 Dąbrowa e\u0301 中") == (
+        r"$\alpha$=0.5 D{\fontencoding{T1}\selectfont ą}browa é "
+        r"\ifdefined\Umathchar{}中\else(U+4E2D)\fi{}"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(tmp_path):
+    letters = "".join(map(chr, [*range(0x20, 0x460), 0x1EC5, 0x2265, 0x4E2D, 0x1F600]))
+    table = compare(dict.fromkeys([*AWKWARD, letters], "path:2")).to_latex()
+    page = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
+    (tmp_path / "page.tex").write_text(page, "utf-8")
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "-interaction=nonstopmode", "page.tex"]
+    process = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert process.returncode == 0, process.stdout[-500:]
+
+
 def test_save_goes_by_the_suffix(awkward, tmp_path):
     for suffix, text in {"CSV": awkward.to_csv(), "tex": awkward.to_latex()}.items():
         awkward.save(tmp_path / f"table.{suffix}")
@@ -176,6 +304,7 @@ def test_the_progress_bar_goes_to_standard_error(capsys):
 def test_the_command_does_not_take_its_own_files_for_graphs(tmp_path, capsys):
     (tmp_path / "g.gr").write_text("p tw 3 2\n1 2\n2 3\n")
     files = ["--results", str(tmp_path / "r.jsonl"), "--output", str(tmp_path / "t.md")]
+    files += ["--certificates", str(tmp_path)]
     command = ["compare", str(tmp_path), "cycle:4", "--methods", "layering,blocks", "--json"]
     outputs = []
     for _ in range(2):

@@ -7,17 +7,19 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import crashing
 import networkx as nx
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._compare import Comparison, task
+from forest_complexity._compare import Comparison, run, task
 from forest_complexity._compare.results_file import ResultsFile
 
 CYCLES = ["cycle:6", "cycle:7", crashing.FATAL, "cycle:9", "cycle:10"]
 VALUES = [35, 42, 51, 58, 67]
+SAMPLES = Path(__file__).parent.parent / "samples"
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and locks")
 
@@ -25,13 +27,16 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals 
 class Counting(ThreadPoolExecutor):
     def __init__(self, interrupt_at=None):
         super().__init__(1)
-        self.graphs, self.interrupt_at = [], interrupt_at
+        self.graphs, self.batches, self.interrupt_at = [], 0, interrupt_at
 
-    def submit(self, function, row, work):
-        if row.graph == self.interrupt_at:
+    def submit(self, function, tasks):
+        graphs = [task.row.graph for task in tasks]
+        if self.interrupt_at in graphs:
             raise KeyboardInterrupt
-        self.graphs.append(row.graph)
-        return super().submit(function, row, work)
+        future = super().submit(function, tasks)
+        self.graphs += graphs[: len(future.result())]
+        self.batches += 1
+        return future
 
 
 @pytest.fixture
@@ -87,7 +92,7 @@ def test_a_failed_row_is_tried_again_and_replaced(results, tmp_path):
     ("damage", "message"),
     [
         (lambda text: "my notes", "not a results file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "cannot read"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "cannot read"),
         (lambda text: text.replace('"value": 35', '"value": "35"'), "line 2"),
         (lambda text: text.replace('"value": 35', '"value": null'), "line 2"),
         (lambda text: text + "[" * 10**5 + "\n", "line 3"),
@@ -101,16 +106,105 @@ def test_a_damaged_or_foreign_file_is_refused_and_left_alone(results, damage, me
     assert results.read_text() == text
 
 
+@pytest.mark.parametrize(
+    ("line", "changes", "message"),
+    [
+        (4, {"value": 200}, "line 4: λ = 200 is under its own lower bound 216"),
+        (4, {"value": 541}, "line 4: λ = 541 is under the lower bound 542 in "),
+        (4, {"optimal": True}, "line 4: it is called optimal"),
+        (5, {"value": 543, "lower_bound": 543}, "line 5: the lower bound 543 is above λ = 542"),
+        (2, {"instance": "nothing"}, "line 2: unknown instance"),
+        (3, {"fingerprint": None}, "line 3: not a row"),
+        (3, {"value": 10**400}, "line 3: not a row"),
+    ],
+)
+def test_an_impossible_row_is_refused_by_its_line(results, line, changes, message):
+    lines = (SAMPLES / "0.1.0" / "results.jsonl").read_text().splitlines()
+    lines[line - 1] = json.dumps(json.loads(lines[line - 1]) | changes)
+    results.write_text(text := "\n".join([*lines, ""]))
+    for use in (Comparison.load, ran):
+        with pytest.raises(fc.InputError, match=message):
+            use(results)
+    assert results.read_text() == text
+
+
+def test_a_saved_row_that_a_new_proof_disproves_is_refused(results):
+    graph = nx.wheel_graph(9)
+    ran(results, graph)
+    header, row = results.read_text().splitlines()
+    least = json.loads(row)["lower_bound"]
+    results.write_text(f"{header}\n{json.dumps(json.loads(row) | {'value': least})}\n")
+    with Counting() as executor, pytest.raises(fc.InputError, match=r"line 2: .* in line 3"):
+        fc.compare(graph, ["layering", "auto"], results=results, executor=executor)
+
+
+def test_a_file_of_version_1_is_carried_on(results):
+    results.write_bytes((SAMPLES / "0.1.0" / "results.jsonl").read_bytes())
+    before = Comparison.load(results).rows
+    ran(results, "cycle:6")
+    assert Comparison.load(results).rows[:-1] == before and len(before) == 4
+
+
+def test_the_sample_of_version_2_loads():
+    rows = Comparison.load(SAMPLES / "results-version-2.jsonl").rows
+    assert [(row.method, row.value, row.public, bool(row.code)) for row in rows] == [
+        ("auto", 98, "petersen", False),
+        ("one_bag", 100, "petersen", True),
+    ]
+    assert all(row.certificate.endswith(".json") for row in rows)
+
+
+def test_tiny_graphs_travel_in_batches_and_a_slow_batch_hands_back_the_rest(monkeypatch):
+    graphs = [f"cycle:{n}" for n in range(6, 46)]
+    for seconds, most_batches in [(100, 2), (-1, 40)]:
+        monkeypatch.setattr(run, "BATCH_SECONDS", 100)
+        monkeypatch.setattr(task, "BATCH_SECONDS", seconds)
+        with Counting() as executor:
+            rows = fc.compare(graphs, "layering", executor=executor).rows
+        assert executor.batches == most_batches
+        assert executor.graphs == graphs == [row.graph for row in rows if row.gap == 0]
+
+
+def test_a_row_whose_certificate_is_lost_or_altered_is_run_again(results, tmp_path):
+    folder = tmp_path / "kept"
+    assert ran(results) == ran(results, certificates=folder) == CYCLES
+    assert ran(results, certificates=folder) == ran(results) == []
+    first, second, *_ = (folder / row.certificate for row in Comparison.load(results).rows)
+    first.replace(second)
+    assert ran(results, certificates=folder) == CYCLES[:2]
+    assert saved(results) == VALUES and len(list(folder.iterdir())) == 5
+
+
+@posix
+def test_sigterm_ends_the_command_as_ctrl_c_does(results, tmp_path):
+    (tmp_path / "endless.py").write_text(
+        "import time\n"
+        "def wait(graph, weights, seed, time_limit):\n"
+        "    print('waiting')\n"
+        "    time.sleep(1000)\n"
+    )
+    options = ["--methods", "layering,endless:wait", "--jobs", "1", "--results", results, "--csv"]
+    command = [sys.executable, "-m", "forest_complexity", "compare", "cycle:100", *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        assert b"waiting\n" in process.stderr
+        process.terminate()
+        out, _ = process.communicate(timeout=300)  # the worker shares a pipe, so it has ended too
+    assert process.returncode == 128 + signal.SIGTERM
+    assert b"cycle:100,layering,100,100,787" in out and saved(results) == [787]
+
+
 @posix
 def test_two_runs_cannot_share_a_file(results):
-    first = ResultsFile(results, [])
+    first = ResultsFile(results)
     with pytest.raises(fc.InputError, match="another run"):
         ran(results)
     first.close()
     assert ran(results) == CYCLES
 
 
-def test_ctrl_c_returns_and_keeps_the_finished_rows(results):
+def test_ctrl_c_returns_and_keeps_the_finished_rows(results, monkeypatch):
+    monkeypatch.setattr(run, "_LARGEST_BATCH", 1)
     with Counting(interrupt_at=CYCLES[2]) as executor:
         comparison = fc.compare(CYCLES, "layering", results=results, executor=executor, jobs=1)
     assert comparison.interrupted and [row.value for row in comparison.rows] == VALUES[:2]
@@ -126,13 +220,13 @@ def test_a_killed_script_with_no_main_guard_resumes_and_leaves_no_worker(results
         "class Fatal(nx.Graph):\n"
         "    def __iter__(self): os.kill(os.getpid(), 9)\n"
         "print('started', flush=True)\n"
-        f"graphs = [*{CYCLES[:2]}, Fatal([(1, 2)])]\n"
+        f"graphs = [{CYCLES[0]!r}, Fatal([(1, 2)])]\n"
         f"fc.compare(graphs, 'layering', jobs=1, results={str(results)!r})\n"
     )
     # The worker shares the pipe for standard error, so this returns only when it has ended too.
     process = subprocess.run([sys.executable, script], capture_output=True, timeout=300)
     assert (process.returncode, process.stdout) == (-signal.SIGKILL, b"started\n")
-    assert ran(results) == CYCLES[2:]
+    assert ran(results) == CYCLES[1:]
     assert saved(results) == VALUES
 
 
@@ -143,13 +237,13 @@ def assert_only_the_fatal_row_failed(comparison, cause):
 
 @posix
 def test_a_crashed_worker_costs_one_row(monkeypatch):
-    monkeypatch.setattr(task, "run", crashing.always)
+    monkeypatch.setattr(task, "run_batch", crashing.always)
     assert_only_the_fatal_row_failed(fc.compare(CYCLES, "layering", jobs=2), "died (signal 9")
 
 
 @posix
 def test_a_crash_that_breaks_the_callers_executor_costs_one_row(monkeypatch):
-    monkeypatch.setattr(task, "run", crashing.always)
+    monkeypatch.setattr(task, "run_batch", crashing.always)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         comparison = fc.compare(CYCLES, "layering", executor=executor)
     assert_only_the_fatal_row_failed(comparison, "died (signal 9")
@@ -158,7 +252,7 @@ def test_a_crash_that_breaks_the_callers_executor_costs_one_row(monkeypatch):
 @posix
 def test_a_dask_worker_that_is_killed_mid_run_costs_no_row(monkeypatch, results, tmp_path):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(task, "run", partial(crashing.once, tmp_path / "killed"))
+    monkeypatch.setattr(task, "run_batch", partial(crashing.once, tmp_path / "killed"))
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,

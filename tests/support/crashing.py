@@ -1,21 +1,21 @@
-"""Stand-ins for a row's work that kill their own worker. Workers import this module."""
+"""Stand-ins for a batch's work that kill their own worker. Workers import this module."""
 
 import os
 import signal
 
-from forest_complexity._compare.task import run
+from forest_complexity._compare.task import run_batch
 
 FATAL = "cycle:8"
 
 
-def always(row, work):
-    if row.graph == FATAL:
+def always(tasks):
+    if any(task.row.graph == FATAL for task in tasks):
         os.kill(os.getpid(), signal.SIGKILL)
-    return run(row, work)
+    return run_batch(tasks)
 
 
-def once(marker, row, work):
-    if row.graph == FATAL and not marker.exists():
+def once(marker, tasks):
+    if any(task.row.graph == FATAL for task in tasks) and not marker.exists():
         marker.touch()
-        always(row, work)
-    return run(row, work)
+        always(tasks)
+    return run_batch(tasks)
