@@ -14,6 +14,7 @@ from forest_complexity._data.certificate_file import Claims
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._data.partition import Partition
+from forest_complexity._data.version import __version__
 from forest_complexity._data.weights import Weights
 from forest_complexity._engine.check import check
 from forest_complexity._engine.methods import METHODS
@@ -66,6 +67,9 @@ def run_batch(tasks: Sequence[Task]) -> list[Answer]:
 def run(task: Task) -> Answer:
     """Fill in the row with a checked answer, or with the cause of its failure."""
     row, graph, weights = task[:3]
+    if row.version != __version__:  # the caller's executor may reach other machines
+        why = f"the worker has version {__version__} of forest-complexity, and not {row.version}"
+        return Answer(row.failed(why))
     try:
         method = _function(task.function) if task.function else row.method
         if task.labelling:

@@ -160,7 +160,8 @@ def make(k):
         return [Rule().size + 21 for v in graph if v in {"a", "b", "c"}]
     return mine
 mine = functools.partial(make(22), limit=23)
-unrelated = 24
+mine.func.rounds = 24
+unrelated = 25
 """
 
 
@@ -169,9 +170,9 @@ def digest(code):
 
 
 def test_the_digest_follows_all_that_the_function_uses_and_nothing_else():
-    digests = [digest(CODE.replace(str(number), "99")) for number in range(10, 24)]
-    assert len({digest(CODE), *digests}) == 15
-    assert digest("# moved down\n" + CODE.replace("24", "99")) == digest(CODE)
+    digests = [digest(CODE.replace(str(number), "99")) for number in range(10, 25)]
+    assert len({digest(CODE), *digests}) == 16
+    assert digest("# moved down\n" + CODE.replace("25", "99")) == digest(CODE)
 
 
 def test_the_digest_is_the_same_in_another_process():
@@ -182,12 +183,21 @@ def test_the_digest_is_the_same_in_another_process():
 
 
 def test_the_digest_follows_an_import_inside_the_function(tmp_path, monkeypatch):
+    (tmp_path / "my_rules").mkdir()
+    files = {
+        "my_rules/core.py": "from . import deep",
+        "my_rules/deep.py": "import json, my_sizes",
+        "my_sizes.py": "import my_rules, not_installed",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
     monkeypatch.syspath_prepend(tmp_path)
-    digests = set()
-    for size in (1, 2):
-        (tmp_path / "my_sizes.py").write_text(f"SIZE = {size}")
-        digests.add(digest("def mine(): import my_sizes"))
-    assert len(digests) == 2
+    code = "def mine(): from my_rules import core"
+    digests = {digest(code), digest(code)}
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\nSIZE = 2")
+        digests.add(digest(code))
+    assert len(digests) == 4
 
 
 def test_a_function_that_cannot_travel_is_refused_at_once():

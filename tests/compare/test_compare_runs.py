@@ -79,6 +79,13 @@ def test_a_changed_graph_or_version_is_run_again(results):
     assert ran(results, {"g": nx.path_graph(4)}) == ["g"]
 
 
+def test_a_worker_of_another_version_gives_no_value(results, monkeypatch):
+    monkeypatch.setattr(task, "__version__", "0.0.1")
+    ran(results, "cycle:6")
+    (row,) = Comparison.load(results).rows
+    assert row.value is None and "has version 0.0.1" in row.error
+
+
 def test_a_failed_row_is_tried_again_and_replaced(results, tmp_path):
     path = tmp_path / "late.gr"
     assert ran(results, path) == ran(results, path) == []
