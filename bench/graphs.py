@@ -1,77 +1,137 @@
-"""Solve a folder of graphs, and set each value beside a reference.
+"""Solve your copies of the public graphs, and set each λ against layering and the lower bound.
 
-python bench/graphs.py FOLDER TABLE [--time-limit S] [--least N] [--most N] [NAME ...]
-
-TABLE is tab-separated, with the columns name, n, layering, reference and proved (yes or no). The
-graph of a row is FOLDER/name.gr.
+A file in FOLDER is known by its graph, whatever its name, format or order of vertices.
+`forest-complexity instances --public` says where each graph is published.
 """
 
 import argparse
-import csv
-import time
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean
+from typing import NamedTuple
 
 import forest_complexity as fc
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._engine.options import cores
+from forest_complexity._io.read import read_labelled
+from forest_complexity.instances import internal
+from forest_complexity.instances.internal import PublicGraph
+
+
+class Outcome(NamedTuple):
+    known: PublicGraph  # the table's row before this run
+    value: float
+    lower_bound: float
+    seconds: float
+    entered: bool
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("table", type=Path)
-    parser.add_argument("names", nargs="*", help="only these rows")
-    parser.add_argument("--method", default="auto")
-    parser.add_argument("--time-limit", type=float)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--least", type=int, default=0, help="fewest vertices")
-    parser.add_argument("--most", type=int, default=2**31, help="most vertices")
-    parser.add_argument("--against", default="reference", help="the column to compare with")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="FOLDER")
+    add("names", nargs="*", metavar="NAME", help="only these graphs of the table")
+    add("--least", type=int, default=0, metavar="N", help="only graphs of so many vertices or more")
+    add("--most", type=int, default=2**31, metavar="N", help="or of so many or fewer")
+    add("--open", action="store_true", help="only graphs that the table has not proved")
+    add("--method", default="auto")
+    add("--time-limit", type=float, metavar="SECONDS", help="for each graph")
+    add("--seed", type=int, default=0)
+    add("--workers", type=int, default=cores(), help="threads for each graph")
+    add("--jobs", type=int, default=1, help="graphs at once")
+    add("--keep", type=Path, metavar="DIR", help="save rows and certificates here, and reuse them")
+    add("--update", action="store_true", help="enter better values and lower bounds in the table")
+    add("--table", type=Path, default=internal.FOLDER, help="the folder of another copy of it")
     options = parser.parse_intermixed_args()
-    with options.table.open(newline="") as file:
-        rows = [
-            row
-            for row in csv.DictReader(file, delimiter="\t")
-            if options.least <= int(row["n"]) <= options.most
-            and row["name"] in (options.names or [row["name"]])
-        ]
-    fc.solve(fc.instances.load("delaunay:150"))  # load the kernels outside the measurements
-    print(f"{'graph':26}{'n':>7}{'value':>11}{'ratio':>8}{'lower':>11}{'seconds':>9}")
-    results = [measure(row, options) for row in rows]
-    summarise(rows, results, options.against)
+    table = internal.read_public(options.table)
+    if unknown := [name for name in options.names if name not in table]:
+        parser.error(f"the table has no graph {unknown[0]}")
+    if not options.folder.is_dir():
+        parser.error(f"{options.folder} is not a folder")
+    wanted = [
+        row.name
+        for row in table.values()
+        if options.least <= row.vertices <= options.most
+        and row.name in (options.names or table)
+        and not (options.open and row.value == row.lower_bound)
+    ]
+    found = dict(copies(options.folder, options.table))
+    if missing := [name for name in wanted if name not in found]:
+        print(f"{options.folder} lacks {len(missing)} of the graphs: {', '.join(missing)}")
+    graphs = {name: found[name] for name in wanted if name in found}
+    if not graphs:
+        parser.error("there is no graph to solve")
+    with tempfile.TemporaryDirectory() as scratch:
+        outcomes = list(measure(graphs, options, options.keep or Path(scratch)))
+    if outcomes:
+        tabulate(outcomes)
+        summarise(outcomes)
+    if len(outcomes) < len(graphs):
+        raise SystemExit(f"{len(graphs) - len(outcomes)} of {len(graphs)} graphs have no answer")
 
 
-def measure(row: dict[str, str], options: argparse.Namespace) -> fc.Result:
-    path = options.folder / f"{row['name']}.gr"
-    started = time.perf_counter()
-    result = fc.solve(path, options.method, time_limit=options.time_limit, seed=options.seed)
-    seconds = time.perf_counter() - started
-    reference = int(row["reference"])
-    assert fc.check(path, result.certificate) == result.value
-    assert result.lower_bound <= reference, f"{row['name']}: a lower bound above a known value"
-    assert row["proved"] == "no" or result.value >= reference, f"{row['name']}: below an optimum"
-    print(
-        f"{row['name']:26}{result.vertices:7}{result.value:11}"
-        f"{result.value / int(row[options.against]):8.4f}"
-        f"{'proved' if result.optimal else result.lower_bound:>11}{seconds:9.2f}",
-        flush=True,
+def copies(folder: Path, table: Path) -> Iterator[tuple[str, LabelledGraph]]:
+    """Files that hold no graph of the table are passed over in silence."""
+    logging.disable(logging.WARNING)
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        with suppress(fc.InputError):
+            if row := internal.recognise(graph := read_labelled(path), table):
+                yield row.name, LabelledGraph(range(graph.n), graph.tails, graph.heads)
+    logging.disable(logging.NOTSET)
+
+
+def measure(
+    graphs: dict[str, LabelledGraph], options: argparse.Namespace, kept: Path
+) -> Iterator[Outcome]:
+    """`compare` checks each certificate, and refuses a row that contradicts the table."""
+    table = internal.read_public(options.table)
+    settings = {name: getattr(options, name) for name in ("time_limit", "seed", "workers", "jobs")}
+    comparison = fc.compare(
+        graphs, options.method, results=kept / "rows.jsonl", certificates=kept, **settings
     )
-    return result
+    for row in comparison.rows:
+        if row.value is None:
+            print(f"{row.graph}: {row.error}")
+            continue
+        known = after = table[row.graph]
+        if options.update:
+            certificate = fc.Certificate.load(kept / str(row.certificate))
+            after = internal.enter_public(options.table, graphs[row.graph], certificate, row.method)
+        yield Outcome(known, row.value, row.lower_bound or 0, row.seconds or 0, after != known)
 
 
-def summarise(rows: list[dict[str, str]], results: list[fc.Result], column: str) -> None:
-    pairs = list(zip(rows, results, strict=True))
-    ratios = [result.value / int(row[column]) for row, result in pairs]
-    gains = [int(row["layering"]) / result.value for row, result in pairs]
+def tabulate(outcomes: list[Outcome]) -> None:
     print(
-        f"value / {column}: geometric mean {geometric_mean(ratios):.4f}, "
-        f"least {min(ratios):.4f}, most {max(ratios):.4f}, "
-        f"at most 1 on {sum(ratio <= 1 for ratio in ratios)} of {len(rows)}\n"
-        f"layering / value: geometric mean {geometric_mean(gains):.2f}, "
-        f"least {min(gains):.2f}, most {max(gains):.1f}"
+        f"{'graph':26}{'n':>7}{'λ':>11}{'lower':>11}{'layering/λ':>12}{'λ/lower':>9}"
+        f"{'λ/table':>9}{'lower/table':>13}{'seconds':>9}"
     )
-    for proved in ("yes", "no"):
-        proofs = [result.optimal for row, result in pairs if row["proved"] == proved]
-        print(f"proved {sum(proofs)} of the {len(proofs)} rows with proved = {proved}")
+    for known, value, lower, seconds, entered in outcomes:
+        print(
+            f"{known.name:26}{known.vertices:7}{value:11}{lower if lower < value else 'proved':>11}"
+            f"{known.layering / value:12.2f}{value / lower:9.2f}{value / known.value:9.4f}"
+            f"{lower / known.lower_bound:13.4f}{seconds:9.2f}{'  entered' * entered}"
+        )
+
+
+def summarise(outcomes: list[Outcome]) -> None:
+    ratios = {
+        "layering / λ": [x.known.layering / x.value for x in outcomes],
+        "λ / lower bound": [x.value / x.lower_bound for x in outcomes],
+        "λ / table's": [x.value / x.known.value for x in outcomes],
+        "lower bound / table's": [x.lower_bound / x.known.lower_bound for x in outcomes],
+    }
+    print(f"\n{'':22}{'geometric mean':>15}{'least':>10}{'most':>10}{'under 1':>9}{'over 1':>8}")
+    for name, values in ratios.items():
+        print(
+            f"{name:22}{geometric_mean(values):15.4f}{min(values):10.4f}{max(values):10.4f}"
+            f"{sum(x < 1 for x in values):9}{sum(x > 1 for x in values):8}"
+        )
+    proved = sum(x.value == x.lower_bound for x in outcomes)
+    before = sum(x.known.value == x.known.lower_bound for x in outcomes)
+    print(f"proved {proved} of {len(outcomes)}; the table had proved {before}")
 
 
 if __name__ == "__main__":

@@ -40,16 +40,20 @@ def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: st
     return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
 
 
-def enter_public(folder: Path, graph: LabelledGraph, result: "Result") -> PublicGraph:
-    """Enter what a solve found for a copy of a public graph, and return the graph's row."""
+def enter_public(
+    folder: Path, graph: LabelledGraph, certificate: Certificate, method: str
+) -> PublicGraph:
+    """Enter what an unweighted solve saved for a copy of a public graph, and return its row."""
+    assert certificate.claims, "a solve records its lower bound"
+    lower_bound, argument, version = certificate.claims
     old = recognise(graph, folder)
     if old is None:
         raise InputError("the graph is none of the table's public graphs")
     found = old._replace(
-        value=int(check(graph, result.certificate, np.ones(graph.n, np.int64))),
-        value_by=f"{result.method} {__version__}",
-        lower_bound=int(result.lower_bound),
-        lower_bound_by=f"{result.lower_bound_argument} {__version__}",
+        value=int(check(graph, certificate, np.ones(graph.n, np.int64))),
+        value_by=f"{method} {version}",
+        lower_bound=int(lower_bound),
+        lower_bound_by=f"{argument} {version}",
     )
     new = best_of(old, found)
     if new != old:
