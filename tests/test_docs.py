@@ -53,7 +53,7 @@ def test_commands_in_the_manual_parse():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     lines = re.findall(r"^forest-complexity (.*)", text, re.MULTILINE)
     commands = [build_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
-    assert len({command.run for command in commands}) == 8
+    assert len({command.run for command in commands}) == 9
 
 
 def test_docstrings(tmp_path, monkeypatch):
