@@ -1,6 +1,7 @@
 """The package's folders are layers. Imports inside functions and for type checking count too."""
 
 import ast
+import tomllib
 from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -111,3 +112,11 @@ def test_folders_stay_small():
     sizes = Counter(path.parent for path in FILES.values())
     assert sizes[ROOT / "solver"] <= 6
     assert [folder for folder, size in sizes.items() if size > 18] == []
+
+
+def test_a_wheel_gets_every_folder():
+    """An editable install would find a folder that the list leaves out."""
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    folders = sorted({module.rpartition(".")[0] for module in FILES})
+    assert sorted(listed["packages"]) == folders
+    assert [folder for folder in folders if f"{folder}.__init__" not in FILES] == []
