@@ -212,7 +212,10 @@ def _claims(entry: Any) -> Claims | None:
 
 
 def _require_header(fields: Any) -> None:
-    if not isinstance(fields, dict) or fields.get("format") not in (_FOREST, _ELIMINATION):
+    kind = fields.get("format") if isinstance(fields, dict) else None
+    if kind not in (_FOREST, _ELIMINATION):
+        if isinstance(kind, str) and kind.startswith("forest-complexity "):
+            raise InputError(f"not a certificate of a forest or an elimination, but a {show(kind)}")
         raise InputError(f'not a certificate: it has no "format": "{_FOREST}"')
     version = fields.get("version")
     if type(version) is not int or version < 1:

@@ -44,6 +44,20 @@ def test_version_1_opens():
     assert fc.check(GRAPH, certificate) == fc.check(GRAPH, VERSION_1) == 45
 
 
+def test_claims_open_and_are_saved_whole(path):
+    sample = VERSION_1.with_name("certificate-version-1-claims.json")
+    certificate = fc.Certificate.load(sample)
+    assert (fc.check(GRAPH, certificate), certificate.claims) == (16, (16, "enumeration", "0.2.0"))
+    certificate.save(path)
+    assert path.read_text() == sample.read_text()
+    assert fc.Certificate.load(VERSION_1).claims is None
+
+
+def test_another_kind_of_our_files_is_named():
+    with pytest.raises(fc.InputError, match="but a 'forest-complexity sources certificate'"):
+        fc.check(GRAPH, VERSION_1.with_name("sources-certificate-version-1.json"))
+
+
 @pytest.mark.parametrize("touched", [False, True])
 def test_saving_keeps_everything_and_the_empty_node(path, touched):
     certificate = fc.Certificate.load(VERSION_1)
