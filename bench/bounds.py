@@ -1,4 +1,4 @@
-"""Time the graph builders, and Janson's bound on large and small graphs.
+"""Time the graph builders, Janson's bound and the bound for sums, and bound a learner.
 
     python bench/bounds.py [--variables 100000] [--side 1000]
 
@@ -68,15 +68,57 @@ def colourings(graphs: dict[str, Any]) -> None:
         )
 
 
+def sums(inputs: dict[str, Any], rng: np.random.Generator) -> None:
+    """`sums` checks its weights itself, inside the time."""
+    for name, given in inputs.items():
+        n = len(given) if isinstance(given, dependency.Sources) else given.shape[0]
+        for kind, c in [("equal", np.ones(n)), ("unequal", rng.lognormal(size=n))]:
+            bound, seconds = timed(bounds.sums, given, c)
+            ratio = bound.denominator / (c @ c)
+            assert ratio >= 1
+            print(
+                f"sums, {name:<18}{n:>10,} variables, {kind + ' c':<10}"
+                f"  D/Σc² = {ratio:<9.6g}{seconds:>8.2f} s"
+            )
+
+
+def ratings(n: int, users: int, items: int, rng: np.random.Generator) -> dependency.Sources:
+    cells = rng.choice(users * items, n, replace=False)
+    return dependency.groups(*divmod(cells, items), sources=True)
+
+
+def learners(rng: np.random.Generator) -> None:
+    """Deviations at δ = 0.05 on 20,000 ratings, with β = 1/n and all other constants 1."""
+    model = ratings(20_000, 943, 1682, rng)
+    calls: dict[str, Callable[[], bounds.TailBound]] = {
+        "stability by sources": lambda: bounds.stability(model, 1 / len(model), 1),
+        "kernel class": lambda: bounds.kernel_class(
+            model, lipschitz=1, norm=1, kappa=1, low=0, high=1
+        ),
+    }
+    for name, call in calls.items():
+        bound, seconds = timed(call)
+        print(f"{name:<24}deviation {bound.deviation(0.05):.4f}{seconds:>8.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--variables", type=int, default=100_000, help="for each builder")
     parser.add_argument("--side", type=int, default=1000, help="large graphs have side² vertices")
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
-    bounds.janson(nx.cycle_graph(5), 1)  # compiles
+    bounds.sums(nx.cycle_graph(5), 1)  # compiles
+    bounds.sources(ratings(50, 10, 10, rng), 1)
+    learners(rng)
     builders(arguments.variables, rng)
-    colourings(large_graphs(arguments.side, rng))
+    side = arguments.side
+    graphs = large_graphs(side, rng)
+    colourings(graphs)
+    models = {
+        "ratings": ratings(side * side, 6 * side, 4 * side, rng),
+        "windows": dependency.windows(side * side, 3, sources=True),
+    }
+    sums(graphs | models, rng)
     colourings(
         {
             "Mycielski": nx.mycielski_graph(7),
