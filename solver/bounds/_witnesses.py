@@ -12,7 +12,6 @@ from forest_complexity._data.partition import Partition
 from forest_complexity._data.result import ResultBase
 from forest_complexity._engine.eliminate import eliminate
 from forest_complexity._engine.solve import solve
-from forest_complexity.dependency import internal
 
 from ._inputs.differences import declared
 from ._inputs.given import Found, adopt, forest_of
@@ -45,7 +44,7 @@ class Witnesses:
     ) -> None:
         self.limits = Limits(options, result)
         self.ceiling = declared(ceiling)
-        self.variables = Variables(graph, c)
+        self.variables = Variables(graph, c, self.limits)
         initial = options.get("initial")
         self.given = None if result is None else adopt(self.variables, result)
         self._initial = None if initial is None else adopt(self.variables, initial)
@@ -153,10 +152,9 @@ class Witnesses:
         from ._sums.finner import best_on_sources, components
 
         variables = self.variables
-        assert variables.model is not None
         # Readers of a named source are neighbours, so the graph has no better weights to offer.
         # Readers of one tile of space may not be.
-        tiled = internal.listing(variables.model) is None
+        tiled = variables.tiled
         deadline = self.limits.deadline(share / 2 if tiled else share)
         component = components(variables.readers)
         ratios = best_on_sources(variables.readers, variables.labels, c, component, deadline)

@@ -52,13 +52,13 @@ def is_small(model: Sources, expired: Callable[[], bool] = lambda: False) -> boo
     return model._is_small(expired)
 
 
-def readers(model: Sources) -> Any:
+def readers(model: Sources, expired: Callable[[], bool] = lambda: False) -> Any:
     """A Boolean ``csr_array`` of independent sources by variables, with no empty row or column.
 
     Each variable is a function of the sources that it reads here. One that was given no source
     reads its own noise.
     """
-    matrix = (listing(model) or fine_tiling(model)[1]).readers
+    matrix = (listing(model) or fine_tiling(model, expired)[1]).readers
     alone = np.flatnonzero(np.bincount(matrix.indices, minlength=len(model)) == 0)
     entries = np.ones(len(alone), bool), alone, np.arange(len(alone) + 1)
     noise = sparse.csr_array(entries, shape=(len(alone), len(model)))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from forest_complexity._core import clock
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.read import as_labelled
@@ -15,10 +16,12 @@ from forest_complexity.dependency import Sources, internal
 
 from .._colouring.subgraph import induced
 from .differences import on_graph, summarise
+from .limits import Limits
 
 # The variables times a typical source's readers, which is near the number of edges. Up to here a
 # bound that is tighter with the graph builds it.
 _AFFORDABLE = 1.2e7
+_TILING_SHARE = 0.1  # of the time that is left. The last round of cuts may take as long again.
 
 
 def read(graph: Any) -> LabelledGraph | Sources:
@@ -44,7 +47,8 @@ class Variables:
         c = weights × unit. Equal differences have no weights, so that λ stays a whole number.
     """
 
-    def __init__(self, graph: Any, c: Any) -> None:
+    def __init__(self, graph: Any, c: Any, limits: Limits) -> None:
+        self._limits = limits
         given = read(graph)
         self.model = given if isinstance(given, Sources) else None
         self._vertices = vertices_of(given)
@@ -85,11 +89,17 @@ class Variables:
         """What is left of the graph. That of a `Sources` is built now."""
         return induced(self.whole_graph, self.kept)
 
+    @property
+    def tiled(self) -> bool:
+        """Whether the variables read space, so that `readers` has tiles for its sources."""
+        return self.model is not None and internal.listing(self.model) is None
+
     @cached_property
     def readers(self) -> Any:
         """A CSR matrix of ones, of the model's sources by the variables that are left."""
         assert self.model is not None
-        readers = internal.readers(self.model)
+        deadline = self._limits.deadline(_TILING_SHARE)
+        readers = internal.readers(self.model, lambda: clock.now() >= deadline)
         return (readers[:, self.kept] if self.deleted else readers).astype(np.float64)
 
     def graph_is_small(self) -> bool:
@@ -98,7 +108,7 @@ class Variables:
 
     def affordable_graph(self) -> LabelledGraph | None:
         """The graph, unless it would have to be built and the sharing is dense."""
-        if self.model is not None:
+        if self.model is not None and not (self.tiled and self.graph_is_small()):
             crowds = np.diff(self.readers.indptr).astype(np.float64)
             if self.c.n * (crowds @ crowds) > _AFFORDABLE * crowds.sum():
                 return None
