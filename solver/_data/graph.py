@@ -1,5 +1,6 @@
 """The labelled graph: what every input becomes, and what the checker reads."""
 
+import zlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -35,6 +36,10 @@ class LabelledGraph:
     @property
     def m(self) -> int:
         return len(self.tails)
+
+    def checksum(self) -> int:
+        """Of the edges, to tell this graph from another of the same size."""
+        return zlib.crc32(self.heads.tobytes(), zlib.crc32(self.tails.tobytes()))
 
     def components(self) -> NDArray[np.int32]:
         """The number of each vertex's component, from 0."""

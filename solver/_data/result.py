@@ -39,6 +39,7 @@ class ResultBase(Generic[C]):
     interrupted: bool
     certificate: C
     history: tuple[Progress, ...] = field(default=())
+    _checksum: int | None = field(default=None, kw_only=True)  # of the graph that was solved
 
     @property
     def gap(self) -> float:

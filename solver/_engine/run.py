@@ -172,4 +172,5 @@ class Run(ABC, Generic[A, R]):
             interrupted=self._supervisor.interrupted,
             certificate=self.certificate(answer, value, Claims(lower, argument, __version__)),
             history=tuple(self._history),
+            _checksum=self.graph.checksum(),
         )

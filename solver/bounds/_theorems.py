@@ -26,7 +26,7 @@ def forest_bound(witnesses: Witnesses, share: float = 1) -> TailBound:
         {"λ": found.certificate.value},
         found.certificate,
         "$λ$ is the value of a checked forest approximation.",
-        *_proof(witnesses, found),
+        _proof(found),
         "Under the same hypotheses the elimination bound is never looser: $Γ ≤ Λ$.",
     )
 
@@ -39,7 +39,7 @@ def elimination_bound(witnesses: Witnesses, share: float = 1) -> TailBound:
         {"γ": found.certificate.value},
         found.certificate,
         "$γ$ is the value of checked blocks in order, and at least the elimination complexity $Γ$.",
-        *_proof(witnesses, found),
+        _proof(found),
     )
 
 
@@ -110,13 +110,8 @@ def route(via: Any, witnesses: Witnesses) -> Route:
     return _ROUTES[via]
 
 
-def _proof(witnesses: Witnesses, found: Found) -> tuple[str, ...]:
-    if not found.optimal:
-        return ("A smaller one may exist.",)
-    proved = "It is proved to be the least."
-    if found is witnesses.given:
-        return proved, "That proof is the given result's, and holds if it came from this graph."
-    return (proved,)
+def _proof(found: Found) -> str:
+    return "It is proved to be the least." if found.optimal else "A smaller one may exist."
 
 
 def _priced(

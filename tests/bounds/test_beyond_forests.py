@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from contextlib import suppress
 
 import networkx as nx
 import numpy as np
@@ -124,6 +125,13 @@ def test_a_result_keeps_its_proof_only_where_that_holds(search, call):
     assert not proved(graph, [0, 1, 1, 1, 1, 1], plain)
     assert not proved(nx.path_graph(6), 1, plain)
     assert not proved(graph, 1, plain.certificate)
+    # Moving one edge keeps the size, and for some moves the certificate and its value too.
+    for old, new in itertools.product(graph.edges, nx.non_edges(graph)):
+        other = graph.copy()
+        other.remove_edge(*old)
+        other.add_edge(*new)
+        with suppress(fc.InvalidCertificate):
+            assert not proved(other, 1, plain)
 
 
 def test_learners_take_each_route():

@@ -92,7 +92,9 @@ def _stays_optimal(variables: Variables, result: Any, value: float) -> bool:
     graph = variables.graph
     if not (isinstance(result, ResultBase) and result.optimal):
         return False
-    if (result.vertices, result.edges) != (graph.n, graph.m) or not graph.n:
+    if not graph.n or result._checksum != graph.checksum():
+        return False
+    if list(result.certificate._labels) != list(graph.labels):
         return False
     theirs = vertex_weights(graph, own_weights(result.certificate, graph.labels))
     scales = theirs.astype(np.float64) / variables.weight_array().astype(np.float64)
