@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import sys
+from contextlib import suppress
+from decimal import Decimal, DecimalException, Underflow, localcontext
 from typing import TYPE_CHECKING, Any
 
 from forest_complexity._data.errors import InputError, show
@@ -60,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.certificate_file import plain_labels
     from forest_complexity._data.scalars import log_odds, positive
     from forest_complexity._io.read import describe
-    from forest_complexity.bounds.internal import rank_until_interrupted
+    from forest_complexity.bounds.internal import ranked
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
@@ -73,10 +75,17 @@ def run(arguments: argparse.Namespace) -> None:
         plain_labels(graph.labels)
     aside = sys.stderr if arguments.json or arguments.latex else sys.stdout
     print(describe(graph), file=aside, flush=True)
-    options |= {name: getattr(arguments, name) for name in ("delta", "sides", "result", "ceiling")}
     with live_progress() as on_progress:
-        ranking = rank_until_interrupted(
-            graph, c, arguments.statistic, on_progress=on_progress, **options
+        ranking = ranked(
+            graph,
+            c,
+            arguments.statistic,
+            arguments.delta,
+            arguments.sides,
+            arguments.result,
+            arguments.ceiling,
+            options | {"on_progress": on_progress},
+            keep_best=True,
         )
     try:  # neither a full disk nor a closed pipe may cost the other half of the answer
         for bound in ranking:
@@ -104,10 +113,12 @@ def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
 
     text = arguments.c
     top, slash, bottom = text.partition("/")
-    try:
-        return float(top) / (max(graph.n, 1) if bottom == "n" else float(bottom) if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        pass
+    # A float would turn 1e-400 into 0, and so give a bound with D = 0.
+    with suppress(DecimalException), localcontext() as context:
+        context.traps[Underflow] = True
+        divisor = Decimal(max(graph.n, 1) if bottom == "n" else bottom if slash else 1)
+        if divisor.is_finite():
+            return Decimal(top) / divisor
     if text == arguments.graph == "-":
         raise InputError("the graph and --c cannot both come from standard input")
     if text != "-" and not os.path.lexists(text):

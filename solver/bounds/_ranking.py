@@ -143,36 +143,26 @@ def rank(
     >>> [bound.theorem for bound in bounds.rank(nx.cycle_graph(6), 1, statistic="sum")]
     ['Janson', 'sums', 'elimination', 'forest', 'm-dependent']
     """
-    _require(statistic, delta, sides)
-    return _ranked(Witnesses(graph, c, result, options, ceiling), statistic, delta, sides)
+    return ranked(graph, c, statistic, delta, sides, result, ceiling, options, keep_best=False)
 
 
-def rank_until_interrupted(
+def ranked(
     graph: Any,
     c: Any,
     statistic: str,
-    *,
     delta: float,
     sides: int,
     result: Any,
     ceiling: float | None,
-    **options: Any,
+    options: Mapping[str, Any],
+    *,
+    keep_best: bool,
 ) -> Ranking:
-    """`rank`, but Ctrl-C gives the bounds that there are by then, and excludes the others."""
-    _require(statistic, delta, sides)
-    witnesses = Witnesses(graph, c, result, options, ceiling)
-    witnesses.keep_best = True
-    return _ranked(witnesses, statistic, delta, sides)
-
-
-def _require(statistic: Any, delta: Any, sides: Any) -> None:
+    """With ``keep_best``, Ctrl-C gives the bounds that there are by then, and excludes the rest."""
     if not isinstance(statistic, str) or statistic not in ("sum", "lipschitz"):
         raise InputError(f"statistic must be 'sum' or 'lipschitz', not {show(statistic)}")
     log_odds(delta, sides)
-
-
-def _ranked(witnesses: Witnesses, statistic: str, delta: float, sides: int) -> Ranking:
-    witnesses.ranking = True
+    witnesses = Witnesses(graph, c, result, options, ceiling, ranking=True, keep_best=keep_best)
     candidates = _candidates(witnesses, statistic)
     excluded = {x.theorem: x.obstacle for x in candidates if x.obstacle}
     waiting = [x for x in candidates if not x.obstacle]
@@ -182,7 +172,7 @@ def _ranked(witnesses: Witnesses, statistic: str, delta: float, sides: int) -> R
             rest = waiting[len(bounds) :]
             bounds.append(rest[0].make(rest[0].effort / (sum(x.effort for x in rest) or 1)))
     except KeyboardInterrupt:
-        if not (witnesses.keep_best and bounds):
+        if not (keep_best and bounds):
             raise
     excluded |= {x.theorem: _INTERRUPTED for x in waiting[len(bounds) :]}
     bounds.sort(key=lambda bound: bound.denominator)

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forest_complexity._data.certificate import Certificate
+from forest_complexity._data.elimination_certificate import EliminationCertificate, ordering_of
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.given import priced_elimination
 from forest_complexity._data.partition import Partition
@@ -27,30 +29,44 @@ if TYPE_CHECKING:
 class Witnesses:
     """Each method takes its share of the time that is left. Kernels load only when needed.
 
-    Attributes
+    Parameters
     ----------
-    given
-        The user's ``result=``, which is used in place of a search.
-    coloured
-        The colourings, once a bound has asked for them.
+    result
+        The user's certificate, which is used in place of a search.
     ranking
         Whether several bounds are wanted, so that a certificate for one is no error in another.
-    keep_best, interrupted
-        Ctrl-C raises `KeyboardInterrupt`. With ``keep_best`` a solve returns and is marked instead.
+    keep_best
+        Ctrl-C raises `KeyboardInterrupt`. With this, a solve returns and sets `interrupted`.
+
+    Attributes
+    ----------
+    coloured
+        The colourings, once a bound has asked for them.
     """
 
     def __init__(
-        self, graph: Any, c: Any, result: Any, options: Mapping[str, Any], ceiling: Any = None
+        self,
+        graph: Any,
+        c: Any,
+        result: Any,
+        options: Mapping[str, Any],
+        ceiling: Any = None,
+        *,
+        ranking: bool = False,
+        keep_best: bool = False,
     ) -> None:
         self.limits = Limits(options, result)
         self.ceiling = declared(ceiling)
         self.variables = Variables(graph, c, self.limits)
         initial = options.get("initial")
-        self.given = None if result is None else adopt(self.variables, result)
+        self._given = None if result is None else adopt(self.variables, result)
         self._initial = None if initial is None else adopt(self.variables, initial)
+        self._ranking, self._keep_best = ranking, keep_best
+        # In a ranking each search starts from what the one before it found.
         self._solved: Certificate | None = None
+        self._eliminated: EliminationCertificate | None = None
         self.coloured: Colourings | None = None
-        self.ranking = self.keep_best = self.interrupted = False
+        self.interrupted = False
 
     def as_it_stands(self) -> Certificate:
         """A forest as its own approximation."""
@@ -58,7 +74,7 @@ class Witnesses:
         return forest_of(self.variables, Partition.quotient(graph, np.arange(graph.n)))
 
     def forest(self, share: float) -> Found:
-        if found := self._usable(self.given, "forest"):
+        if found := self._usable(self._given, "forest"):
             self._solved = found.certificate
             return found
         start = self._usable(self._initial, "forest")
@@ -81,10 +97,11 @@ class Witnesses:
         """It starts from the forest, if one was found, and so is never above it."""
         graph, weights = self.variables.graph, self.variables.weights
         self._refuse_method("elimination")
-        found = self._usable(self.given, "elimination", "forest")
+        found = self._usable(self._given, "elimination", "forest")
         if found and found.theorem == "elimination":
+            self._eliminated = found.certificate
             return found
-        if found and not self.ranking:
+        if found and not self._ranking:
             return Found("elimination", priced_elimination(graph, found.certificate, weights))
         start = self._usable(self._initial, "elimination", "forest")
         starts = [x for x in (start and start.certificate, self._solved) if x is not None]
@@ -97,8 +114,9 @@ class Witnesses:
             workers=options.workers,
             initial=min(starts, key=lambda certificate: certificate.value, default=None),
             # In a ranking the listener hears of λ alone, as it could not tell the two apart.
-            on_progress=None if self.ranking else self.limits.on_progress,
+            on_progress=None if self._ranking else self.limits.on_progress,
         )
+        self._eliminated = result.certificate
         return self._finished("elimination", result)
 
     def sources(self, share: float) -> Found:
@@ -112,10 +130,11 @@ class Witnesses:
                 "the elimination bound"
             )
         self._refuse_method("sources")
-        if found := self._usable(self.given, "sources"):
+        if found := self._usable(self._given, "sources"):
             return found
         start = self._usable(self._initial, "sources")
-        blocks = best_blocks(model, self.variables.weights_with_zeros(), self.limits.share(share))
+        weights = self.variables.weights_with_zeros()
+        blocks = best_blocks(model, weights, self.limits.share(share), self._revealed(len(model)))
         return (
             start if start and start.certificate.value < blocks.value else Found("sources", blocks)
         )
@@ -142,6 +161,14 @@ class Witnesses:
             ratios = from_clocks_of_readers(variables.readers)
         return certified(variables.labels, ratios, c)
 
+    def _revealed(self, n: int) -> NDArray[np.int64] | None:
+        """Each variable's block in the elimination, if there is one. Deleted ones come last."""
+        if self._eliminated is None:
+            return None
+        variables, revealed = self.variables, np.full(n, n)
+        revealed[variables.kept] = ordering_of(self._eliminated).aligned(variables.graph).blocks
+        return revealed
+
     def _on_graph(self, c: Any, share: float) -> Ratios:
         from ._sums.independent_sets import best_on_graph
 
@@ -165,7 +192,7 @@ class Witnesses:
     def _usable(self, found: Found | None, *theorems: str) -> Found | None:
         if found is None or found.theorem in theorems:
             return found
-        if not self.ranking:
+        if not self._ranking:
             raise InputError(
                 f"the certificate is for the {found.theorem} bound, and not for the {theorems[0]} "
                 f"bound: use bounds.{found.theorem}, or via={found.theorem!r} for a learner"
@@ -173,12 +200,12 @@ class Witnesses:
         return None
 
     def _refuse_method(self, theorem: str) -> None:
-        if self.limits.options.method != "auto" and not self.ranking:
+        if self.limits.options.method != "auto" and not self._ranking:
             raise InputError(f"method= chooses how a forest is found; the {theorem} bound has none")
 
     def _finished(self, theorem: str, result: ResultBase[Any]) -> Found:
         if result.interrupted:
-            if not self.keep_best:
+            if not self._keep_best:
                 raise KeyboardInterrupt
             self.interrupted = True
         return Found(theorem, result.certificate, result.optimal)

@@ -1,5 +1,5 @@
 """What the command line may ask of the bounds. None of it is public."""
 
-from ._ranking import rank_until_interrupted
+from ._ranking import ranked
 
-__all__ = ["rank_until_interrupted"]
+__all__ = ["ranked"]

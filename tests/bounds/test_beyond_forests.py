@@ -88,6 +88,20 @@ def test_a_model_stands_for_its_graph():
     assert "sources" in bounds.rank(model.graph, c).excluded
 
 
+@pytest.mark.parametrize("shape", ["named", "discs"])
+def test_in_a_ranking_the_sources_start_from_the_elimination(shape):
+    """With no time to search, nothing else keeps them under it."""
+    rng = np.random.default_rng(0)
+    if shape == "named":
+        model = dependency.windows(60, 2, sources=True)
+    else:
+        model = dependency.discs(rng.uniform(0, 12, (60, 2)), 1, sources=True)
+    c = rng.integers(0, 4, 60)
+    given = bounds.elimination(model, c)
+    ranked = {x.theorem: x.denominator for x in bounds.rank(model, c, result=given, time_limit=0)}
+    assert ranked["sources"] <= ranked["elimination"] == given.denominator
+
+
 def test_certificates_are_priced_again_and_serve_their_own_bound(tmp_path):
     graph, c = nx.cycle_graph(6), [1, 2, 0, 4, 5, 6]
     forest, ordered = fc.solve(graph), fc.eliminate(graph)
@@ -192,6 +206,7 @@ PATH = nx.path_graph(3)
         (lambda: bounds.uniform(PATH, 0, 1, via="sums"), "^via must be"),
         (lambda: bounds.uniform(9, 0, 1, via="forest"), "^via= needs a graph"),
         (lambda: bounds.elimination(PATH, 1, method="search"), "^method="),
+        (lambda: bounds.sums(PATH, 1, result=fc.solve(PATH)), "^result= is of no use"),
         (lambda: bounds.sources(table(2, 2), [1, 2]), "^c has 2"),
         (lambda: bounds.finite_class(PATH, 0, 0, 1), "^size"),
         (lambda: bounds.finite_class(PATH, math.inf, 0, 1), "^size"),

@@ -56,6 +56,11 @@ def test_an_elimination_is_saved_and_used_again(run):
     [
         ("--c -1", "c must not be negative"),
         ("--c nan", "c must be a finite number"),
+        ("--c 1e-400", "too small"),
+        ("--c 1e-400/n", "too small"),
+        ("--c 1/1e400", "too small"),
+        ("--c 1e-99999999", "--c must be"),
+        ("--c 1/inf", "--c must be"),
         ("--c 1/0", "--c must be"),
         ("--c absent.csv", "--c must be"),
         ("--c 1 --delta 5", "delta must be"),

@@ -19,6 +19,8 @@ class Limits:
     def __init__(self, options: Mapping[str, Any], result: Any) -> None:
         """Refuse a bad option here, as some bounds never reach a solver."""
         started = clock.now()
+        if "result" in options:  # the calls that take one have taken it out
+            raise InputError("result= is of no use here: this bound rests on no partition")
         for name in options:
             if name not in _OPTIONS:
                 raise InputError(

@@ -34,13 +34,15 @@ _GRAPH_SHARE, _ELIMINATION_SHARE, _LEFTOVERS_SHARE = 0.15, 0.5, 0.3
 _TILING_SHARE = 0.2  # and as much again to check the tiles
 
 
-def best_blocks(model: Sources, weights: Any, options: Options) -> SourceBlocks:
+def best_blocks(
+    model: Sources, weights: Any, options: Options, revealed: Blocks | None = None
+) -> SourceBlocks:
     """Good blocks for these weights, checked. Ctrl-C raises `KeyboardInterrupt`."""
     amounts = vertex_weights(internal.variables_of(model), weights)
     deadline = math.inf if options.time_limit is None else clock.now() + options.time_limit
     supervisor: Supervisor[None] = Supervisor(None)
     budget = Budget(deadline, options.seed, options.workers, stop=supervisor.stop)
-    revealed = _elimination(model, amounts, budget)
+    revealed = _elimination(model, amounts, budget) if revealed is None else revealed
     found = supervisor.run(lambda: _candidates(model, amounts, revealed, budget))
     if supervisor.interrupted:
         raise KeyboardInterrupt
