@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.scalars import log_odds, real
 
-from ._form.display import figure
+from ._form.display import DIGITS, figure
 from ._form.tail import TailBound
 from ._inputs.differences import checked_range
 from ._inputs.limits import Limits
@@ -18,6 +19,8 @@ from ._inputs.values import observed
 from ._inputs.variables import read, vertices_of
 from ._theorems import sums_bound
 from ._witnesses import Witnesses
+
+_WIDTH_DIGITS = 4  # the digits that are shown, from the width's first
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,6 +34,8 @@ class Interval:
     low, high : float
         They enclose the true quantity with probability at least 1 − ``delta``.
     delta : float
+    vacuous : bool
+        Whether the interval is the whole range, and so says nothing.
     bound : TailBound
         The bound for a mean that it rests on, with the hypotheses.
 
@@ -46,19 +51,22 @@ class Interval:
     low: float
     high: float
     delta: float
+    vacuous: bool
     bound: TailBound
 
     def record(self) -> dict[str, Any]:
-        """One row for a data frame."""
+        """One row for a data frame: the estimate, the ends and the record of the bound."""
         ends = {"estimate": self.estimate, "low": self.low, "high": self.high}
-        return ends | self.bound.record(self.delta, sides=2)
+        return ends | self.bound.record(self.delta, sides=2) | {"vacuous": self.vacuous}
 
     def __repr__(self) -> str:
-        """The ends are rounded outwards."""
-        low = figure(-self.low) if self.low else "-0"
-        low = low[1:] if low.startswith("-") else f"-{low}"
+        """The ends are rounded outwards, and a narrow interval gets the digits that it needs."""
+        width, digits = self.high - self.low, DIGITS
+        if 0 < width < abs(self.estimate):
+            digits = max(DIGITS, _WIDTH_DIGITS + int(math.log10(abs(self.estimate) / width)))
+        low, high = figure(self.low, digits, ROUND_FLOOR), figure(self.high, digits)
         return (
-            f"Interval(estimate={self.estimate:.6g}, low={low}, high={figure(self.high)}, "
+            f"Interval(estimate={self.estimate:.{digits}g}, low={low}, high={high}, "
             f"delta={self.delta})"
         )
 
@@ -94,9 +102,9 @@ def mean_interval(
     mean = min(max(math.fsum(numbers.tolist()) / len(numbers), low), high)
     t = bound._deviation(delta, 2)
     ends = max(low, mean - t), min(high, mean + t)
-    if low < high and ends == (low, high):
+    if vacuous := low < high and ends == (low, high):
         warnings.warn("the interval is vacuous at this delta: it is the whole range", stacklevel=2)
-    return Interval(mean, *ends, float(delta), bound)
+    return Interval(mean, *ends, float(delta), vacuous, bound)
 
 
 def quantile_interval(
@@ -128,10 +136,10 @@ def quantile_interval(
     ordered, n, q, t = np.sort(numbers), len(numbers), float(q), bound._deviation(delta, 2)
     low = float(ordered[math.floor(n * (q - t))]) if q - t >= 0 else -math.inf
     high = float(ordered[math.ceil(n * (q + t)) - 1]) if q + t <= 1 else math.inf
-    if (low, high) == (-math.inf, math.inf):
+    if vacuous := (low, high) == (-math.inf, math.inf):
         warnings.warn("the interval is vacuous at this delta: both ends are infinite", stacklevel=2)
     estimate = min(max(float(np.quantile(ordered, q)), low), high)
-    return Interval(estimate, low, high, float(delta), bound)
+    return Interval(estimate, low, high, float(delta), vacuous, bound)
 
 
 def _observe(

@@ -29,6 +29,27 @@ def test_a_mean_is_the_estimate_and_the_two_sided_deviation():
         assert "low=0, high=1" in repr(bounds.mean_interval([0, 1, 1], ABC, 0, 1))
 
 
+def test_a_record_is_vacuous_when_the_interval_is():
+    """Half the range either side of the middle is enough for that."""
+    values = [0, 1] * 6
+    for n, vacuous in [(12, True), (120, False)]:
+        sample, graph = values * (n // 12), nx.path_graph(n)
+        assert bounds.mean_interval(sample, graph, 0, 1).record()["vacuous"] is vacuous
+        assert bounds.quantile_interval(sample, graph, 0.5).record()["vacuous"] is vacuous
+
+
+@pytest.mark.parametrize(
+    ("low", "shown"),
+    [
+        (1e6, "1000000.5, low=1000000.307, high=1000000.693,"),
+        (-1, "-0.5, low=-0.692065, high=-0.307935,"),
+    ],
+)
+def test_printed_ends_are_rounded_outwards_and_show_the_width(low, shown):
+    interval = bounds.mean_interval([low, low + 1] * 50, nx.cycle_graph(100), low, low + 1)
+    assert shown in repr(interval)
+
+
 @pytest.mark.parametrize(
     ("q", "ends"), [(0.5, (458, 543)), (0.01, (-math.inf, 53)), (0.99, (948, math.inf))]
 )
@@ -37,6 +58,14 @@ def test_a_quantile_runs_between_order_statistics(q, ends):
     interval = bounds.quantile_interval(values, nx.empty_graph(1000), q)
     assert (interval.low, interval.high) == ends
     assert interval.estimate == np.quantile(values, q)
+
+
+def test_a_filtered_frame_keeps_its_rows_apart():
+    frame = pd.DataFrame({"user": np.arange(300) // 2, "score": np.arange(300)})[::3]
+    model = dependency.groups(frame.user, sources=True)
+    assert bounds.mean_interval(frame.score[::-1], model, 0, 300).estimate == frame.score.mean()
+    with pytest.raises(fc.InputError, match="vertex 3 is missing"):
+        bounds.mean_interval(frame.score.where(frame.score != 3), model, 0, 300)
 
 
 def test_values_are_matched_by_label():
@@ -53,7 +82,7 @@ def test_values_are_matched_by_label():
         ([0, None, 1], "'b' is missing"),
         (np.array([0, 1, np.nan]), "'c' is missing"),
         (np.ma.array([0, 1, 1], mask=[1, 0, 0]), "'a' is missing"),
-        (pd.Series({"c": pd.NA, "a": 0, "b": 0}, dtype="Int64"), "'c' has no usable"),
+        (pd.Series({"c": pd.NA, "a": 0, "b": 0}, dtype="Int64"), "'c' is missing"),
         ({"a": 0, "c": 1}, "'b' is missing"),
         ({"a": 0, "b": 0, "c": 1, "d": 1}, "'d' is not a vertex"),
         (pd.Series([0, 0, 0, 1], list("abcb")), "'b' is repeated"),

@@ -10,6 +10,8 @@ from fractions import Fraction
 
 Value = int | float | Fraction
 
+DIGITS = 6
+
 _MACROS = {
     "α": "alpha",
     "β": "beta",
@@ -52,10 +54,10 @@ def _mathematics(formula: str) -> str:
     return formula.translate(_SYMBOLS)
 
 
-def figure(value: Value) -> str:
-    """Six digits, rounded up so that a quoted inequality still holds. Exact values stay exact."""
+def figure(value: Value, digits: int = DIGITS, rounding: str = ROUND_CEILING) -> str:
+    """A few digits, rounded up so that a quoted inequality still holds. Exact values stay exact."""
     if isinstance(value, int) or (isinstance(value, Fraction) and value.denominator < 1000):
         return str(value)
     # Going through 14 digits first keeps the noise in a float's last bits from being rounded up.
-    digits = Decimal(f"{float(value):.14g}")
-    return f"{float(Context(prec=6, rounding=ROUND_CEILING).plus(digits)):.6g}"
+    clean = Decimal(f"{float(value):.{max(digits, 14)}g}")
+    return f"{float(Context(prec=digits, rounding=rounding).plus(clean)):.{digits}g}"

@@ -66,9 +66,10 @@ def _in_vertex_order(values: Any, vertices: LabelledGraph) -> Any:
 def _number(value: Any, label: object) -> float:
     if isinstance(value, bool | np.bool_) or (isinstance(value, float) and math.isfinite(value)):
         return float(value)
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        raise InputError(f"values: the value of vertex {show(label)} is missing ({show(value)})")
     try:
         return real(value, "it")
     except InputError as error:
-        raise InputError(f"values: vertex {show(label)} has no usable value: {error}") from None
+        fault = f"vertex {show(label)} has no usable value: {error}"
+        if show(value) in ("None", "nan", "<NA>"):  # the last is pandas' own
+            fault = f"the value of vertex {show(label)} is missing ({show(value)})"
+        raise InputError(f"values: {fault}") from None
