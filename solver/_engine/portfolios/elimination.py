@@ -5,11 +5,12 @@ from forest_complexity._core.component import Component
 from forest_complexity._core.pricing import rooted_tree
 from forest_complexity._exact import elimination as exact
 from forest_complexity._exact.elimination import MOST_TINY, solve_tiny
+from forest_complexity.heuristics.elimination import search
 from forest_complexity.heuristics.tree_layering import first_answer
 
-from . import auto
-
 __all__ = ["MOST_TINY", "begin", "run", "solve_tiny"]
+
+_ALWAYS_EXACT = 16  # vertices
 
 
 def begin(component: Component, budget: Budget) -> None:
@@ -19,13 +20,10 @@ def begin(component: Component, budget: Budget) -> None:
 
 
 def run(component: Component, budget: Budget) -> None:
-    if component.graph.n <= 16:
+    if component.graph.n > _ALWAYS_EXACT:
+        search.run(component, budget)
+    else:
         exact.run(component, budget)
-        return
-    forest = Component(component.graph, component.given)
-    first_answer(forest)
-    auto.run(forest, budget)
-    _offer_forest(component, forest)
 
 
 def _offer_forest(component: Component, forest: Component) -> None:
