@@ -79,7 +79,7 @@ def run(task: Task) -> Answer:
             options = row.time_limit, row.seed, row.workers
             result = solve(graph, method, weights, *options, memory_limit=row.memory_limit)
         value = check(graph, result.certificate, weights)
-    except (Exception, SystemExit, KeyboardInterrupt) as error:
+    except BaseException as error:
         return Answer(row.failed(cause(error) + (_line_of(error) if task.function else "")))
     if result.interrupted:
         return Answer(row.failed("interrupted"))

@@ -29,6 +29,9 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    if sys.platform != "win32":  # a fork that held the pipe open would hide this worker's death
+        pipe = _messages.fileno()
+        os.register_at_fork(after_in_child=lambda: os.dup2(0, pipe))
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:

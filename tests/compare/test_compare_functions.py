@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
@@ -32,6 +33,8 @@ def moody(graph, weights, seed, time_limit):
     if len(graph) == 5:
         sys.exit(3)
     if len(graph) == 6:
+        if sys.platform != "win32" and os.fork() == 0:  # as a pool of processes would
+            time.sleep(1000)
         os.abort() if sys.platform == "win32" else os.kill(os.getpid(), 9)
     if len(graph) == 7:
         input()
