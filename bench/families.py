@@ -21,7 +21,7 @@ status = script()
 print(harness.peak_megabytes(), file=sys.stderr)
 sys.exit(status)
 """
-LARGEST = int(os.environ.get("LARGEST", 100_000))
+LARGEST = int(os.environ.get("LARGEST", 10_000))
 
 
 def seven() -> None:
@@ -33,7 +33,7 @@ def seven() -> None:
 
 
 def growth() -> None:
-    """random graphs of 7 vertices, up to $LARGEST (100,000), and the cost of each further one"""
+    """random graphs of 7 vertices, up to $LARGEST (10,000), and the cost of each further one"""
     generator = random.Random(0)
     tabulate([nx.path_graph(7)])
     print(f"{'graphs':>8}{'seconds':>9}{'MB':>7}{'ms a graph':>12}{'kB a graph':>12}")
