@@ -3,7 +3,16 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import (
+    Collection,
+    Container,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    MappingView,
+    Set,
+)
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -85,24 +94,48 @@ def unused_name(stem: str, taken: Container[str], number: int = 2) -> str:
 def _named(graphs: Any) -> Iterator[tuple[str | None, Any]]:
     if isinstance(graphs, Mapping) and not _lists_neighbours(graphs):
         items: Iterable[tuple[str | None, Any]] = ((str(k), x) for k, x in graphs.items())
-    elif isinstance(graphs, Set):
-        items = ((None, graph) for graph in sorted(graphs, key=str))
+    elif isinstance(graphs, Set) and not isinstance(graphs, MappingView):
+        items = map(_with_name, sorted(graphs, key=str))
     elif isinstance(graphs, list | tuple):
-        items = ((None, graph) for graph in graphs)
+        items = map(_with_name, graphs)
     else:
         items = [(None, iter(graphs) if _holds_graphs(graphs) else graphs)]
     for name, item in items:
-        if not isinstance(item, Iterator):
+        if not (isinstance(item, Iterator) or _lists_graphs(item)):
             yield name, item
             continue
-        for number, graph in enumerate(item, start=1):
-            yield name and f"{name}/{number}", _compact(graph)
+        for number, (own_name, graph) in enumerate(map(_with_name, item), start=1):
+            yield f"{name}/{own_name or number}" if name else own_name, _compact(graph)
+
+
+def _with_name(item: Any) -> tuple[str | None, Any]:
+    """A pair, as `zip`, `enumerate` or ``items`` makes it, is a name and a graph."""
+    if type(item) is tuple and len(item) == 2 and _is_graph(item[1]):
+        return str(item[0]), item[1]
+    return None, item
+
+
+def _is_graph(item: Any) -> bool:
+    """Whether it is plainly a graph, and no vertex's label."""
+    if isinstance(item, str):
+        return internal.is_name(item) or ("." in item and os.path.isfile(item))  # noqa: PTH113
+    return (
+        isinstance(item, os.PathLike | Mapping)
+        or getattr(item, "ndim", 0) == 2
+        or _of_library(item)
+    )
+
+
+def _of_library(item: Any) -> bool:
+    return any(x.__module__.partition(".")[0] in _GRAPH_LIBRARIES for x in type(item).__mro__)
+
+
+def _lists_graphs(item: Any) -> bool:
+    return isinstance(item, list | tuple) and bool(item) and all(map(_is_graph, item))
 
 
 def _holds_graphs(item: Any) -> bool:
-    if isinstance(item, str | bytes | Mapping) or not np.iterable(item):
-        return False
-    if _GRAPH_LIBRARIES & {kind.__module__.partition(".")[0] for kind in type(item).__mro__}:
+    if isinstance(item, str | bytes | Mapping) or not np.iterable(item) or _of_library(item):
         return False
     is_table = getattr(item, "ndim", 1) == 2
     return not (is_table or getattr(getattr(item, "index", None), "nlevels", 1) == 2)
@@ -124,7 +157,11 @@ def _compact(item: Any) -> Any:
 
 
 def _lists_neighbours(graph: Mapping[Any, Any]) -> bool:
-    return bool(graph) and all(isinstance(x, list | tuple | Set) for x in graph.values())
+    """Whether the mapping is one graph, and not names for graphs or for lists of them."""
+    if not (graph and all(isinstance(x, list | tuple | Set) for x in graph.values())):
+        return False
+    names_a_key = any(isinstance(x, str) and x in graph for row in graph.values() for x in row)
+    return names_a_key or not all(map(_lists_graphs, graph.values()))
 
 
 def _expand(name: str | None, item: Any, own: Set[Path], position: int) -> list[Source]:

@@ -122,6 +122,22 @@ def test_any_iterable_holds_graphs():
     assert [bool(row.error) for row in compare(iter([7, "path:2"])).rows] == [True, False]
 
 
+def test_pairs_name_their_graphs_and_a_dict_may_hold_families():
+    paths = [nx.path_graph(2), nx.path_graph(4)]
+    for graphs, names in [
+        (zip("ab", paths, strict=True), ["a", "b"]),
+        ({"b": paths[0], "a": "path:4"}.items(), ["b", "a"]),
+        (list(enumerate(paths)), ["0", "1"]),
+        ({"short": paths}, ["short/1", "short/2"]),  # a networkx graph could also be a label
+        ({"a": ["path:2"], "b": ["path:4"]}, ["a/1", "b/1"]),
+    ]:
+        assert [(x.graph, x.vertices) for x in compare(graphs).rows] == [
+            (names[0], 2),
+            (names[1], 4),
+        ]
+    assert compare({"kite": ["karate"], "karate": ["kite"]}).rows[0].edges == 1
+
+
 @pytest.mark.parametrize("write", [nx.to_graph6_bytes, nx.to_sparse6_bytes])
 @pytest.mark.parametrize("header", [False, True])
 def test_a_file_of_many_graphs_has_a_row_for_each_line(write, header, tmp_path, monkeypatch):
