@@ -31,8 +31,9 @@ from forest_complexity.instances import internal
 
 SLACK_SECONDS, SLACK_FRACTION = 0.3, 0.1
 SHORTEST_LIMIT = 0.2  # seconds
-FIRST_ANSWERS_A_LIMIT = 1.5
-LONG_LIMIT = 5  # times the short one, for a call that Ctrl-C will end
+# A limit is longer by a factor from this range, so that limits end in every phase of a method.
+STRETCH = 1.2, 4.0
+LONG_LIMIT = 10  # times the moment of Ctrl-C
 TIMER = signal.ITIMER_REAL, signal.SIGALRM
 
 # Trees, meshes, hubs, many components, dense graphs and cliques.
@@ -72,7 +73,14 @@ class Case:
     def first_elimination(self) -> float:
         return timed(lambda: fc.eliminate(self.graph, self.weights, time_limit=0))
 
+    @cached_property
+    def first_blocks(self) -> float:
+        model = self.sources
+        return timed(lambda: fc.bounds.sources(model, self.c, time_limit=0))
+
     def first_answer(self, call: str) -> float:
+        if call == "bounds.sources":
+            return self.first_blocks
         if call == "bounds.rank":
             return self.first_forest + self.first_elimination
         on_gamma = call in ("eliminate", "bounds.elimination")
@@ -119,12 +127,12 @@ def timed(work: Callable[[], Any]) -> float:
     return clock.now() - started
 
 
-def short_limit(call: str, case: Case) -> float:
-    return max(SHORTEST_LIMIT, FIRST_ANSWERS_A_LIMIT * case.first_answer(call))
+def short_limit(call: str, case: Case, where: str) -> float:
+    return max(SHORTEST_LIMIT, case.first_answer(call)) * random.Random(where).uniform(*STRETCH)
 
 
 def overrun(call: str, case: Case, where: str) -> Delay:
-    limit, started = short_limit(call, case), clock.now()
+    limit, started = short_limit(call, case, where), clock.now()
     answer = CALLS[call](case, limit)
     seconds = clock.now() - started
     if isinstance(answer, fc.Result):  # `eliminate` has just run the same check, which is slow
@@ -135,13 +143,12 @@ def overrun(call: str, case: Case, where: str) -> Delay:
 
 def wait(call: str, case: Case, where: str) -> Delay:
     """Raise what Ctrl-C does at a random moment. A call that ends before it has a wait under 0."""
-    limit, (timer, number) = short_limit(call, case), TIMER
-    moment = limit * random.Random(where).uniform(0.3, 1)
+    moment, (timer, number) = short_limit(call, case, where) / 2, TIMER
     signal.signal(number, signal.default_int_handler)
     started = clock.now()
     try:
         signal.setitimer(timer, moment)
-        CALLS[call](case, LONG_LIMIT * limit)
+        CALLS[call](case, LONG_LIMIT * moment)
     except KeyboardInterrupt:
         pass
     finally:
@@ -158,8 +165,6 @@ def sweep(name: str, calls: list[str], full: bool) -> Iterator[tuple[str, Delay]
         turn = random.Random(name + call).randrange(2)
         for shift, measure in enumerate((overrun, wait)):
             for case in cases if full else [cases[(turn + shift) % 2]]:
-                if call == "bounds.sources":
-                    assert case.sources is not None  # built before the clock starts
                 where = f"{call} on {name}{'' if case.weights is None else ', weighted'}"
                 try:
                     yield measure.__name__, measure(call, case, where)

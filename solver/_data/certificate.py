@@ -1,7 +1,7 @@
 """The certificate (φ, F, λ)."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -81,8 +81,10 @@ class Certificate(CertificateBase):
     def __repr__(self) -> str:
         if _is_packed(self):
             vertices, bags = len(self._partition.labels), len(self._partition.nodes)
-        else:
+        elif isinstance(self.phi, Sized) and isinstance(self.forest, Sized):
             vertices, bags = len(self.phi), len(self.forest)
+        else:
+            return f"Certificate({show(self.phi)}, {show(self.forest)}, {show(self.value)})"
         return f"Certificate(value={self.value}, vertices={vertices}, bags={bags})"
 
     def save(self, path: FilePath) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import sys
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from .errors import InputError, InvalidCertificate, show
 from .files import FilePath, write_atomically
 from .graph import LabelledGraph
 from .partition import Ordering, Partition, grouped
+from .scalars import as_float
 from .weights import Number, Weights, vertex_weights
 
 _FOREST = "forest-complexity certificate"
@@ -28,6 +30,7 @@ _VERSION = 1  # of both formats
 _MOST_BYTES = 500 * 10**6
 _DEEPEST_LABEL = 32
 _BLOCK = 2**20
+_LARGEST_FLOAT = sys.float_info.max
 
 
 class Claims(NamedTuple):
@@ -124,8 +127,8 @@ def _plain(part: Any, label: Any, room: int) -> Hashable:
 def _plain_value(value: Any) -> Number:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
-    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
-        return float(value)
+    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= _LARGEST_FLOAT:
+        return as_float(value)
     raise InputError(f"the value must be a finite number, not {show(value)}")
 
 
@@ -158,7 +161,7 @@ def _read(path: Path) -> bytearray:
 
 def _parse(data: bytes | bytearray) -> Any:
     try:
-        return json.loads(data, object_pairs_hook=_object)
+        return json.loads(data, object_pairs_hook=_object, parse_float=_float)
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -171,6 +174,14 @@ def _parse(data: bytes | bytearray) -> Any:
     except ValueError:
         cause = "it has an integer of thousands of digits"
     raise InputError(f"cannot read the certificate: {cause}")
+
+
+def _float(text: str) -> float:
+    """Weights of 1e-400 must not pass for 0, which would make a value of 0 valid."""
+    number = float(text)
+    if number or not text.lower().partition("e")[0].strip("-0."):
+        return number
+    return math.copysign(math.ulp(0), number)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

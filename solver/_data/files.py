@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, show
 
 FilePath = str | os.PathLike[str]
 
@@ -59,6 +59,8 @@ def _draft_for(path: FilePath) -> Path | None:
 
 @contextmanager
 def _errors_naming(path: FilePath) -> Iterator[None]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a file is written to a path, not to {show(path)}")
     try:
         yield
     except (OSError, ValueError) as error:

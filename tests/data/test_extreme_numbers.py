@@ -42,3 +42,23 @@ def test_single_numbers_beyond_floats(kind):
 def test_a_signalling_nan_is_refused(validate):
     with pytest.raises(fc.InputError, match="sNaN"):
         validate(Decimal("sNaN"), 1)
+
+
+@pytest.mark.parametrize(("weight", "cause"), [("1e-400", "too small"), ("-1E-400", "negative")])
+def test_a_certificates_tiny_weight_does_not_load_as_zero(weight, cause, tmp_path):
+    path = tmp_path / "c.json"
+    fc.certify(nx.path_graph(1), [[0]], [0]).save(path)
+    text = path.read_text()
+    path.write_text(text.replace('"weights": [[0]]', '"weights": [[0.00e-400]]'))
+    assert fc.check(nx.path_graph(1), path) == 0
+    path.write_text(text.replace('"weights": [[0]]', f'"weights": [[{weight}]]'))
+    with pytest.raises(fc.InputError, match=cause):
+        fc.check(nx.path_graph(1), path)
+
+
+def test_a_senseless_certificate_gives_no_bare_error(tmp_path):
+    assert repr(fc.Certificate(None, None, 9)) == "Certificate(None, None, 9)"
+    with pytest.raises(fc.InputError, match="finite number"):
+        fc.Certificate({0: 0}, nx.empty_graph(1), Fraction(10**400)).save(tmp_path / "c.json")
+    with pytest.raises(fc.InputError, match="not to None"):
+        fc.Certificate({0: 0}, nx.empty_graph(1), 1).save(None)

@@ -53,6 +53,7 @@ def test_labels_that_hold_the_separator_or_look_like_headings(read):
         ("0,a\n1,a\n2,b\n3,c\n4,b\n", "line 1: '0' is not a vertex"),
         ("0,9\n1,1\n2,2\n3,3\n4,2\n", "line 1: '0' is not a vertex"),
         ("1,a\n2,b\n3,c\n4,b\n2,c\n", "line 5: vertex '2' is repeated"),
+        ("bag\n0\n1\n2\n1\n", "no row has a vertex, such as 1, and then its bag"),
         ("1,a\n2,\n3,c\n4,b\n", "line 2: vertex '2' has no bag"),
         ("1,a\n2,NA\n3,c\n4,b\n", "line 2: vertex '2' has no bag"),
         ("1,a,x\n2,b,x\n3,c,y\n4,b,y\n", "line 1: .* head one 'bag'"),

@@ -57,7 +57,12 @@ def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
 
 def _label_and_bag(rows: list[Row], sheet: Sheet, finder: LabelFinder) -> list[Row]:
     """The rows below any titles and header, as a label and then its bag."""
-    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, finder)), 0)
+    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, finder)), None)
+    if start is None:
+        if not finder.labels:
+            return rows
+        example = show(finder.labels[0])
+        raise sheet.text.error(None, f"no row has a vertex, such as {example}, and then its bag")
     header = trimmed(rows[start - 1][1]) if start else []
     data = rows[start:]
     named = [i for i, heading in enumerate(header) if _BAG_HEADING.fullmatch(heading)]
