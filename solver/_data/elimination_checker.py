@@ -7,7 +7,7 @@ the rims of all components that it meets.
 
 from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from .partition import Ordering
 from .weights import Number, Weights
 
 Weigh = Callable[[Collection[int]], int]
+
+_NO_RIM: set[int] = set()  # what all but the roots hold
 
 
 @collector_paused()
@@ -59,14 +61,17 @@ def _lengths(graph: LabelledGraph, blocks: NDArray[np.integer], weigh: Weigh) ->
     pieces = np.flatnonzero(piece_of == np.arange(graph.n))
     later_vertices = _lists(pieces, piece_of[early], late)
     earlier_pieces = _lists(pieces, piece_of[late], piece_of[early])
-    revealed = _Revealed(graph.n, weigh)
     starts = np.flatnonzero(np.diff(blocks, prepend=-1, append=-1))
-    spans = zip(pairwise(starts.tolist()), pairwise(pieces.searchsorted(starts)), strict=True)
-    for (first, last), (i, j) in spans:
-        block, own = set(range(first, last)), pieces[i:j].tolist()
-        for piece in own:
-            revealed.add(piece, next(later_vertices), next(earlier_pieces))
-        yield weigh(block) + revealed.rim_weight(own, block)
+    counts = np.diff(pieces.searchsorted(starts)).tolist()  # of the pieces in each block
+    revealed = _Revealed(graph.n, weigh)
+    # Taking an item from this reveals the next piece.
+    roots = map(revealed.add, pieces.tolist(), later_vertices, earlier_pieces)
+    for (first, last), count in zip(pairwise(starts.tolist()), counts, strict=True):
+        block = {first} if last - first == 1 else set(range(first, last))
+        if count == 1:
+            yield weigh(block) + revealed.drop(next(roots), block)
+        else:
+            yield weigh(block) + revealed.drop_from_all(list(islice(roots, count)), block)
 
 
 def _lists(
@@ -86,8 +91,8 @@ class _Revealed:
     def __init__(self, n: int, weigh: Weigh) -> None:
         self.weigh = weigh
         self.parent = list(range(n))
-        self.rims: dict[int, set[int]] = {}
-        self.loads: dict[int, int] = {}  # the weight of each rim
+        self.rims = [_NO_RIM] * n
+        self.loads = [0] * n  # the weight of each rim
 
     def find(self, piece: int) -> int:
         parent = self.parent
@@ -96,30 +101,39 @@ class _Revealed:
             piece = parent[piece]
         return piece
 
-    def add(self, piece: int, later_vertices: list[int], earlier_pieces: list[int]) -> None:
-        """Reveal a piece. The smaller rim joins the larger, so a hub's is never copied."""
-        rims, root = self.rims, piece
+    def add(self, piece: int, later_vertices: list[int], earlier_pieces: list[int]) -> int:
+        """Reveal a piece, and return its root.
+
+        The smaller rim joins the larger, so a hub's is never copied.
+        """
+        rims, loads, root = self.rims, self.loads, piece
         rim = set(later_vertices)
         load = self.weigh(rim)
-        for other in set(map(self.find, earlier_pieces)):
-            other_rim, other_load = rims.pop(other), self.loads.pop(other)
+        for earlier in earlier_pieces:
+            if (other := self.find(earlier)) == root:
+                continue
+            other_rim, other_load = rims[other], loads[other]
             if len(other_rim) > len(rim):
                 root, other, rim, other_rim, load = other, root, other_rim, rim, other_load
             other_rim = other_rim - rim
             rim |= other_rim
             load += self.weigh(other_rim)
-            self.parent[other] = root
-        rims[root], self.loads[root] = rim, load
+            self.parent[other], rims[other] = root, _NO_RIM
+        rims[root], loads[root] = rim, load
+        return root
 
-    def rim_weight(self, pieces: list[int], block: set[int]) -> int:
-        """Take the block out of the rims of its components, and weigh their union."""
-        rims, loads, roots = self.rims, self.loads, set(map(self.find, pieces))
+    def drop(self, root: int, block: set[int]) -> int:
+        """Take the block out of a component's rim, and weigh what is left."""
+        if gone := self.rims[root] & block:
+            self.rims[root] -= gone
+            self.loads[root] -= self.weigh(gone)
+        return self.loads[root]
+
+    def drop_from_all(self, pieces: list[int], block: set[int]) -> int:
+        """Take the block out of the rims of its pieces' components, and weigh their union."""
+        rims, roots = self.rims, set(map(self.find, pieces))
         for root in roots:
-            if gone := rims[root] & block:
-                rims[root] -= gone
-                loads[root] -= self.weigh(gone)
-        if len(roots) == 1:
-            return loads[root]
+            self.drop(root, block)
         largest = max(roots, key=lambda root: len(rims[root]))
-        others = set().union(*(rims[root] for root in roots if root != largest))
-        return loads[largest] + self.weigh(others - rims[largest])
+        others = set().union(*[rims[root] for root in roots if root != largest])
+        return self.loads[largest] + self.weigh(others - rims[largest])
