@@ -9,9 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import geopandas
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+from libpysal import examples, weights
 from PIL import Image
 
 import forest_complexity as fc
@@ -45,6 +47,14 @@ def partition_large() -> Any:
     return fc.plot.partition(fc.instances.load(name), fc.instances.certificate(name))[0]
 
 
+def partition_map() -> Any:
+    frame = geopandas.read_file(examples.get_path("G_utm.shp"))
+    axes = plt.subplots(1, 2, figsize=(7.6, 4), layout="constrained")[1]
+    return fc.plot.partition(
+        weights.Rook.from_dataframe(frame, use_index=True), pos=frame, axes=axes
+    )[0]
+
+
 def history() -> Any:
     return fc.plot.history(fc.solve(fc.instances.load("delaunay:200"), time_limit=10))
 
@@ -54,22 +64,22 @@ def methods() -> Any:
 
 
 def tails() -> Any:
-    graph = fc.instances.load("grid:32x32")
-    return fc.plot.tails(fc.bounds.rank(graph, 1 / len(graph), statistic="sum"))
+    model = fc.dependency.moving_average(fc.instances.load("grid:32x32"), 1, sources=True)
+    return fc.plot.tails(fc.bounds.rank(model, 1 / len(model), statistic="sum"))
 
 
-def survey_tail() -> Any:
+def map_interval() -> Any:
     """The tutorial's own code draws this one, and prints the page's numbers."""
     page = (IMAGES.parent / "tutorial.md").read_text("utf-8")
     names: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)), names)
-    return names["axes"]
+    return names["left"]
 
 
 FIGURES: dict[str, Callable[[], Any]] = {
     draw.__name__.replace("_", "-"): draw
-    for draw in (partition, partition_large, history, methods, tails, survey_tail)
+    for draw in (partition, partition_large, partition_map, history, methods, tails, map_interval)
 }
 
 

@@ -1,7 +1,7 @@
 """Tail bounds side by side."""
 
 from collections.abc import Iterable, Mapping
-from itertools import cycle
+from itertools import chain, cycle
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +61,8 @@ def tails(
     reach = 1.03 * _reach(ends, vacuous)
     lines = []
     # Bounds often coincide, and dashes let the one below show.
-    for (_, bound), end, style in zip(labelled, ends, cycle(["-", "--", "-.", ":"])):
+    styles = chain(["-"], cycle(["--", "-.", ":"]))
+    for (_, bound), end, style in zip(labelled, ends, styles, strict=False):
         # Each curve gets its own points, as one may fall a thousand times sooner than another.
         x = np.r_[0, np.linspace(bound.offset, end, 200), end + 1e-9 * reach]
         lines += ax.plot(x, np.maximum(bound.tail(x), down_to / 10), linestyle=style)
