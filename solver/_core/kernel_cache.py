@@ -1,11 +1,14 @@
 """numba's cache on disk, made so that no fault of it can fail a solve."""
 
 import logging
+import pickle
+import zlib
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
 from . import clock
@@ -13,8 +16,22 @@ from . import clock
 ADVICE = "Set NUMBA_CACHE_DIR to a writable folder to keep them."
 
 
+class _WithChecksum(CompileResultCacheImpl):
+    """Damaged machine code would crash, or prove a false bound. zlib verifies what it unpacks."""
+
+    def reduce(self, compiled: Any) -> bytes:
+        return zlib.compress(dumps(super().reduce(compiled)), level=1)
+
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        if isinstance(payload, bytes):  # numba's own format is a tuple
+            payload = pickle.loads(zlib.decompress(payload))
+        return super().rebuild(target_context, payload)
+
+
 class KernelCache(FunctionCache):
     """A kernel that cannot be loaded is compiled again. One that cannot be saved runs unsaved."""
+
+    _impl_class = _WithChecksum
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with clock.paused():

@@ -35,12 +35,20 @@ def full_disk(*arguments):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+def cut_short(data):
+    return data[: len(data) // 2]
+
+
+def with_a_hole(data):
+    return data[:300] + bytes(500) + data[800:]
+
+
 @pytest.mark.parametrize("ending", ["nbi", "nbc"])
-@pytest.mark.parametrize("kept", [0, 0.5])
-def test_a_truncated_file_is_compiled_again_and_mended(fresh, tmp_path, ending, kept):
+@pytest.mark.parametrize("damage", [lambda data: b"", cut_short, with_a_hole])
+def test_a_damaged_file_is_compiled_again_and_mended(fresh, tmp_path, ending, damage):
     fresh()(1)
     (file,) = tmp_path.rglob(f"*.{ending}")
-    file.write_bytes(file.read_bytes()[: int(kept * file.stat().st_size)])
+    file.write_bytes(damage(file.read_bytes()))
     assert fresh()(4) == 8
     mended = fresh()
     assert (mended(5), mended.stats.cache_hits.total()) == (10, 1)
