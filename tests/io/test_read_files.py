@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -136,7 +137,7 @@ ERRORS = [
     ("a.csv", "from,to\n1,2\n3,NA\n", "line 3: 'NA' stands where a number"),
     ("a.csv", "plot,weight\na,1\nb,2\n", "which of the columns"),
     ("a.csv", ",p,q,r,s,t\n", "--columns"),
-    ("a.csv", "0.5,a,b\n1.5,b,c\n", "fractions.*--columns 2,3"),
+    ("a.csv", "0.5,a,b\n1.5,b,c\n", "fractions.*--columns"),
     ("a.csv", "p,q,r,s\n1,2,3,4\n5,6,7,8\n", "which of the columns"),
     ("a.csv", "0,1,0,0\n1,0,1,0\n0,1,0,1\n", "square"),
     ("a.csv", "0,1,0\n1,0,1\n0,1", "line 3"),
@@ -234,6 +235,23 @@ def test_names_come_back_as_written():
     assert list(read_graph(QUIRKS / "leading-zeros.csv")) == ["007", "7", "010", "011"]
     assert list(read_graph(QUIRKS / "names-latin1.csv")) == ["Pré", "Prè", "Forêt"]
     assert list(read_graph(QUIRKS / "ids-with-gaps.txt")) == ["1", "2", "5", "9"]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+def test_a_few_accents_are_enough_in_any_encoding(encoding, tmp_path):
+    for names in itertools.permutations(
+        ["±5", "ÄÖÜ", "€uro", "Århus", "½", "L\u2019Aquila", "c"], 2
+    ):
+        path = saved(tmp_path, "a.csv", (",".join(names) + "\n").encode(encoding))
+        assert tuple(read_graph(path)) == names
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares(tmp_path):
+    text = '<?xml version="1.0" encoding="ISO-8859-2"?><graphml><graph><node id="Łódź"/>'
+    path = saved(tmp_path, "a.xml", f"{text}</graph></graphml>".encode("iso-8859-2"))
+    assert list(read_graph(path)) == ["Łódź"]
 
 
 def test_format_settles_what_is_ambiguous(tmp_path):

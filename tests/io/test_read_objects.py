@@ -2,6 +2,7 @@
 
 import copy
 import io
+import re
 
 import igraph
 import networkx as nx
@@ -126,3 +127,17 @@ def test_tables(table, expected):
 def test_error(graph, cause):
     with pytest.raises(InputError, match=cause):
         as_labelled(graph)
+
+
+@pytest.mark.parametrize("format", ["csr", "csc", "coo", "lil", "dok", "bsr"])
+def test_the_advice_on_stored_zeros_works(format, caplog):
+    stored = sparse.coo_array(([0.0, 1.0], ([0, 1], [1, 2])), shape=(3, 3))
+    names = {"matrix": stored.asformat(format)}
+    assert edges(names["matrix"]) == [(1, 2)]
+    exec(re.search(r"matrix( =|\.data).*= 1", caplog.text)[0], names)
+    assert edges(names["matrix"]) == [(0, 1), (1, 2)]
+
+
+def test_zeros_on_a_stored_diagonal_are_warned_of(caplog):
+    assert edges(sparse.dia_array(([[9, 0, 1]], [1]), shape=(3, 3))) == [(1, 2)]
+    assert "1 zeros" in caplog.text

@@ -108,7 +108,9 @@ def _is_metis(text: Text, rows: list[list[str]]) -> bool:
     if odd := sum(len(fields) != len(header) for fields in body):
         if not all(is_whole(word) for fields in body for word in fields):
             return False
-        return 2 * odd > len(rows) or _reads(read_metis, text)
+        # In a list of neighbours each row begins with another vertex.
+        listed = len({fields[0] for fields in rows}) == len(rows)
+        return (2 * odd > len(rows) and not listed) or _reads(read_metis, text)
     n = int(header[0])
     if not (0 < n < text.last_line() < n + 100 and _reads(read_metis, text)):
         return False

@@ -1,4 +1,4 @@
-"""Other programs' formats, which are not read. Many would pass for an edge list of another graph."""
+"""Other programs' formats, which are not read. Many would pass for the edges of another graph."""
 
 import re
 from itertools import islice
@@ -26,6 +26,7 @@ _LIKELY = {
     "JSON": rb'\s*+(\[\s*+[\[{"\]]|\{\s*+["{}])',
     "DOT": rb'\s*+(strict\s+)?(di)?graph\b[\w" \t]*+\s*+\{',
 }
+_FRACTION = re.compile(r"\d+\.\d+")
 _SUFFIXES = ("sif", "tgf", "hgr", "json", "dot", "lgl")
 
 
@@ -37,7 +38,8 @@ def refuse_foreign(text: Text, suffix: str, said: bool) -> None:
             raise _unsupported(text, kind)
     lines = (line.split() for _, line in text.lines())
     rows = list(islice(filter(None, lines), _TOP_ROWS))
-    if _is_multiline([words for words in rows if not words[0].startswith("#")]):
+    plain = (" ".join(words) for words in rows if not words[0].startswith("#"))
+    if _is_multiline([re.split("[ ,;|]+", line) for line in plain]):
         raise _unsupported(text, "a multi-line adjacency list")
     if _is_lgl(rows):
         raise _unsupported(text, "LGL")
@@ -53,11 +55,12 @@ def _unsupported(text: Text, kind: str, hint: str = "") -> InputError:
 
 
 def _is_multiline(rows: list[list[str]]) -> bool:
-    """A vertex and a count, and then a line for each neighbour: its name, and perhaps ``{…}``."""
+    """A vertex and a count, and then a line for each neighbour: its name, and perhaps its data."""
     due, records, neighbours = 0, 0, 0
     for words in rows:
         if due:
-            if len(words) > 1 and not any(word.startswith("{") for word in words[1:]):
+            weighted = len(words) == 2 and _FRACTION.fullmatch(words[1])
+            if len(words) > 1 and not (weighted or any(word[:1] == "{" for word in words[1:])):
                 return False
             due, neighbours = due - 1, neighbours + 1
         elif len(words) > 1 and is_whole(words[-1]):
@@ -80,8 +83,9 @@ def _is_lgl(rows: list[list[str]]) -> bool:
             links.append([vertices[-1], *words])
         else:
             return False
-    if len({link[0] for link in links}) < 2:
-        return False
+    if len({link[0] for link in links}) < 2:  # a star, or any list under a comment of one word
+        weights = (_FRACTION.fullmatch(x[-1]) and not _FRACTION.fullmatch(x[1]) for x in links)
+        return len(links) > 1 and all(weights)
     neighbours = {link[1] for link in links}
     return not neighbours.isdisjoint(vertices) or all(len(link) == 2 for link in links)
 

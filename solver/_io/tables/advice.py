@@ -2,18 +2,15 @@
 
 import shlex
 from collections.abc import Sequence
-from itertools import combinations
 
 from forest_complexity._data.errors import show
 from forest_complexity._io.text.lines import is_number
 
-from .table import Column, Pair, Table, describes
+from . import likely
+from .headings import neighbour_series
+from .table import Column, Table
 
 _COLUMNS_LISTED = 12
-# The two ends of a real edge list share at least this part of their names.
-_LEAST_OVERLAP = 0.3
-# Of the vertices in a table of neighbours, at least this part are somebody's neighbour.
-_LEAST_COVER = 0.6
 
 
 def flags(*, format: str = "", columns: str = "", header: bool | None = None) -> str:
@@ -27,12 +24,11 @@ def flags(*, format: str = "", columns: str = "", header: bool | None = None) ->
     return f"{' '.join(command)} ({', '.join(keywords)} in read_graph)"
 
 
-def spelled(table: Table, columns: Sequence[Column]) -> str:
-    """The value of --columns: names, or positions if a name would not be understood."""
-    names = [column.name for column in columns]
-    if all(_can_be_typed(name) and table.names.count(name) == 1 for name in names):
-        return ",".join(names)
-    return ",".join(str(column.index + 1) for column in columns)
+MATRIX_OR_EDGES = f"pass {flags(format='matrix')}, or name the ends with {flags(columns='A,B')}"
+FOR_GEOMETRY = (
+    "To join the regions that touch, use forest_complexity.dependency.regions, or pass the result "
+    "of libpysal.graph.Graph.build_contiguity"
+)
 
 
 def listing(table: Table) -> str:
@@ -43,52 +39,57 @@ def listing(table: Table) -> str:
     return f"The columns {'are' if table.names else 'begin with'} {', '.join(listed)}{more}"
 
 
-def question(table: Table, likely: Sequence[Column] = (), unsure: bool = False) -> str:
-    """Ask for the ends. Columns are proposed only where the content points to one choice."""
-    if not (likely or unsure):
-        likely = likely_neighbours(table) or likely_pair(table) or ()
-    if not likely:
-        return f"{listing(table)}. Name the two ends with {flags(columns='A,B')}"
-    if len(likely) == 2:
-        meaning = f"{likely[0]} and {likely[1]} are the ends"
+def question(table: Table, proposed: Sequence[Column] | None = None) -> str:
+    """Ask for the ends. By default, those are proposed to which the content points, if any."""
+    if proposed is None and (lists := likely.lists(table.columns)):
+        return f"{listing(table)}. {about_lists(table, lists)}"
+    proposed = likely.columns(table) if proposed is None else proposed
+    if len(proposed) == 2:
+        meaning = f"{proposed[0]} and {proposed[1]} are the ends"
+        ask = f"If {meaning}, pass {flags(columns=_spelled(table, proposed))}"
+    elif proposed:
+        given = adjlist_flags(table, proposed)
+        if len(table.names) == table.width:
+            given = flags(columns=_spelled(table, proposed))
+        ask = f"If a row lists the neighbours of the vertex in {proposed[0]}, pass {given}"
+        ends = [column for column in proposed if not column.counts_rows]
+        if len(ends) == 2 and not neighbour_series(table.names):
+            given = flags(columns=_spelled(table, ends))
+            ask += f". If {ends[0]} and {ends[1]} are the only ends, pass {given}"
     else:
-        meaning = f"a row lists the neighbours of the vertex in {likely[0]}"
-        if len(likely) == table.width and not table.names and not likely[0].index:
-            return f"{listing(table)}. If {meaning}, pass {flags(format='adjlist')}"
-    return f"{listing(table)}. If {meaning}, pass {flags(columns=spelled(table, likely))}"
+        ask = f"Name the two ends with {flags(columns='A,B')}"
+        if likely.is_all_vertices(table):
+            ask += f". If a row is a vertex and its neighbours, pass {flags(format='adjlist')}"
+    return f"{listing(table)}. {ask}{_about_header(table)}"
 
 
-def lists_flags(table: Table, columns: Sequence[Column]) -> str:
+def about_lists(table: Table, lists: likely.Lists) -> str:
+    cause = f"{show(lists.cells[0])} in {lists.column} looks like a list of neighbours"
+    return f"{cause}. If so, pass {adjlist_flags(table, lists[:2])}{_about_header(table)}"
+
+
+def adjlist_flags(table: Table, columns: Sequence[Column]) -> str:
     """The flags that read these columns as a vertex and its neighbours."""
-    whole = [column.index for column in columns] == list(range(table.width))
-    if whole:
+    if [column.index for column in columns] == list(range(table.width)):
         return flags(format="adjlist", header=True if table.names else None)
-    return flags(format="adjlist", columns=spelled(table, columns))
+    return flags(format="adjlist", columns=_spelled(table, columns))
 
 
-def likely_pair(table: Table) -> Pair | None:
-    """The two columns that share names as the ends of edges do, if no other two compete."""
-    candidates = [c for c in table.columns if c.may_name_vertices and not c.counts_rows]
-    pairs = [(a, b) for a, b in combinations(candidates, 2) if a.overlap(b) >= _LEAST_OVERLAP / 2]
-    pairs = [(a, b) for a, b in pairs if not a.ties(b)]
-    if not pairs:
-        return None
-    best = max(pairs, key=lambda pair: pair[0].overlap(pair[1]))
-    overlap = best[0].overlap(best[1])
-    rivals = (pair for pair in pairs if 2 * pair[0].overlap(pair[1]) > overlap)
-    return best if overlap >= _LEAST_OVERLAP and all(describes(x, best) for x in rivals) else None
+def _about_header(table: Table) -> str:
+    """A first row of words that come nowhere else would be misread if it is a header."""
+    if table.names or len(table.rows) < 3 or any(map(is_number, table.rows[0])):
+        return ""
+    if not set(table.rows[0]).isdisjoint(filter(None, (x for row in table.rows[1:] for x in row))):
+        return ""
+    return f". If the first row names the columns, add {flags(header=True)}"
 
 
-def likely_neighbours(table: Table) -> list[Column]:
-    """A column with a row for each vertex, and two or more that hold other vertices of it."""
-    candidates = [column for column in table.columns if column.may_name_vertices]
-    for key in (column for column in candidates if column.is_unique):
-        others = [c for c in candidates if c is not key and c.values <= key.values]
-        named = set().union(*(column.values for column in others))
-        enough = len(others) > 1 and len(named) >= _LEAST_COVER * len(key.values)
-        if enough and not any(a.ties(b) for a, b in combinations([key, *others], 2)):
-            return [key, *others]
-    return []
+def _spelled(table: Table, columns: Sequence[Column]) -> str:
+    """The value of --columns: names, or positions if a name would not be understood."""
+    names = [column.name for column in columns]
+    if all(_can_be_typed(name) and table.names.count(name) == 1 for name in names):
+        return ",".join(names)
+    return ",".join(str(column.index + 1) for column in columns)
 
 
 def _can_be_typed(name: str) -> bool:

@@ -1,7 +1,7 @@
 """Several names in one cell: ``2, 3``, ``2;3``, ``['a', 'b']``, ``{2 3}`` or R's ``c(2, 3)``."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Set
 
 from forest_complexity._io.text.lines import is_number, is_whole
 
@@ -11,7 +11,7 @@ _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _RUN = re.compile(r"(\d{1,9}):(\d{1,9})")
 
 
-def names_in(cell: str, vertices: Collection[str]) -> list[str]:
+def names_in(cell: str, vertices: Set[str]) -> list[str]:
     """The names that a cell lists. ``vertices`` are known names, which are never cut."""
     if cell in vertices:
         return [cell]
@@ -19,9 +19,9 @@ def names_in(cell: str, vertices: Collection[str]) -> list[str]:
         cell = _NUMPY_SCALAR.sub(r"\1", inner[inner.lastindex or 0])
         if not _QUOTED.sub("", cell).strip(", \n"):
             return [single or double for single, double in _QUOTED.findall(cell)]
-    if (run := _RUN.fullmatch(cell)) and run[1] in vertices and run[2] in vertices:
-        if 0 < int(run[2]) - int(run[1]) < len(vertices):  # R writes c(2, 3, 4) as 2:4
-            return [str(number) for number in range(int(run[1]), int(run[2]) + 1)]
+    run = _RUN.fullmatch(cell)  # R writes c(2, 3, 4) as 2:4
+    if run and {run[1], run[2]} <= vertices and 0 < int(run[2]) - int(run[1]) < len(vertices):
+        return [str(number) for number in range(int(run[1]), int(run[2]) + 1)]
     if mark := next((mark for mark in ";|," if mark in cell), None):
         return _rejoined(cell.split(mark), mark, vertices)
     for parts in (cell.splitlines(), cell.split(), cell.split("/")):
@@ -30,17 +30,18 @@ def names_in(cell: str, vertices: Collection[str]) -> list[str]:
     return [cell.strip()] if cell.strip() else []
 
 
-def is_list(cell: str, vertices: Collection[str], announced: bool) -> bool:
+def is_list(cell: str, vertices: Set[str], announced: bool) -> bool:
     """Whether a cell is a list rather than a name. A header such as 'neighbors' announces lists."""
     if not cell or cell in vertices or (names := names_in(cell, vertices)) == [cell]:
         return False
-    if announced or 2 * sum(name in vertices for name in names) > len(names):
+    known = sum(name in vertices for name in names)
+    if (announced and (known or not names)) or 2 * known > len(names):
         return True
     numbers = len(names) > 1 and all(map(is_whole, names)) and "/" not in cell
     return numbers and not is_number(cell) and all(map(is_whole, vertices))
 
 
-def _rejoined(parts: list[str], mark: str, vertices: Collection[str]) -> list[str]:
+def _rejoined(parts: list[str], mark: str, vertices: Set[str]) -> list[str]:
     """A known name may hold the separator once, as ``Korea, South`` does."""
     names: list[str] = []
     for part in parts:

@@ -13,7 +13,7 @@ from forest_complexity._io.text.lines import Row, is_number, is_whole
 from forest_complexity._io.text.names import Numerals, from_names, from_numerals
 from forest_complexity._io.text.sheet import MARKS, Sheet, trimmed
 
-from . import advice, doubts
+from . import advice, doubts, likely
 from .choices import Choices
 from .ends import Basis, Ends, choose_ends
 from .layout import Layout, find_layout, note_doubtful_header, sample
@@ -37,12 +37,12 @@ def read_edge_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
     ends = choose_ends(table, choices, layout.first_column)
     if ends.basis is Basis.GUESSED and not table.names and is_konect(text):
         ends = ends._replace(basis=Basis.NAMED)
-    warned = doubts.check_heads(table, ends, choices)
+    warned = doubts.check_before_reading(table, ends, choices)
     rows = _EdgeRows(sheet, layout, table, ends)
     graph, meet = rows.numeric() or rows.general()
     _refuse_false_titles(graph, sheet, layout)
     if not warned:
-        doubts.check_columns(table, ends, choices, graph, meet)
+        doubts.check_after_reading(table, ends, choices, graph, meet)
     if not isinstance(graph.labels, Numerals):
         _check_names(graph, sheet, layout, choices)
     if choices.header is None:
@@ -128,7 +128,8 @@ class _EdgeRows:
         """Name the likely reason for a row of another shape than the rest."""
         (line, cells), text, table = row, self.sheet.text, self.table
         last = next(self.sheet.rows(line + 1), None) is None
-        if last and len(cells) < len(self.layout.model):
+        regular = all(map(self.layout.fits, table.rows[:-1]))
+        if last and regular and len(cells) < len(self.layout.model):
             return text.error(line, f"{cause}; the file may be cut short")
         if has_counts(table):
             return text.error(
@@ -136,10 +137,12 @@ class _EdgeRows:
                 f"{cause}. Each row seems to be a vertex, a count and the neighbours; with the "
                 "number of vertices on a line above them, that is the format 'inla'",
             )
-        pair = [table.column(i) for i in self.ends.columns]
+        pair = table.pair(self.ends.columns)
+        if likely.neighbours(table) and self.ends.basis is not Basis.SAID:
+            return text.error(line, f"{cause}. {advice.question(table)}")
         if table.names and len(trimmed(cells)) <= len(table.names):
             if len(cells) == len(table.names) and cells[pair[0].index]:
-                remedy += f", or pass {advice.lists_flags(table, pair)} if it has no neighbour"
+                remedy += f", or pass {advice.adjlist_flags(table, pair)} if it has no neighbour"
         elif any(column.has_fractions for column in table.columns[2:]):
             remedy += f". {advice.question(table)}"
         elif self.ends.basis is not Basis.SAID:

@@ -65,12 +65,14 @@ def _from_edge_table(frame: Any, choices: Choices) -> LabelledGraph:
     whole = _with_index_last(frame)
     table = _sample(whole, headed=not _is_default(frame.columns))
     ends = _choose_ends(frame, table, choices)
-    warned = doubts.check_heads(table, ends, choices)
+    warned = doubts.check_before_reading(table, ends, choices)
     columns = whole.iloc[:, list(ends.columns)]
     graph = _from_ends(columns)
     if not warned:
         tails, heads = columns.iloc[:, 0], columns.iloc[:, 1]
-        doubts.check_columns(table, ends, choices, graph, lambda: bool(tails.isin(heads).any()))
+        doubts.check_after_reading(
+            table, ends, choices, graph, lambda: bool(tails.isin(heads).any())
+        )
     if ends.basis is not Basis.SAID:
         _refuse_fractions(graph, table)
     if false := false_name(graph.labels):
@@ -93,10 +95,8 @@ def _choose_ends(frame: Any, table: Table, choices: Choices) -> Ends:
     if shapes := next((column for column in table.columns if column.is_geometry), None):
         lines = all("LINE" in shape for shape in shapes.values)
         if not named or named.basis not in (Basis.NAMED, Basis.PAIRED if lines else None):
-            cause = (
-                f"it has geometry, and no columns clearly named as ends. {doubts.GEOMETRY_ADVICE}"
-            )
-            raise table.error(f"{cause}. {advice.question(table, unsure=True)}")
+            cause = f"it has geometry, and no columns clearly named as ends. {advice.FOR_GEOMETRY}"
+            raise table.error(f"{cause}. {advice.question(table, ())}")
     by_rows = frame.index.dtype.kind == "O" and all(x.kind in "biuf" for x in frame.dtypes)
     if width < 2 or (not named and (by_rows if own.names else width > 3)):
         cause = f"with the shape {frame.shape} it is neither a square matrix nor clearly edges"
@@ -219,9 +219,7 @@ def _is_matrix(frame: Any) -> bool:
     if says_edges(names, may_be_edges(values)):
         return False
     verdict = size < 2 or small_square_is_matrix(values)
-    either = (
-        f"pass {advice.flags(format='matrix')}, or name the ends with {advice.flags(columns='A,B')}"
-    )
+    either = advice.MATRIX_OR_EDGES
     if verdict is None and not possible_ends(names):
         raise InputError(
             f"a {size}×{size} table of numbers may be a matrix or a list of edges; {either}"

@@ -1,6 +1,7 @@
 """Which columns of a table hold the two ends of an edge, judging by their names."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 
@@ -53,7 +54,7 @@ def firm_ends(names: Sequence[str]) -> Ends:
 
 
 def stand_apart(names: Sequence[str], pair: tuple[int, int]) -> bool:
-    """Whether two names were made for each other, and are not the start of ``V1``, ``V2``, ``V3``."""
+    """Whether two names were made for each other, unlike the first two of V1, V2 and V3."""
     tail, head = (set(name_words(names[i])) for i in pair)
     if len(tail) != len(head) or (head & _NEIGHBOUR and not tail & head) or tail == {"x"}:
         return False
@@ -75,12 +76,17 @@ def rival_ends(names: Sequence[str], pair: tuple[int, int]) -> Iterator[tuple[in
             yield i, j
 
 
+def series(names: Sequence[str]) -> list[int]:
+    """Columns whose names differ only in a number, as ``friend1`` and ``friend2`` do."""
+    stems = list(map(_stem, names))
+    count = Counter(stems)
+    return [i for i, stem in enumerate(stems) if stem and count[stem] > 1]
+
+
 def neighbour_series(names: Sequence[str]) -> list[int]:
     """Columns such as ``neighbor1`` and ``neighbor2``, or ``target`` and ``target_2``."""
-    roles = _HEAD | _LISTED
-    stems = {i: set(_stem(name)) for i, name in enumerate(names)}
-    series = [i for i, stem in stems.items() if stem & roles and stem <= roles | _IDS]
-    return [i for i in series if sum(stems[i] == stems[j] for j in series) > 1]
+    roles, stems = _HEAD | _LISTED, [set(_stem(name)) for name in names]
+    return [i for i in series(names) if stems[i] & roles and stems[i] <= roles | _IDS]
 
 
 def says_edges(names: Sequence[str], may_be_edges: bool) -> bool:
@@ -94,6 +100,11 @@ def says_edges(names: Sequence[str], may_be_edges: bool) -> bool:
 
 def has_role(name: str) -> bool:
     return not (_TAIL | _HEAD | _NEIGHBOUR).isdisjoint(name_words(name))
+
+
+def column_words(name: str) -> set[str]:
+    """Those words of a name that are usual in a header, such as id, code and name."""
+    return (LABEL | _LISTED | {"sources", "targets"}).intersection(name_words(name))
 
 
 def lists_neighbours(name: str) -> bool:

@@ -8,9 +8,17 @@ from forest_complexity._data.errors import show
 from forest_complexity._io.text.lines import Row, is_number, is_whole
 from forest_complexity._io.text.sheet import MARKS, Sheet, filled, is_quoted, trimmed
 
-from . import advice
+from .advice import flags
 from .choices import Choices
-from .headings import clear_ends, firm_ends, lists_neighbours, name_words, possible_ends, shape
+from .headings import (
+    clear_ends,
+    column_words,
+    firm_ends,
+    lists_neighbours,
+    name_words,
+    possible_ends,
+    shape,
+)
 from .table import SAMPLE_ROWS, Table
 
 _MOST_TITLES = 12
@@ -78,57 +86,44 @@ def commented_names(sheet: Sheet, width: int, choices: Choices) -> list[str]:
             break
         names = list(filter(None, [cells[0].lstrip(MARKS + " "), *cells[1:]]))
         names = names[0].split() if len(names) == 1 else names
-        if len(names) == width and not any(map(is_number, names)):
-            if firm_ends(names) or possible_ends(names) == (0, 1) or _has_said(names, choices):
-                return names
+        familiar = firm_ends(names) or possible_ends(names) == (0, 1) or _has_said(names, choices)
+        if familiar and len(names) == width and not any(map(is_number, names)):
+            return names
     return []
 
 
 def note_doubtful_header(sheet: Sheet, layout: Layout, table: Table, used: tuple[int, ...]) -> None:
     """Warn if the first row was taken for a header and may be data, or the other way round."""
-    if not table.rows:
-        return
-    if layout.header:
-        names = [table.name(i) for i in used[:2]]
-        stem = set(name_words(names[0])) & set(name_words(names[1]))
-        if (
-            stem
-            and not clear_ends(table.names)
-            and all(_is_like_its_cells(table, i) for i in used[:2])
-        ):
-            notice = f"{show(names[0])} and {show(names[1])} are read as a header"
-            table.warn(f"{notice}; if they are an edge, pass {advice.flags(header=False)}")
-        return
-    first = table.rows[0]
-    names = [first[i] for i in used if any(first[i : i + 1])]
-    # Unknown words look just like an edge that touches no other.
-    lone = len(table.rows) > 2 and len(set(names)) > 1 and not any(map(is_number, names))
-    line = next(line for line, _ in sheet.head if line >= layout.start)
-    lone = lone and not any(sheet.mentions(name, line) for name in names)
-    numbered = len(first) > 2 and sheet.gap and first == [str(i) for i in range(len(first))]
-    numbered = numbered and not all(map(is_whole, (x for row in table.rows for x in row if x)))
-    if (lone or numbered) and len(names) > 1 and not table.names:
-        notice = f"{show(names[0])} and {show(names[1])} are read as an edge"
-        table.warn(f"{notice}; if they name columns, pass {advice.flags(header=True)}")
+    if table.rows and layout.header and _may_be_data(table, used):
+        names = " and ".join(show(table.name(i)) for i in used[:2])
+        table.warn(f"{names} are read as a header; if they are an edge, pass {flags(header=False)}")
+    elif len(table.rows) > 2 and not table.names and _may_be_header(sheet, layout, table, used):
+        names = " and ".join(map(show, filter(None, (table.column(i).cells[0] for i in used[:2]))))
+        table.warn(f"{names} are read as an edge; if they name columns, pass {flags(header=True)}")
 
 
-def _is_like_its_cells(table: Table, index: int) -> bool:
-    """``ann_1`` is like ``bob_3``, and ``ann_left`` like ``bob_left``."""
-    name, cells = table.name(index), table.column(index).cells
+def _may_be_data(table: Table, used: tuple[int, ...]) -> bool:
+    """``ann_1,ann_2`` is written as ``bob_1,bob_2`` below it is."""
+    pair = table.pair(used)
+    stem = set(name_words(pair[0].name)) & set(name_words(pair[1].name))
+    if not stem or clear_ends(table.names) or column_words(pair[0].name):
+        return False
     alike = [
-        cell
-        for cell in cells
-        if shape(cell) == shape(name)
-        and (
-            (
-                name[-1].isdigit()
-                and cell.islower() == name.islower()
-                and abs(len(cell) - len(name)) < 3
-            )
-            or (name_words(cell)[-1:] == name_words(name)[-1:] and cell.islower() == name.islower())
-        )
+        shape(cell) == shape(end.name) and cell.islower() == end.name.islower()
+        for end in pair
+        for cell in end.cells
     ]
-    return 2 * len(alike) >= len(cells)
+    return 2 * sum(alike) >= len(alike)
+
+
+def _may_be_header(sheet: Sheet, layout: Layout, table: Table, used: tuple[int, ...]) -> bool:
+    """Unknown words look just like an edge that touches no other. pandas writes 0,1,2."""
+    first, *body = table.rows
+    if len(first) > 2 and sheet.gap and first == [str(i) for i in range(len(first))]:
+        return not all(is_whole(cell) for cells in body for cell in cells if cell)
+    names = {table.column(i).cells[0] for i in used} - {""}
+    line = next(line for line, _ in sheet.head if line >= layout.start)
+    return len(names) > 1 and not any(is_number(x) or sheet.mentions(x, line) for x in names)
 
 
 def _model(rows: list[Row]) -> list[str]:
@@ -217,12 +212,9 @@ def _titles(sheet: Sheet, choices: Choices) -> list[Row]:
     numeric = sum(map(is_number, last)) > 1
     if choices.lists_neighbours and not (numeric or is_number(last[0])):
         # A name alone is an island, so only a blank line below it makes it a title.
-        apart = rows and filled(rows[0][1]) == 1 and sheet.head[1][0] > rows[0][0] + 1
-        return (
-            rows[:1]
-            if apart and not sheet.mentions(rows[0][1][0], rows[0][0]) and " " in rows[0][1][0]
-            else []
-        )
+        line, cells = sheet.head[0]
+        apart = rows and filled(cells) == 1 and sheet.head[1][0] > line + 1
+        return rows[:1] if apart and " " in cells[0] and not sheet.mentions(cells[0], line) else []
     for index, (line, cells) in enumerate(rows):
         prose = " " in cells[0] or numeric or sheet.head[index + 1][0] > line + 1
         alone = filled(cells) == 1 and prose
@@ -234,7 +226,7 @@ def _titles(sheet: Sheet, choices: Choices) -> list[Row]:
 
 
 def _is_header(sheet: Sheet, header: Row, body: list[list[str]]) -> bool:
-    """Under unknown names, a header shows as words above numbers, or by an empty corner."""
+    """Under unknown names, a header shows as words above numbers, by its words or its corner."""
     line, names = header[0], trimmed(header[1])
     if not body or len(names) < 2:
         return False
@@ -244,6 +236,9 @@ def _is_header(sheet: Sheet, header: Row, body: list[list[str]]) -> bool:
         return not any(is_number(cell) for cells in body for cell in cells[:2])
     if any(map(is_number, names)) or any(sheet.mentions(name, line) for name in names[:2]):
         return False
+    below = set().union(*(column_words(" ".join(cells)) for cells in body))
+    if sum(bool(column_words(name) - below) for name in names) > 1:
+        return True
     above = zip(names, _numeric_columns(body, len(names)), strict=True)
     return any(numeric and name.lower() not in ("", "na", "nan") for name, numeric in above)
 

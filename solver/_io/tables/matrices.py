@@ -13,6 +13,8 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text import limits
 
+from .advice import flags
+
 # A list of edges with more columns than this, and as many rows, is too rare to ask about.
 SQUARE_BY_CHANCE = 12
 
@@ -58,8 +60,9 @@ def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable], place
         if not (_is_numbering(rows) or _is_numbering(columns)):
             logging.getLogger("forest_complexity").warning(
                 "%s: rows and columns share no name, so row %s and column %s are read as one "
-                "vertex, and so on by position; if they are two kinds of thing, list the edges",
-                *(place, show(rows[0]), show(columns[0])),
+                "vertex, and so on by position; if they are two kinds of thing, list the edges; "
+                "if each row is an edge, name its ends with %s",
+                *(place, show(rows[0]), show(columns[0]), flags(columns="A,B")),
             )
         return list(range(len(rows)))
     if strangers:
@@ -79,11 +82,12 @@ def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
 
 
 def may_be_edges(values: NDArray[np.float64]) -> bool:
-    """Whether a square of numbers begins with two columns of ids, and is no usual matrix."""
+    """Whether a square of numbers has two columns that may be ids, and is no usual matrix."""
     if not 2 < len(values) <= SQUARE_BY_CHANCE or np.isin(values, (0, 1)).all():
         return False
-    ends = values[:, :2]
-    return bool((ends == np.floor(ends)).all() and (values != values.T)[~np.isnan(values)].any())
+    whole = (values == np.floor(values)).all(axis=0)
+    ids = whole[:2].all() or (whole.sum() > 1 and np.nan_to_num(values.diagonal()).any())
+    return bool(ids and (values != values.T)[~np.isnan(values)].any())
 
 
 def _note_stored_zeros(matrix: Any, entries: Any) -> None:

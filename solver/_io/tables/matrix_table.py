@@ -10,18 +10,15 @@ from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, filled, trimmed
 
-from . import advice
+from .advice import MATRIX_OR_EDGES, question
 from .choices import Choices
-from .headings import clear_ends, possible_ends, says_edges
+from .headings import clear_ends, neighbour_series, possible_ends, says_edges
 from .layout import commented_names, find_layout, sample
 from .matrices import SQUARE_BY_CHANCE, column_vertices, may_be_edges, small_square_is_matrix
 from .stated_counts import states_edges
 
 _WORDS = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
 _MISSING = ("na", "nan", "n/a", "-", "x", "inf")
-_EITHER = (
-    f"pass {advice.flags(format='matrix')}, or name the ends with {advice.flags(columns='A,B')}"
-)
 
 
 def entry(text: Text, line: int, cell: str) -> bool:
@@ -50,6 +47,8 @@ def is_matrix(sheet: Sheet, choices: Choices) -> bool:
     )
     if named and not numeric_top and (not first[0] or first[0] not in inner):
         return True
+    if neighbour_series(first):
+        return False
     if clear_ends(first) or 10 * sum(map(_is_entry, inner)) < 9 * len(inner):
         return False
     if any(len(cells) != width for cells in body[:-1]):
@@ -86,10 +85,12 @@ def read_matrix(sheet: Sheet, choices: Choices) -> LabelledGraph:
         cause = f"an adjacency matrix must be square, not {len(body)}×{n}"
         if choices.format != "matrix":
             table = sample(sheet, find_layout(sheet, choices))
-            cause += f". Is it a list of edges? {advice.question(table)}"
+            cause += f", and nothing shows which columns are the ends. {question(table)}"
         raise text.error(rows[-1][0], cause)
-    if choices.format != "matrix" and not left and _may_be_edges([x for _, x in body]):
-        text.warn(rows[0][0], f"this is read as a matrix, but may be a list of edges; {_EITHER}")
+    guessed = choices.format != "matrix" and not (top and left)
+    if guessed and _may_be_edges([cells[left:] for _, cells in body]):
+        notice = "this is read as a matrix, but may be a list of edges"
+        text.warn(rows[0][0], f"{notice}; {MATRIX_OR_EDGES}")
     labels, vertex_of = _labels(text, rows, top, left)
     tails, heads = [], []
     for vertex, (line, cells) in enumerate(body):
@@ -157,7 +158,7 @@ def _is_small_matrix(sheet: Sheet, rows: list[Row], header: bool | None) -> bool
     if top and not header and all(map(is_number, table[0])):
         return False
     if verdict is None and not (top and possible_ends(table[0])):
-        cause = f"this square of numbers may be a matrix or a list of edges; {_EITHER}"
+        cause = f"this square of numbers may be a matrix or a list of edges; {MATRIX_OR_EDGES}"
         raise sheet.text.error(rows[0][0], cause)
     return bool(verdict)
 

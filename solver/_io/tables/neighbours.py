@@ -1,6 +1,7 @@
 """Tables in which a row is a vertex and then its neighbours."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from forest_complexity._data.errors import show
@@ -12,11 +13,8 @@ from . import advice, headings
 from .cell_lists import names_in
 from .choices import Choices
 from .ends import said_columns
-from .spellings import as_whole
-from .table import NO_VALUE, Table
-
-# Numbers that programs write for "no neighbour".
-_PADDING = ("0", "-1", "-9", "-99", "-999", "-9999")
+from .spellings import NO_VALUE, as_whole
+from .table import PADDING, Table
 
 
 def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
@@ -53,23 +51,39 @@ def from_rows(
     listed = len(columns) == 2 or all(sum(x != "" for x in row[1:]) < 2 for row in rows)
     numbered = all(map(is_whole, label_of))
     as_label = int if numbered and not any(isinstance(row[0], str) for row in rows) else str
-    ends: list[Hashable] = []
-    for vertex, *cells in rows:
+
+    def neighbours(cells: list[Any]) -> Iterator[Hashable]:
         for name in _names(cells, label_of, listed):
-            if name not in label_of and isinstance(name, str):
+            if isinstance(name, str) and name not in label_of:
                 if name.lower() in NO_VALUE:
                     continue
                 name = as_whole(name) if numbered else name
                 name = as_label(name) if is_whole(name) else name
-            ends += vertex, label_of.get(name, name)
-    graph = from_names(ends, format, vertices=dict.fromkeys(label_of.values()), directed=True)
-    strangers = [str(label) for label in graph.labels[len(label_of) :]]
-    if len(strangers) == 1 and strangers[0] in _PADDING:
-        table.warn(
-            f"{show(strangers[0])} has no row, but is read as a vertex; if it stands for "
-            "no neighbour, leave those cells empty"
-        )
+            yield label_of.get(name, name)
+
+    lists = [list(neighbours(row[1:])) for row in rows]
+    padding = _padding(table, lists, set(label_of.values()))
+    links = (
+        (row[0], x) for row, names in zip(rows, lists, strict=True) for x in names if x != padding
+    )
+    vertices = dict.fromkeys(label_of.values())
+    graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
     return table.shown(graph, columns)
+
+
+def _padding(table: Table, lists: list[list[Hashable]], vertices: set[Hashable]) -> Hashable:
+    """The number that stands for no neighbour: it alone has no row, and some row repeats it."""
+    strangers = set(chain.from_iterable(lists)) - vertices
+    if len(strangers) != 1 or str(stranger := strangers.pop()) not in PADDING:
+        return None
+    if any(names.count(stranger) > 1 for names in lists):
+        table.warn(f"{show(stranger)} has no row and pads others, so it is read as no neighbour")
+        return stranger
+    table.warn(
+        f"{show(stranger)} has no row, but is read as a vertex; if it stands for no neighbour, "
+        "leave those cells empty"
+    )
+    return None
 
 
 def _names(cells: list[Any], vertices: dict[str, Any], listed: bool) -> Iterable[Any]:
@@ -77,7 +91,7 @@ def _names(cells: list[Any], vertices: dict[str, Any], listed: bool) -> Iterable
         if isinstance(cell, list):
             yield from cell
         elif isinstance(cell, str) and listed:
-            yield from names_in(cell, vertices)
+            yield from names_in(cell, vertices.keys())
         elif cell != "":
             yield cell
 

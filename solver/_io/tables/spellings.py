@@ -7,10 +7,11 @@ from collections.abc import Hashable, Sequence
 from forest_complexity._data.errors import show
 from forest_complexity._io.text.lines import is_whole
 
-from .table import NO_VALUE
-
+# What programs write in a cell that has no value, in lower case.
+NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
+NO_VALUE |= {"<na>", "<null>"}
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
-_WHOLE_AS_FLOAT = re.compile(r"\d{1,15}\.0+|\d(\.\d+)?[eE]\+\d\d")
+_WHOLE_AS_FLOAT = re.compile(r"-?\d{1,15}\.0+|\d(\.\d+)?[eE]\+\d\d")
 
 
 def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,11 +11,11 @@ from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.lines import is_number, is_whole
 
 from .headings import WEIGHT, name_words
+from .spellings import NO_VALUE, as_whole
 
 SAMPLE_ROWS = 1000
-# What programs write in a cell that has no value, in lower case.
-NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
-NO_VALUE |= {"<na>", "<null>"}
+# Numbers that programs write for "no neighbour".
+PADDING = {"0", "-1", "-9", "-99", "-999", "-9999"}
 _FLAGS = {"-1", "0", "1", "true", "false"}
 _GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(")
 _MOST_COLUMNS_JUDGED = 60
@@ -32,8 +33,12 @@ class Column:
         return f"column {show(self.name) if self.name else self.index + 1}"
 
     @cached_property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell and cell.lower() not in NO_VALUE]
+
+    @cached_property
     def values(self) -> set[str]:
-        return {cell for cell in set(self.cells) if cell and cell.lower() not in NO_VALUE}
+        return set(self.filled)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -70,15 +75,19 @@ class Column:
             return False
         return not all(value.lower() in _FLAGS for value in self.values)
 
+    @cached_property
+    def may_list(self) -> bool:
+        """Whether some cell has a mark that parts or encloses names."""
+        return bool(re.search(r"[\s,;|/:\[{(]", "".join(self.values)))
+
     def overlap(self, other: "Column") -> float:
         """The share of their values that two columns have in common, from 0 to 1."""
         return len(self.values & other.values) / max(len(self.values | other.values), 1)
 
     def ties(self, other: "Column") -> int:
         """In how many rows the two hold the same value. As ends, they would be loops."""
-        return sum(
-            a == b and a in self.values for a, b in zip(self.cells, other.cells, strict=True)
-        )
+        same = Counter(a for a, b in zip(self.cells, other.cells, strict=True) if a == b)
+        return sum(same[value] for value in self.values.intersection(same) - PADDING)
 
 
 Pair = tuple[Column, Column]
@@ -102,6 +111,9 @@ class Table:
     def columns(self) -> list[Column]:
         return [self._column(index) for index in range(min(self.width, _MOST_COLUMNS_JUDGED))]
 
+    def pair(self, indices: tuple[int, ...]) -> Pair:
+        return self.column(indices[0]), self.column(indices[1])
+
     def name(self, index: int) -> str:
         return self.names[index] if index < len(self.names) else ""
 
@@ -118,7 +130,7 @@ class Table:
         logging.getLogger("forest_complexity").warning("%s: %s", self.place, notice)
 
     def _column(self, index: int) -> Column:
-        cells = [row[index] if index < len(row) else "" for row in self.rows]
+        cells = [as_whole(row[index]) if index < len(row) else "" for row in self.rows]
         return Column(index, self.name(index), cells)
 
 

@@ -12,7 +12,7 @@ from .matrix_table import is_matrix, read_matrix
 from .neighbour_list import read_neighbour_list
 
 TABLE_FORMATS = ("edgelist", "adjlist", "matrix", "csv", "tsv")
-_LONG_ROW = 5  # cells
+_LONG_ROW = 5  # cells, which are too many for an edge with its weight and its time
 
 
 def read_table(text: Text, choices: Choices) -> LabelledGraph:
@@ -31,18 +31,18 @@ def read_table(text: Text, choices: Choices) -> LabelledGraph:
 def _check_two_long_rows(sheet: Sheet, choices: Choices) -> None:
     """Libraries for learning on graphs keep all the tails in one row, and the heads in another."""
     rows = [trimmed(cells) for _, cells in sheet.head]
-    if len(rows) == 3 and list(filter(None, rows[0])) == [
-        *map(str, range(len(rows[0]) - (not rows[0][0])))
-    ]:
+    numbers = list(filter(None, rows[0])) if len(rows) == 3 else None
+    if numbers and numbers == [str(k) for k in range(len(numbers))]:
         del rows[0]  # the header that pandas adds
-    if len(rows) != 2 or choices.header or not len(rows[0]) == len(rows[1]) >= _LONG_ROW:
+    if len(rows) != 2 or choices.header or not len(rows[0]) == len(rows[1]) >= _LONG_ROW - 1:
         return
     tails, heads = rows[0][1:], rows[1][1:]
-    if all(map(is_whole, tails + heads)) or (set(tails) & set(heads) and not possible_ends(tails)):
+    shared, long = len(set(tails) & set(heads)), len(rows[0]) >= _LONG_ROW
+    if (long and all(map(is_whole, tails + heads))) or (shared > 1 and not possible_ends(tails)):
         cause = (
             f"the table has two rows of {len(rows[0])} cells. If each column is an edge, transpose "
             f"it into two columns; if each row is, name its ends with {advice.flags(columns='A,B')}"
         )
-        if choices.format != "edgelist":
+        if long and choices.format != "edgelist":
             raise sheet.text.error(sheet.head[0][0], cause)
         sheet.text.warn(sheet.head[0][0], cause)

@@ -1,11 +1,14 @@
 """From bytes in any common encoding to UTF-8 with Unix line ends."""
 
+import math
 import re
 
 from forest_complexity._data.errors import InputError
 
-# With every code page to choose from, a few accents are too little to tell them apart.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# Text in these holds zero bytes.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# A few accents are too little for statistics to choose, so the first of these that fits is taken.
+_NARROW = ["utf_8", "cp1252", "latin_1"]
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding\s*=\s*["']([\w-]{1,30})""")
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe1-\xef][\x80-\xbf]{2}")
 
@@ -26,17 +29,23 @@ def as_utf8(data: bytes, name: str) -> bytes:
 
 def _decode(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import iana_name
 
-    declared = [match[1].decode()] if (match := _XML_ENCODING.match(data)) else []
-    best = from_bytes(data, cp_isolation=[*declared, *_ENCODINGS], threshold=1.0).best()
-    if best is None:
+    declared = [iana_name(x[1].decode(), strict=False)] if (x := _XML_ENCODING.match(data)) else []
+    allowed = _WIDE if b"\0" in data else [_NARROW[0], *declared, *_NARROW[1:]]
+    matches = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
+    fits = {encoding: match for match in matches for encoding in match.could_be_from_charset}
+    if not fits:
         raise _binary(name)
-    if best.encoding in ("cp1252", "latin_1") and b"\0" not in data and _UTF8_LETTER.search(data):
+    if allowed is _WIDE:  # The wrong byte order turns spaces, digits and line ends into letters.
+        return max(map(str, matches), key=lambda text: len(text.encode("ascii", "ignore")))
+    encoding = min(fits, key=allowed.index)
+    if encoding in _NARROW[1:] and _UTF8_LETTER.search(data):
         # Any one encoding would spell one name in two ways, and so split its vertex.
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise InputError(f"{name}, line {line}: the encoding is mixed or unknown; save as UTF-8")
-    return str(best)
+    return str(fits[encoding])
 
 
 def _binary(name: str) -> InputError:
-    return InputError(f"{name}: this is binary data, not text in a known format")
+    return InputError(f"{name}: this is binary data, or text that is damaged or cut short")
