@@ -27,10 +27,13 @@ TO_BEAT = {
 }
 
 
+def raters(n: int, users: int, items: int) -> tuple[Any, Any]:
+    """The user and the item of each of n random ratings."""
+    return divmod(np.random.default_rng(0).choice(users * items, n, replace=False), items)
+
+
 def ratings(n: int, users: int, items: int) -> Any:
-    random = np.random.default_rng(0)
-    who, what = random.integers(users, size=n), random.integers(items, size=n)
-    return dependency.groups(who, what, sources=True)
+    return dependency.groups(*raters(n, users, items), sources=True)
 
 
 def discs(n: int, neighbours: float) -> Any:
@@ -54,7 +57,9 @@ def cases() -> Iterator[tuple[str, Callable[[], Any], int | None]]:
         for name, value in TO_BEAT.items():
             yield name, partial(average, Path(os.environ["GRAPHS"], f"{name}.gr")), value
     yield "100×100 grid", partial(average, nx.grid_2d_graph(100, 100)), 246_408
-    yield "20,000 ratings", partial(ratings, 20_000, 943, 1682), None
+    # Here the plain answer is a block for each user and each item.
+    apart = sum(int((np.bincount(ids) ** 2).sum()) for ids in raters(20_000, 943, 1682))
+    yield "20,000 ratings", partial(ratings, 20_000, 943, 1682), apart
     yield "2,000 discs", partial(discs, 2000, 12), None
 
 

@@ -80,7 +80,9 @@ def test_least_values(model, weights, least, alone):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_against_brute_force(seed, alone):
+def test_against_brute_force(seed, alone, monkeypatch):
+    if seed % 3 == 0:
+        monkeypatch.setattr(search, "_CACHED_READS", 0)
     random = np.random.default_rng(seed)
     sets = [set(np.flatnonzero(random.random(7) < 0.3).tolist()) for _ in range(5 + seed % 9)]
     weights = random.integers(0, 6, len(sets)) * (1, 0.37)[seed % 2]
@@ -181,6 +183,15 @@ def test_the_kernel_keeps_true_loads_and_hosts_cover_their_guests():
     assert (rows[host] >= rows).all()
     kept = rows[np.unique(host)]
     assert (kept[:, None] >= kept).all(axis=2).sum() == len(kept) < len(rows)
+
+
+def test_a_walk_keeps_the_readers_of_a_source_together():
+    chains = [{i, i + 1} for i in np.random.default_rng(0).permutation(90).tolist() if i % 30]
+    system = System(internal.readers(dependency.shared_sources(chains, sources=True)), np.ones(87))
+    sources, variables = system.walk()
+    assert sorted(sources) == list(range(90)) and sorted(variables) == list(range(87))
+    rows = system.matrix[sources][:, variables].toarray()
+    assert max(np.ptp(np.flatnonzero(row)) for row in rows) <= 2
 
 
 def test_two_answers_are_pieced_together():

@@ -19,6 +19,8 @@ _LAST_WORK_A_READ, _LEAST_LAST_WORK, _MOST_LAST_WORK = 2500, 300_000, 120_000_00
 _FIRST_WORK_A_READ, _MOST_ROUNDS = 12, 5  # with less, a chain would hardly try each source
 _IDLE_ROUNDS = 2  # with a time limit they go on, until so many in a row gain nothing
 _HOST_WORK_A_READ = 50
+_CACHED_READS = 30_000  # the tables of a system with no more fit in a processor's cache
+_WALKED_READS = 500_000  # with less than a second for so many, a better order would not pay
 
 # Each round has a fresh chain and one from the best blocks, with these heats in turn. Blocks melt
 # near 0.05 where they hold many sources, and later where they hold few.
@@ -34,6 +36,11 @@ def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
     host = _hosts(system, budget)
     hosts = np.flatnonzero(host == system.apart())
     core = System(system.matrix[hosts], system.weights)
+    if core.reads > _CACHED_READS and budget.remaining() > core.reads / _WALKED_READS:
+        # Moves then find their readers in the cache, however the user's rows were ordered.
+        sources, variables = core.walk()
+        hosts = hosts[sources]
+        core = System(core.matrix[sources][:, variables], core.weights[variables])
     best = Best(core)
     for blocks in starts:
         best.offer(renumbered(blocks[hosts]))
@@ -41,7 +48,9 @@ def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
     shared = np.bincount(core.matrix.indices).max() > 1  # else the sources are best apart
     if shared and not budget.expired():
         _improve(core, best, budget)
-    return best.blocks[np.searchsorted(hosts, host)]
+    blocks = np.empty(system.sources, np.int64)
+    blocks[hosts] = best.blocks
+    return blocks[host]
 
 
 def _hosts(system: System, budget: Budget) -> Blocks:

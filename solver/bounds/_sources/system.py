@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from .kernels import Floats, Reading
 
@@ -43,6 +43,21 @@ class System:
     def components(self) -> Blocks:
         """One block for all the sources that readers link."""
         return renumbered(_linked(*self.matrix.nonzero(), *self.matrix.shape))
+
+    def walk(self) -> tuple[Blocks, Blocks]:
+        """The sources, and the variables, in an order that keeps linked ones close together."""
+        links = _links(*self.matrix.nonzero(), *self.matrix.shape)
+        component, root = connected_components(links, directed=False)[1], links.shape[0]
+        # One search reaches them all, from a root that is linked to each component.
+        firsts = np.unique(component, return_index=True)[1]
+        tails, heads = (
+            np.append(links.row, np.full(len(firsts), root)),
+            np.append(links.col, firsts),
+        )
+        rooted = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1,) * 2)
+        order = breadth_first_order(rooted, root, directed=False, return_predecessors=False)[1:]
+        order = order[np.argsort(component[order], kind="stable")]
+        return order[order < self.sources], order[order >= self.sources] - self.sources
 
     def merged(self, blocks: Blocks) -> "System":
         """With each block as one source. A number that no source has leaves an empty row."""
@@ -89,8 +104,13 @@ def renumbered(blocks: Blocks) -> Blocks:
     return (np.cumsum(np.bincount(blocks) > 0) - 1)[blocks]
 
 
+def _links(rows: Blocks, columns: Blocks, height: int, width: int) -> Any:
+    """The bipartite graph of the rows and then the columns, with each link in one direction."""
+    entries = np.ones(len(rows), bool), (rows, height + columns)
+    return sparse.coo_array(entries, shape=(height + width,) * 2)
+
+
 def _linked(rows: Blocks, columns: Blocks, height: int, width: int) -> Blocks:
     """The component of each row, in the bipartite graph that links these rows and columns."""
-    entries = np.ones(len(rows), bool), (rows, height + columns)
-    links = sparse.coo_array(entries, shape=(height + width,) * 2)
+    links = _links(rows, columns, height, width)
     return np.asarray(connected_components(links, directed=False)[1][:height], np.int64)
