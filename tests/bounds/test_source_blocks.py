@@ -16,7 +16,7 @@ from forest_complexity import dependency
 from forest_complexity._core import clock
 from forest_complexity._core.budget import Budget
 from forest_complexity._engine.options import Options
-from forest_complexity.bounds._sources import kernels, optimise, search
+from forest_complexity.bounds._sources import kernels, optimise, pruning, search
 from forest_complexity.bounds._sources.certificate import SourceBlocks
 from forest_complexity.bounds._sources.check import priced
 from forest_complexity.bounds._sources.system import Best, System
@@ -121,6 +121,25 @@ def test_tiles_beat_the_elimination_on_crowded_discs(monkeypatch, alone):
     found = best(model)
     assert found.check(model) < 0.7 * fc.eliminate(model.graph, time_limit=0).value
     assert len(found.cuts) < len(internal.fine_tiling(model)[0].tiles)
+
+
+def test_whole_tiles_are_the_best_that_the_cuts_offer(monkeypatch):
+    monkeypatch.setattr(internal, "_TILE_READS", 0)
+    random = np.random.default_rng(0)
+    model = dependency.discs(random.normal(0, 6, (80, 2)), 1, sources=True)
+    cuts, (tiles, readers) = internal.fine_tiling(model)
+    weights, cut_of = random.integers(1, 9, 80), {x: k for k, x in enumerate(cuts.tiles.tolist())}
+
+    def least(tile):
+        if tile not in cut_of:
+            read = readers.toarray()[np.equal(tiles, tile)].any(axis=0)
+            return read, weights[read].sum() ** 2
+        (below, low), (above, high) = (least(2 * cut_of[tile] + half) for half in (1, 2))
+        return below | above, min(low + high, weights[below | above].sum() ** 2)
+
+    system = System(readers, weights.astype(float))
+    blocks = pruning.whole_tiles(cuts, np.array(tiles), system, Budget())
+    assert system.costs(blocks).sum() == least(0)[1] < system.costs(system.apart()).sum()
 
 
 @pytest.mark.parametrize(

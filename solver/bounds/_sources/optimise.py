@@ -18,12 +18,12 @@ from forest_complexity._engine.eliminate import eliminate
 from forest_complexity._engine.options import Options
 from forest_complexity._engine.supervise import Supervisor
 from forest_complexity.dependency import Sources, internal
-from forest_complexity.dependency.internal import Listing
+from forest_complexity.dependency.internal import Cuts, Listing
 
 from .._colouring.subgraph import induced
 from .certificate import SourceBlocks
 from .check import priced
-from .pruning import pruned
+from .pruning import pruned, whole_tiles
 from .search import search
 from .system import Blocks, System, renumbered
 
@@ -88,13 +88,22 @@ def _candidates(
     started = clock.now()
     cuts, tiles = internal.fine_tiling(model, budget.share(_TILING_SHARE).expired)
     budget = replace(budget, deadline=budget.deadline - (clock.now() - started))
-    blocks = _blocks(tiles, weights, None, budget)
+    blocks = _blocks(tiles, weights, None, budget, cuts)
     rows, names, blocks = pruned(cuts, np.array(tiles.names, np.int64), blocks)
     return [*found, SourceBlocks(_named(names, blocks), 0, cuts=rows)]
 
 
-def _blocks(listed: Listing, weights: Weights, revealed: Blocks | None, budget: Budget) -> Blocks:
-    """The block of each source. One that no weight reads costs nothing, and joins the first."""
+def _blocks(
+    listed: Listing,
+    weights: Weights,
+    revealed: Blocks | None,
+    budget: Budget,
+    cuts: Cuts | None = None,
+) -> Blocks:
+    """The block of each source. One that no weight reads costs nothing, and joins the first.
+
+    If the sources are tiles, ``cuts`` are those that made them.
+    """
     heavy = np.flatnonzero(weights > 0)
     matrix = listed.readers if len(heavy) == len(weights) else listed.readers[:, heavy]
     read = np.diff(matrix.indptr) > 0
@@ -108,8 +117,11 @@ def _blocks(listed: Listing, weights: Weights, revealed: Blocks | None, budget: 
         firsts = np.minimum.reduceat(revealed[heavy][matrix.indices], matrix.indptr[:-1])
         starts.append(firsts)
     reserve = listed.readers.nnz / _CHECKED_READS + len(listed.names) / _CHECKED_NAMES
+    budget = replace(budget, deadline=budget.deadline - reserve)
+    if cuts is not None:
+        starts.append(whole_tiles(cuts, np.array(listed.names, np.int64)[read], system, budget))
     blocks = np.zeros(len(read), np.int64)
-    blocks[read] = search(system, starts, replace(budget, deadline=budget.deadline - reserve))
+    blocks[read] = search(system, starts, budget)
     return blocks
 
 

@@ -1,18 +1,47 @@
-"""Undoing the cuts of space that part no two blocks, which makes a certificate much smaller."""
+"""Undoing cuts of space: those that do not pay, and those that part no two blocks."""
 
 import numpy as np
 
+from forest_complexity._core.budget import Budget
 from forest_complexity.dependency.internal import Cuts
 
-from .system import Blocks
+from .system import Blocks, System
 
 _UNREAD, _MIXED = -1, -2
+
+
+def whole_tiles(cuts: Cuts, tiles: Blocks, system: System, budget: Budget) -> Blocks:
+    """For each of these tiles, the tile round it that is its block, in the best such choice.
+
+    From the finest up, a tile is kept whole if that costs less than the best for its two halves.
+    """
+    parent = np.append(0, np.repeat(cuts.tiles, 2))
+    depth, above = np.zeros(len(tiles), np.int64), tiles
+    while above.any():
+        depth, above = depth + (above > 0), parent[above]
+    # `system` has a row for each tile of the level. Each first tile lies in the row `row_of`.
+    blocks, row_of, costs = tiles, system.apart(), np.square(system.matrix @ system.weights)
+    level = tiles
+    for deepest in range(depth.max(initial=0), 0, -1):
+        if budget.expired():
+            break
+        raised = np.where(depth == deepest, parent[level], level)
+        level, firsts, row = np.unique(raised, return_index=True, return_inverse=True)
+        depth, row_of, system = (
+            np.minimum(depth[firsts], deepest - 1),
+            row[row_of],
+            system.merged(row),
+        )
+        whole, parted = np.square(system.matrix @ system.weights), np.bincount(row, costs)
+        blocks = np.where((whole < parted)[row_of], level[row_of], blocks)
+        costs = np.minimum(whole, parted)
+    return blocks
 
 
 def pruned(
     cuts: Cuts, tiles: Blocks, blocks: Blocks
 ) -> tuple[list[tuple[int, int, float]], list[int], Blocks]:
-    """The cuts that are needed, as rows, and the tiles that they leave with the block of each."""
+    """The cuts that part blocks, as rows, and the tiles that they leave with the block of each."""
     block_of = np.full(2 * len(cuts.tiles) + 1, _UNREAD)
     block_of[tiles] = blocks
     within = block_of.tolist()
