@@ -7,19 +7,17 @@ count, so the digest is the same in another process.
 """
 
 import copyreg
-import dis
 import hashlib
 import random
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib.util import find_spec
-from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from .code_files import content, imported_files, instructions, is_own_file
 
 _ATOMS = (type(None), bool, float, complex, str)
 # What Python itself keeps in a class or a module. It varies with the place and the process.
@@ -95,17 +93,17 @@ class CodeDigest:
         if not self._is_own(home):
             return [function.__qualname__, home, *cells]
         parts: list[Any] = [function.__code__, function.__defaults__, function.__kwdefaults__]
-        for step in _instructions(function.__code__):
+        for step in instructions(function.__code__):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
                 parts.append(function.__globals__[step.argval])
-        files = _imported(function.__code__, function.__globals__.get("__name__", ""))
+        files = imported_files(function.__code__, function.__globals__.get("__name__", ""))
         return [*parts, *cells, *_members(function), *files]
 
     def _is_own(self, module: ModuleType | None) -> bool:
         """Whether it is a script, a notebook, or Python source that is not installed."""
         if module is None or module.__name__ == "__main__":
             return True
-        own = _is_own_file(module.__name__, vars(module).get("__file__"))
+        own = is_own_file(module.__name__, vars(module).get("__file__"))
         if own:
             self.modules.add(module)
         return own
@@ -124,73 +122,4 @@ def _members(holder: Any) -> list[Any]:
 def _release(module: ModuleType) -> list[Any]:
     package = sys.modules.get(module.__name__.partition(".")[0], module)
     version = str(vars(package).get("__version__"))
-    return [module.__name__, version, _content(vars(module).get("__file__"))]
-
-
-def _is_own_file(module: str, file: str | None) -> bool:
-    path = Path(file or "")
-    return (
-        path.suffix == ".py"
-        and not {"site-packages", "dist-packages"} & set(path.parts)
-        and not path.is_relative_to(sysconfig.get_path("stdlib"))
-        and module.partition(".")[0] != "forest_complexity"
-    )
-
-
-def _imported(code: CodeType, home: str) -> list[bytes]:
-    """The files behind the imports inside a function, which the worker will read from its disk.
-
-    Nothing is imported here. A package of the user's counts whole, with all that it imports.
-    """
-    contents, seen = [], set()
-    waiting = _import_names(code, home)
-    while waiting:
-        name = waiting.pop()
-        if name in seen:
-            continue
-        seen.add(name)
-        for file in _files_of(name):
-            contents.append(source := _content(file))
-            if _is_own_file(name, file):
-                with suppress(SyntaxError, ValueError):  # the rows will report it
-                    waiting += _import_names(compile(source, file, "exec"), name)
-    return contents
-
-
-def _import_names(code: CodeType, home: str) -> list[str]:
-    """The top-level packages that the code imports. A relative import stands for ``home``'s."""
-    steps = [step for step in _instructions(code) if step.opname != "EXTENDED_ARG"]
-    return [
-        (home if level.argval else step.argval).partition(".")[0]
-        for level, step in zip(steps, steps[2:], strict=False)  # the level is pushed two before
-        if step.opname == "IMPORT_NAME"
-    ]
-
-
-def _files_of(name: str) -> list[str]:
-    """A module's file, and those in its folders if it is a package of the user's."""
-    try:
-        spec = find_spec(name)
-    except ValueError:  # a script or a notebook
-        return []
-    if spec is None:
-        return []
-    folders = spec.submodule_search_locations or []
-    if spec.origin and not (folders and _is_own_file(name, spec.origin)):
-        return [spec.origin]
-    inside = (str(file) for folder in folders for file in sorted(Path(folder).rglob("*.py")))
-    return [file for file in inside if _is_own_file(name, file)]
-
-
-def _content(path: str | None) -> bytes:
-    try:
-        return Path(path or "").read_bytes()
-    except OSError:  # it is built in, or in an archive
-        return b""
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+    return [module.__name__, version, content(vars(module).get("__file__"))]
