@@ -161,6 +161,7 @@ ERRORS = [
     ("a.txt", "graph G {\n a -- b\n}", "DOT"),
     ("a.txt", "[" * 100_000, "JSON"),
     ("a.txt", b"\x80\x04\x95\x00\x00\x00\x00\x01", "binary"),
+    ("a.csv", b"from,to\nash\0,birch\nbirch,elm\nelm,oak\n", "binary"),
     ("a.xlsx", b"PK\x03\x04" + bytes(40), "workbook"),
     ("a.gz", gzip.compress(b"1 2\n" * 99, mtime=0)[:-5], "gzip data is damaged or cut short"),
     ("a.gal", "2\n1 0\n1 0\n", "line 3: .*second record"),

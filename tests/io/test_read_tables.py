@@ -205,6 +205,22 @@ def test_cut_short_is_said_only_of_a_last_row_that_is_short(tmp_path, caplog):
         assert "cut short" not in said(saved(tmp_path, text), caplog)
 
 
+def test_a_list_of_neighbours_may_be_mostly_islands(tmp_path):
+    for text in ("a,\nb,\nc,\nd,\ne,\nf,g\n", "a\nb\nc\nd\ne\nf,g\n"):
+        graph = read_graph(saved(tmp_path, text), "adjlist")
+        assert list(graph) == list("abcdefg") and list(graph.edges) == [("f", "g")]
+
+
+def test_names_that_differ_as_by_a_slip_are_reported(tmp_path, caplog):
+    assert len(read_graph(saved(tmp_path, "ash,elm\nELM,oak\noak,ash\n"))) == 4
+    assert "'elm' and 'ELM' are read as two vertices" in caplog.text
+
+
+def test_letters_above_a_weighted_matrix_are_no_ends(tmp_path):
+    text = ",A,B,C,D\na,0,1,0,0\nb,1,0,0.5,0\nc,0,0.5,0,1\nd,0,0,1,0\n"
+    assert same(read_graph(saved(tmp_path, text)), nx.path_graph("abcd"))
+
+
 def test_two_kinds_of_thing_are_matched_with_a_warning(tmp_path, caplog):
     text = ",tea,jam,ham\nann,1,0,1\nbob,0,1,1\ncy,1,1,0\n"
     for source in (saved(tmp_path, text), pd.read_csv(io.StringIO(text), index_col=0)):

@@ -18,7 +18,7 @@ from .choices import Choices
 from .ends import Basis, Ends, choose_ends
 from .layout import Layout, find_layout, note_doubtful_header, sample
 from .neighbours import has_counts
-from .spellings import false_name
+from .spellings import false_name, near_twins
 from .stated_counts import is_konect, is_two_mode, refuse_count_line, with_stated_counts
 from .table import Table
 
@@ -45,6 +45,8 @@ def read_edge_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
         doubts.check_after_reading(table, ends, choices, graph, meet)
     if not isinstance(graph.labels, Numerals):
         _check_names(graph, sheet, layout, choices)
+        if notice := near_twins(graph.labels):
+            table.warn(notice)
     if choices.header is None:
         if layout.header is None and choices.format != "edgelist":
             refuse_count_line(graph, sheet, layout)

@@ -15,7 +15,7 @@ from .ends import Basis, Ends, choose_ends, named_ends
 from .headings import clear_ends, firm_ends, possible_ends, says_edges
 from .matrices import column_vertices, from_dense, may_be_edges, small_square_is_matrix
 from .neighbours import from_rows, neighbour_columns
-from .spellings import false_name
+from .spellings import false_name, near_twins
 from .table import SAMPLE_ROWS, Table
 
 _PLACE = "the table"
@@ -77,6 +77,8 @@ def _from_edge_table(frame: Any, choices: Choices) -> LabelledGraph:
         _refuse_fractions(graph, table)
     if false := false_name(graph.labels):
         table.warn(false[1])
+    elif notice := near_twins(graph.labels):
+        table.warn(notice)
     return table.shown(graph, ends.columns)
 
 

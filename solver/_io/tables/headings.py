@@ -59,7 +59,7 @@ def stand_apart(names: Sequence[str], pair: tuple[int, int]) -> bool:
     if len(tail) != len(head) or (head & _NEIGHBOUR and not tail & head) or tail == {"x"}:
         return False
     family = [name for name in names if _stem(name) == _stem(names[pair[1]])]
-    letters = len(names) > 2 and all(len(name) == 1 for name in names)
+    letters = len("".join(names)) > 2 and all(len(name) <= 1 for name in names)
     return len(family) <= 2 and not letters and _stem(names[pair[0]]) not in (("v",), ("x",))
 
 

@@ -9,11 +9,11 @@ from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.text.lines import is_whole
 from forest_complexity._io.text.names import from_names
 
-from . import advice, headings
+from . import advice, headings, likely
 from .cell_lists import names_in
 from .choices import Choices
 from .ends import said_columns
-from .spellings import NO_VALUE, as_whole
+from .spellings import NO_VALUE, as_whole, near_twins
 from .table import PADDING, Table
 
 
@@ -22,13 +22,16 @@ def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
     if choices.columns:
         return said_columns(table, choices.columns)
     key, *others = table.columns
-    listed = [column for column in others if headings.lists_neighbours(column.name)]
-    strangers = [c for c in others if c.has_fractions or (listed and c.name and c not in listed)]
-    if strangers and (listed or not (key.has_fractions or _are_lists(table))):
+    listed = [column for column in table.columns if headings.lists_neighbours(column.name)]
+    fractions = [] if key.has_fractions or _are_lists(table) else others
+    strangers = [c for c in others if c.name and c not in listed] if listed else []
+    if strangers := strangers or [c for c in fractions if c.has_fractions]:
+        cause = f"{strangers[0]} seems to hold no neighbours"
+        if likely.lists(table.columns) or likely.columns(table):
+            raise table.error(f"{cause}. {advice.question(table)}")
         ask = advice.flags(format="adjlist", columns="A,B")
         raise table.error(
-            f"{strangers[0]} seems to hold no neighbours. {advice.listing(table)}. "
-            f"Name the vertex's column and the neighbours' with {ask}"
+            f"{cause}. {advice.listing(table)}. Name the vertex's column, then the others: {ask}"
         )
     if has_counts(table):
         ask = advice.flags(columns="1,3,4")
@@ -68,6 +71,8 @@ def from_rows(
     )
     vertices = dict.fromkeys(label_of.values())
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
+    if notice := near_twins(graph.labels):
+        table.warn(notice)
     return table.shown(graph, columns)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from forest_complexity._data.errors import show
@@ -21,7 +22,7 @@ def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
         return None
     if len(odd) < len(labels) - 1 and all(name.lower() in NO_VALUE for name in odd):
         return odd[0], f"{show(odd[0])} stands where a number should; write an island as a loop"
-    plain = as_whole if all(map(_WHOLE_AS_FLOAT.fullmatch, odd)) else _as_seen
+    plain = as_whole if all(map(_WHOLE_AS_FLOAT.fullmatch, odd)) else as_seen
     changed = {name: twin for name in odd if (twin := plain(name)) != name}
     spelling: dict[Hashable, Hashable] = {x: x for x in labels} if changed else {}
     for name, twin in changed.items():
@@ -30,13 +31,24 @@ def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
     return None
 
 
+def near_twins(labels: Sequence[Hashable]) -> str | None:
+    """A notice of two names that differ only in case or in a full stop, as a slip would."""
+    names = [name for name in labels if isinstance(name, str) and len(name) > 2]
+    folded = [name.rstrip(".") for name in map(str.casefold, names)]
+    if len(set(folded)) == len(folded):
+        return None
+    twin = Counter(folded).most_common(1)[0][0]
+    twins = [name for name, plain in zip(names, folded, strict=True) if plain == twin]
+    return f"{show(twins[0])} and {show(twins[1])} are read as two vertices"
+
+
 def as_whole(name: str) -> str:
     """R writes 100000 as 1e+05, and pandas 7 as 7.0 in a column that has a gap."""
     whole = _WHOLE_AS_FLOAT.fullmatch(name) and float(name).is_integer()
     return f"{float(name):.0f}" if whole else name
 
 
-def _as_seen(name: str) -> str:
+def as_seen(name: str) -> str:
     """Spaces come in many kinds, and macOS splits accents off."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC" if name.isdigit() else "NFC", _INVISIBLE.sub("", name))

@@ -35,7 +35,9 @@ def _decode(data: bytes, name: str) -> str:
     allowed = _WIDE if b"\0" in data else [_NARROW[0], *declared, *_NARROW[1:]]
     matches = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
     fits = {encoding: match for match in matches for encoding in match.could_be_from_charset}
-    if not fits:
+    # Any bytes make some UTF-16, so a stray zero in other text must not pass for it.
+    stray = allowed is _WIDE and 20 * data.count(0) < len(data) and not any(x.bom for x in matches)
+    if stray or not fits:
         raise _binary(name)
     if allowed is _WIDE:  # The wrong byte order turns spaces, digits and line ends into letters.
         return max(map(str, matches), key=lambda text: len(text.encode("ascii", "ignore")))

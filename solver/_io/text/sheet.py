@@ -121,14 +121,15 @@ def _guess_gap(text: Text) -> str:
         gap: sum(gap in line.strip(gap + " ") for line in bare) for gap in ("\t", ";", ",", "|")
     }
     gap = max(counts, key=counts.__getitem__)
-    if not counts[gap] or 2 * counts[gap] < len(bare) - 2:
+    spaced = sum(len(line.split()) > 1 for line in bare if gap not in line)
+    # In a list of neighbours most rows may be islands, which nothing splits.
+    if not counts[gap] or (spaced and 2 * counts[gap] < len(bare) - 2):
         return ""
     if gap == "\t" and all(",\t" in line for line in bare):
         return ","
     numeric = [line for line in lines if all(map(is_number, line.partition(" #")[0].split()))]
     if gap in "\t," and any(_spaced_numbers(line, gap) for line in numeric):
         return ""
-    spaced = sum(len(line.split()) > 1 for line in bare if gap not in line)
     return "" if spaced > counts[gap] and gap not in bare[-1] else gap
 
 

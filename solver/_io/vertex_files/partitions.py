@@ -1,7 +1,6 @@
 """Partition files: a label and a bag a row."""
 
 import re
-import unicodedata
 from collections.abc import Hashable
 
 from forest_complexity._data import certificate_file
@@ -10,6 +9,7 @@ from forest_complexity._data.elimination_certificate import EliminationCertifica
 from forest_complexity._data.errors import show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.tables.spellings import NO_VALUE, as_seen
 from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, trimmed
 from forest_complexity._io.text.source import load, name_of, suffix_of
@@ -19,7 +19,6 @@ from .label_finder import LabelFinder
 # A brace after any byte order mark, white space and the zero bytes of UTF-16 or UTF-32.
 _JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")
 _BAG_HEADING = re.compile(r"(bag|part|partition|block|cluster|group)s?([ _-]?(id|no|name))?", re.I)
-_EMPTY = {"", "NA", "NaN", "nan", "#N/A", "NULL"}
 
 
 def read_answer(
@@ -46,9 +45,9 @@ def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
             raise error(line, f"{show(name)} is not a vertex of the graph")
         if vertex in lines:
             raise error(line, f"vertex {show(name)} is repeated; it is on line {lines[vertex]} too")
-        if bag in _EMPTY:
+        if not bag or bag.lower() in NO_VALUE:
             raise error(line, f"vertex {show(name)} has no bag")
-        lines[vertex], bags[graph.labels[vertex]] = line, unicodedata.normalize("NFC", bag)
+        lines[vertex], bags[graph.labels[vertex]] = line, as_seen(bag)
     for label in graph.labels:
         if label not in bags:
             raise error(None, f"vertex {show(label)} has no row with its label and its bag")
