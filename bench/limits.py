@@ -45,7 +45,7 @@ GRAPHS = {
     "large": "path:1000000:shuffle=1 grid:1000x1000:shuffle=1",
 }
 LONG_PATH = "path:2000000"
-SIGTERMS, SIGTERM_GRAPH, SIGTERM_SECONDS = 20, "delaunay:30000", 1.5
+SIGTERMS, SIGTERM_GRAPH, SIGTERM_SECONDS = 20, "delaunay:30000", 3.0
 
 
 class Case:

@@ -11,4 +11,5 @@ ROUTING_VISITS = 1e8  # vertices and edge ends that a routing passes
 LAYERED_SIZE = 5e6  # layering, with its bags merged and priced
 DISSECTED_SIZE = 1 / 1.5e-6  # one whole nested dissection
 METIS_SIZE = 5e5  # one call of METIS
-CHECKED_SIZE = 1e7  # putting an answer together and checking it
+SET_UP_SIZE = 1e7  # taking a graph apart into its components
+REVEALED_VERTICES = 3e5  # by the checker of eliminations, which is plain Python

@@ -5,6 +5,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from forest_complexity._core import rates
 from forest_complexity._data.certificate_file import Claims
 from forest_complexity._data.elimination_certificate import EliminationCertificate, packed_ordering
 from forest_complexity._data.elimination_checker import evaluate_ordering
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .problem import Objective
 
 _METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
+_SET_UPS_A_CHECK = 3  # for the checker's work on arrays, before its loop over the vertices
 
 
 def eliminate(
@@ -72,7 +74,6 @@ def eliminate(
 
 class _EliminationRun(Run[Ordering, EliminationResult]):
     result_type = EliminationResult
-    finishing_factor = 8  # its checker is plain Python
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.elimination import price
@@ -80,6 +81,9 @@ class _EliminationRun(Run[Ordering, EliminationResult]):
         from .problem import Objective
 
         return Objective(price, module.begin, module.solve_tiny, module.MOST_TINY)
+
+    def finishing_seconds(self, set_up: float) -> float:
+        return _SET_UPS_A_CHECK * set_up + self.graph.n / rates.REVEALED_VERTICES
 
     def answer_from(self, numbers: "Ints") -> Ordering:
         return Ordering.closed_up(self.graph.labels, numbers)

@@ -65,6 +65,7 @@ class Problem:
         self.objective, self._on_change = objective, on_change
         given = from_edges(labelled.tails, labelled.heads, np.zeros(labelled.n))
         self._starts, self._order = components(given)
+        self.largest_size = int(np.diff(self._starts).max(initial=0))  # vertices
         rounded, self.scale = rescale(weights[self._order], self._starts)
         graph = induced(given, self._order, np.zeros(labelled.n, np.int32))
         self._graph = graph._replace(weights=rounded)

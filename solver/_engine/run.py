@@ -37,6 +37,8 @@ R = TypeVar("R", bound=ResultBase[Any])
 _VERTICES_FOR_A_SECOND = 1500
 _MOST_EFFORT = 10  # seconds
 _SLOWEST = 10  # times the usual: the longest set-up that is believed
+_LONGEST_STEP = 2  # times the set-up: between a method's looks at the clock, on a huge component
+_OVERRUN = 0.05  # of the limit: half of what is allowed
 # After so many entries, the history takes one in so many seconds.
 _FULL_HISTORY, _SECONDS_BETWEEN_ENTRIES = 1000, 0.05
 
@@ -45,10 +47,6 @@ class Run(ABC, Generic[A, R]):
     """Holds the input, the checked answers and their history. `accept` adds one to start from."""
 
     result_type: type[R]
-    # Putting the answer together and checking it must fit in the limit. It takes about so many
-    # times as long as taking the graph apart did, which follows the machine, its load, and how
-    # the vertices lie in memory.
-    finishing_factor: float
 
     def __init__(
         self,
@@ -72,6 +70,14 @@ class Run(ABC, Generic[A, R]):
     @abstractmethod
     def objective(self, module: ModuleType) -> "Objective":
         """What the methods minimise. ``module`` is the method's."""
+
+    @abstractmethod
+    def finishing_seconds(self, set_up: float) -> float:
+        """About how long it will take to put the answer together and check it.
+
+        ``set_up`` is how long it took to take the graph apart. That follows the machine, its load,
+        and how the vertices lie in memory.
+        """
 
     def prepare(self, budget: Budget) -> None:
         """Anything that must happen before the first method runs."""
@@ -120,12 +126,15 @@ class Run(ABC, Generic[A, R]):
         return self._result()
 
     def _budget(self, set_up: float) -> Budget:
+        """Its deadline leaves time for a method to notice it, and for the check."""
         options = self.options
         # A hitch while a small graph was taken apart must not cost its search the time.
-        set_up = min(set_up, _SLOWEST * (self.graph.n + self.graph.m) / rates.CHECKED_SIZE)
+        set_up = min(set_up, _SLOWEST * (self.graph.n + self.graph.m) / rates.SET_UP_SIZE)
         seconds = math.inf if options.time_limit is None else options.time_limit
+        step = _LONGEST_STEP * set_up * self._problem.largest_size / max(1, self.graph.n)
+        kept = self.finishing_seconds(set_up) + max(0, step - _OVERRUN * seconds)
         return Budget(
-            deadline=self.started + seconds - self.finishing_factor * set_up,
+            deadline=self.started + seconds - kept,
             seed=options.seed,
             workers=options.workers,
             effort=min(_MOST_EFFORT, math.sqrt(self.graph.n / _VERTICES_FOR_A_SECOND)),

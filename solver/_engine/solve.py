@@ -107,7 +107,6 @@ def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None
 
 class _ForestRun(Run[Partition, Result]):
     result_type = Result
-    finishing_factor = 1.2
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.pricing import price
@@ -124,6 +123,9 @@ class _ForestRun(Run[Partition, Result]):
                 prove_closed_forms(component)
 
         return Objective(price, begin, tiny.solve_tiny, tiny.MOST_VERTICES)
+
+    def finishing_seconds(self, set_up: float) -> float:
+        return set_up
 
     def prepare(self, budget: Budget) -> None:
         from .warm_up import warm_up

@@ -45,6 +45,14 @@ def test_eliminate_saves_what_check_accepts_and_solve_refuses(command):
     assert (status, "needs a forest certificate" in error) == (2, True)
 
 
+def test_the_line_that_follows_an_elimination_speaks_of_d(command, monkeypatch):
+    shown = []
+    monkeypatch.setattr("tqdm.tqdm.set_description_str", lambda _, text, **__: shown.append(text))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert command("eliminate g.txt")[0] == 0
+    assert shown[-1].startswith("D 32  lower bound 32")
+
+
 def test_check_sets_claims_apart_from_its_verdict(command):
     command("solve g.txt --method layering --output c.json")
     claims = json.loads(command("check g.txt c.json --json")[1])["unchecked_claims"]
