@@ -145,7 +145,8 @@ def as_certificate(certificate: Any) -> Certificate:
         phi, forest, value = certificate
     except (TypeError, ValueError):
         raise InvalidCertificate(
-            f"a certificate is a triple (φ, F, λ), not {show(certificate)}"
+            f"a certificate is a triple (φ, F, λ), not {show(certificate)}: certify makes one "
+            "from a bare partition"
         ) from None
     return Certificate(phi, forest, value)
 

@@ -99,15 +99,19 @@ def _has_forest(given: Any) -> bool:
 
 def _bags(graph: LabelledGraph, given: Any) -> tuple[Any, Any, Any]:
     """The labels of a bare partition, the number of each one's bag, and the bags' names."""
-    if hasattr(given, "items") and not hasattr(given, "columns"):
+    if hasattr(given, "columns"):
+        raise InvalidCertificate(
+            "a partition is no table: give its column of bags, as in frame.set_index(labels)[bags]"
+        )
+    if hasattr(given, "items"):
         pairs = list(given.items())
-    elif not is_group(given) or hasattr(given, "columns"):
+    elif not is_group(given):
         raise InvalidCertificate(
             f"a partition is a mapping from vertices to bags or a list of bags, not {show(given)}"
         )
     else:
         items = given.tolist() if isinstance(given, np.ndarray) else list(given)
-        if isinstance(given, Set) or not (items and all(isinstance(x, Real) for x in items)):
+        if isinstance(given, Set) or not (items and all(isinstance(x, Real | str) for x in items)):
             labels, bags, count = Ordering.from_lists(items, "bag")
             return labels, bags, range(count)
         if len(items) != graph.n:

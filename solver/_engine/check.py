@@ -73,7 +73,7 @@ def certify(graph: Any, partition: Any, weights: Any = None) -> Certificate:
     graph, weights
         As for `solve`.
     partition
-        A mapping from vertices to the names of their bags, a list of bags, a bag number for each
+        A mapping from vertices to the names of their bags, a list of bags, the bag of each
         vertex in order, or the path of a file with a label and a bag a row. A forest's result or
         certificate is priced again with these weights.
 

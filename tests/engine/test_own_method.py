@@ -25,6 +25,7 @@ PHI = {0: "a", 1: "b", 2: "c", 3: "b"}
         [np.array([0]), np.array([1, 3]), np.array([2])],
         nx.bfs_layers(SQUARE, 0),
         [5, 1, -2, 1],
+        ["a", "b", "c", "b"],
         np.array([0, 1, 2, 1]),
         (PHI, nx.path_graph("abc"), 0),
     ],
@@ -68,7 +69,7 @@ def test_a_cycle_of_bags_is_named_and_no_other_bag():
         ([0, 1], "2 bag numbers"),
         ([[0, 1, 2], 3], "bag 1 must list its vertices"),
         ((None, None, 9), "φ must be a mapping"),
-        (pd.DataFrame(), "a partition is"),
+        (pd.DataFrame(), "give its column of bags"),
         (None, "a partition is"),
     ],
 )
