@@ -19,7 +19,7 @@ def facts(graph: LabelledGraph) -> dict[str, Any]:
         "format": graph.format,
         "vertices": graph.n,
         "edges": graph.m,
-        "components": int(graph.components().max(initial=-1)) + 1,
+        "components": _components(graph),
         "islands": graph.n - int(np.count_nonzero(linked)),
         "loops": graph.loops,
         "repeats": graph.repeats,
@@ -58,3 +58,26 @@ def listed(columns: tuple[str | int, ...]) -> str:
 
 def _counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def _components(graph: LabelledGraph) -> int:
+    """Hook each vertex to its lowest neighbour and contract, until no edge is left.
+
+    Importing SciPy for this would take longer than reading a million edges. Two rounds merge
+    every vertex that has an edge with another, so there are O(log n) of them.
+    """
+    count, n, low, high = graph.n, graph.n, graph.tails, graph.heads
+    while len(low):
+        vertices = np.arange(n, dtype=np.int32)
+        root = vertices.copy()
+        np.minimum.at(root, high, low)
+        while not np.array_equal(above := root.take(root), root):
+            root = above
+        rank = np.cumsum(root == vertices, dtype=np.int32)
+        count -= n - int(rank[-1])
+        n, root = int(rank[-1]), rank.take(root) - 1
+        tails, heads = root.take(low), root.take(high)
+        apart = np.flatnonzero(tails != heads)
+        tails, heads = tails.take(apart), heads.take(apart)
+        low, high = np.minimum(tails, heads), np.maximum(tails, heads)
+    return count

@@ -345,7 +345,7 @@ def test_info_reads_compressed_standard_input(monkeypatch, capsys):
 def test_info_loads_no_heavy_package():
     code = (
         "import sys; from forest_complexity._cli import main; main(sys.argv[1:]);"
-        "sys.exit(bool({'numba', 'networkx', 'pandas'} & set(sys.modules)))"
+        "sys.exit(bool({'numba', 'networkx', 'pandas', 'scipy'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", code, "info", QUIRKS / "ONE-WAY.GAL"]
     assert "one-way links  2" in subprocess.check_output(command, text=True)

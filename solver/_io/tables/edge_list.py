@@ -93,7 +93,7 @@ class _EdgeRows:
             usual = 0
         for row in sheet.rows(layout.start):
             cells = row[1]
-            if sheet.is_marked(row) or cells == header:
+            if (cells[0][:1] in MARKS and sheet.is_marked(row)) or cells == header:
                 doubtful.append((len(names), row))
             elif len(cells) == usual and cells[tail] and cells[head]:
                 names += str(cells[tail]), str(cells[head])

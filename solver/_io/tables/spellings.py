@@ -23,6 +23,8 @@ def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
     if len(odd) < len(labels) - 1 and all(name.lower() in NO_VALUE for name in odd):
         return odd[0], f"{show(odd[0])} stands where a number should; write an island as a loop"
     plain = as_whole if all(map(_WHOLE_AS_FLOAT.fullmatch, odd)) else as_seen
+    if plain is as_seen and _is_plain("|".join(odd)):
+        return None
     changed = {name: twin for name in odd if (twin := plain(name)) != name}
     spelling: dict[Hashable, Hashable] = {x: x for x in labels} if changed else {}
     for name, twin in changed.items():
@@ -46,6 +48,12 @@ def as_whole(name: str) -> str:
     """R writes 100000 as 1e+05, and pandas 7 as 7.0 in a column that has a gap."""
     whole = _WHOLE_AS_FLOAT.fullmatch(name) and float(name).is_integer()
     return f"{float(name):.0f}" if whole else name
+
+
+def _is_plain(names: str) -> bool:
+    """A quick look at all the names, parted by bars, for anything that `as_seen` would change."""
+    spaced = "  " in names or " |" in f"{names}|" or "| " in f"|{names}"
+    return names.isascii() and names.isprintable() and not spaced
 
 
 def as_seen(name: str) -> str:

@@ -18,6 +18,7 @@ SAMPLE_ROWS = 1000
 PADDING = {"0", "-1", "-9", "-99", "-999", "-9999"}
 _FLAGS = {"-1", "0", "1", "true", "false"}
 _GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(")
+_FRACTION = re.compile(r"[.,]\d*[1-9]\d*$|[eE]-")
 _MOST_COLUMNS_JUDGED = 60
 
 
@@ -46,9 +47,8 @@ class Column:
 
     @cached_property
     def has_fractions(self) -> bool:
-        return self.is_numeric and any(
-            re.search(r"[.,]\d*[1-9]\d*$|[eE]-", x) for x in map(_plain, self.values)
-        )
+        unusual = (_plain(value) for value in self.values if not value.isdigit())
+        return self.is_numeric and any(map(_FRACTION.search, unusual))
 
     @cached_property
     def is_constant(self) -> bool:

@@ -36,7 +36,7 @@ class Sheet:
             elif '"' in line:
                 cells = self._quoted_cells(number, line, lines)
             else:
-                cells = [cell.strip() for cell in line.split(self.gap)]
+                cells = list(map(str.strip, line.split(self.gap)))
             if any(cells):
                 yield number, cells
 
