@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from .errors import InputError, InvalidCertificate, show
 from .files import FilePath, write_atomically
 from .graph import LabelledGraph
 from .partition import Ordering, Partition, grouped
-from .scalars import as_float
+from .scalars import as_float, is_number
 from .weights import Number, Weights, vertex_weights
 
 _FOREST = "forest-complexity certificate"
@@ -127,7 +127,7 @@ def _plain(part: Any, label: Any, room: int) -> Hashable:
 def _plain_value(value: Any) -> Number:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
-    if isinstance(value, Real) and not isinstance(value, bool) and abs(value) <= _LARGEST_FLOAT:
+    if is_number(value) and abs(as_float(value)) < _LARGEST_FLOAT:
         return as_float(value)
     raise InputError(f"the value must be a finite number, not {show(value)}")
 
