@@ -115,7 +115,7 @@ def test_the_graph_is_read_or_something_is_said(header, tmp_path, caplog):
 
         caplog.clear()
         ends = [kinds.index("tail"), kinds.index("head")]
-        said = [columns[i].heading if header and seed % 2 else i + 1 for i in ends]
+        said = [columns[i].heading if header and seed % 2 else str(i + 1) for i in ends]
         assert edge_set(read_graph(source, columns=said, header=header).edges) == meant, seed
         assert not caplog.text, seed
 

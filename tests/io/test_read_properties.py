@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import random
+from pathlib import Path
 
 import pytest
 from graph_writers import WRITERS, same, written
@@ -89,6 +90,25 @@ def test_a_mutated_file_gives_a_graph_or_an_input_error(name, tmp_path):
             assert (
                 (graph.tails >= 0) & (graph.tails < graph.heads) & (graph.heads < graph.n)
             ).all()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"format": "adjlist"}, {"columns": "2,3"}, {"columns": "1,2,3"}]
+    + [{"header": header} for header in (True, False)],
+    ids=str,
+)
+def test_a_mutated_table_gives_a_graph_or_an_input_error(options, tmp_path):
+    rng, path = random.Random(str(options)), tmp_path / "table"
+    samples = sorted((Path(__file__).parents[1] / "samples" / "tables").glob("*.csv"))
+    for _ in range(150):
+        path.write_bytes(mutated(rng.choice(samples).read_bytes(), rng))
+        try:
+            graph = read_labelled(path, **options)
+        except InputError as error:
+            assert str(error).startswith(str(path)) and str(error).isprintable()
+        else:
+            assert len(set(graph.labels)) == graph.n
 
 
 @pytest.mark.parametrize(

@@ -106,6 +106,10 @@ QUIET = {
     "roads": (table("id,start_node,end_node,km", [(i, *e, i / 7) for i, e in ARCS]), MAP),
     "path": (table("", [(v, v + 1, 0.5) for v in range(9)]), nx.path_graph(10)),
     "star": (table("", [(0, v, 0.5) for v in range(1, 9)]), nx.star_graph(8)),
+    "a hub that fills the top": (
+        table("", [(u, v, 10**6 + v) for u in (1, 2) for v in range(u + 1, 1100)]),
+        nx.Graph((u, v) for u in (1, 2) for v in range(u + 1, 1100)),
+    ),
     "square": (table("n1,n2,x,y,z", [(v, v + 1, 0.5, 30, 90) for v in range(5)]), nx.path_graph(6)),
 }
 
@@ -117,6 +121,7 @@ FOREIGN = [
     ("GDF", "nodedef>name VARCHAR,label VARCHAR\na,A\nb,B\nedgedef>node1,node2\na,b\n"),
     ("GeoBUGS", "list(num = c(1, 1),\nadj = c(2,\n1),\nsumNumNeigh = 2)\n"),
     ("TNTP", "<NUMBER OF NODES> 2\n<END OF METADATA>\n~ init term length ;\n1 2 6 ;\n"),
+    ("TNTP", "~ Init node\tTerm node\tLength\t;\n\t1\t2\t6\t;\n"),
     ("TGF", "1 ash\n2 elm\n#\n1 2\n"),
 ]
 
@@ -221,6 +226,32 @@ def test_letters_above_a_weighted_matrix_are_no_ends(tmp_path):
     assert same(read_graph(saved(tmp_path, text)), nx.path_graph("abcd"))
 
 
+@pytest.mark.parametrize("format", [None, "adjlist"])
+@pytest.mark.parametrize("mark", ["-", " and "])
+def test_a_list_of_unknown_form_is_reported(mark, format, tmp_path, caplog):
+    rows = [(v, joined(NAMED_MAP, v, mark)) for v in NAMED_MAP]
+    try:
+        read_graph(saved(tmp_path, table("id,nb", rows)), format, header=True)
+    except InputError as error:
+        assert "list of neighbours" in str(error)
+    else:
+        assert "semicolons" in caplog.text
+
+
+def test_a_frame_without_names(caplog):
+    frame = pd.DataFrame([(0.5, "a", "b", 7), (1.5, "b", "c", 8)])
+    assert list(read_graph(frame).edges) == [("a", "b"), ("b", "c")]
+    assert list(read_graph(frame, columns=[0, 3])) == [0.5, 7, 1.5, 8]
+    assert list(read_graph(frame, columns="2,3", header=True)) == ["b", "c"] and not caplog.text
+    assert list(read_graph(frame, columns=[2, 3])) == ["a", "b", "c"] and "from 1" in caplog.text
+
+
+@pytest.mark.parametrize("kind", [list, tuple, set, dict.fromkeys])
+def test_a_frame_may_hold_collections_of_neighbours(kind):
+    frame = pd.DataFrame({"id": list(MAP), "neighbors": [kind(MAP[v]) for v in MAP]})
+    assert same(read_graph(frame, "adjlist"), MAP)
+
+
 def test_two_kinds_of_thing_are_matched_with_a_warning(tmp_path, caplog):
     text = ",tea,jam,ham\nann,1,0,1\nbob,0,1,1\ncy,1,1,0\n"
     for source in (saved(tmp_path, text), pd.read_csv(io.StringIO(text), index_col=0)):
@@ -243,6 +274,12 @@ def test_two_kinds_of_thing_are_matched_with_a_warning(tmp_path, caplog):
 def test_a_bad_choice_is_named(options, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         read_graph(saved(tmp_path, "a,b,c\n1,2,3\n"), **options)
+
+
+def test_a_named_column_may_be_missing_from_a_row(tmp_path):
+    for text, columns in [("id\nid\n", "1,2"), ("from,to\na,b\nb,c,d\n", "3,1")]:
+        with pytest.raises(InputError, match="empty|one end"):
+            read_graph(saved(tmp_path, text), columns=columns, header=True)
 
 
 def test_the_reading_is_shown(capsys):

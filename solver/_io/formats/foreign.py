@@ -12,8 +12,9 @@ _COMMENTS = rb"(\s*+[#%].*+)*+\s*+"
 _SURE = {
     "GDF": _COMMENTS + rb"(node|edge)def>",
     "GeoBUGS": _COMMENTS
-    + rb"(list\s*\(\s*[\w.]+\s*=|[\w.]+\s*(=|<-)\s*(c|list)\(|map:\s*\d+\s*\n)",
-    "TNTP": rb"(\s*+[#%~].*+)*+\s*+<(NUMBER OF|FIRST THRU|END OF METADATA|ORIGINAL HEADER)",
+    + rb"(list\s*\(\s*[\w.]+\s*=|[\w.]+\s*(=|<-)\s*(c|list)\(|map:\s*\d+\s*\n|\w+\[\]\s)",
+    "TNTP": rb"(\s*+[#%~].*+)*+\s*+<(NUMBER OF|FIRST THRU|END OF METADATA|ORIGINAL HEADER)"
+    + rb"|\s*+~\s*init[ _]node",
     "LEDA": _COMMENTS + rb"LEDA\.GRAPH",
     "Tulip": rb"\s*+\(tlp\b",
     "VNA": rb"\s*+\*(node|tie) (data|properties)",

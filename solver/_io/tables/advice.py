@@ -53,7 +53,9 @@ def question(table: Table, proposed: Sequence[Column] | None = None) -> str:
             given = flags(columns=_spelled(table, proposed))
         ask = f"If a row lists the neighbours of the vertex in {proposed[0]}, pass {given}"
         ends = [column for column in proposed if not column.counts_rows]
-        if len(ends) == 2 and not neighbour_series(table.names):
+        # Row numbers that are just the set of vertices would be a rare coincidence.
+        numbered = len(ends) == 2 and ends[0].values | ends[1].values != proposed[0].values
+        if numbered and not neighbour_series(table.names):
             given = flags(columns=_spelled(table, ends))
             ask += f". If {ends[0]} and {ends[1]} are the only ends, pass {given}"
     else:

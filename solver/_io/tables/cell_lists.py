@@ -41,6 +41,11 @@ def is_list(cell: str, vertices: Set[str], announced: bool) -> bool:
     return numbers and not is_number(cell) and all(map(is_whole, vertices))
 
 
+def name_parts(cell: str) -> list[str]:
+    """What the names would be if a cell were a list in some unknown form, such as ``2-3``."""
+    return re.findall(r"\w+", cell)
+
+
 def _rejoined(parts: list[str], mark: str, vertices: Set[str]) -> list[str]:
     """A known name may hold the separator once, as ``Korea, South`` does."""
     names: list[str] = []

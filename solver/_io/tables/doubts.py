@@ -14,6 +14,7 @@ from forest_complexity._io.text.lines import is_whole
 from forest_complexity._io.text.names import among
 
 from . import advice, headings, likely
+from .cell_lists import name_parts
 from .choices import Choices
 from .ends import Basis, Ends
 from .table import Column, Pair, Table, describes
@@ -62,7 +63,7 @@ def check_after_reading(
     unused = [c for c in table.columns if c.may_name_vertices]
     unused = [c for c in unused if all(c.cells != end.cells for end in pair)]
     doubts = [
-        *_false_ends(table, pair, ends.basis, unused, meet),
+        *_false_ends(table, pair, ends.basis, unused, graph, meet),
         *_other_ends(table, pair, ends.basis, unused),
         *_more_ends(table, pair, ends.basis, unused, graph),
     ]
@@ -79,7 +80,12 @@ def _voice(table: Table, pair: Pair, choices: Choices, doubt: _Doubt) -> None:
 
 
 def _false_ends(
-    table: Table, pair: Pair, basis: Basis, unused: list[Column], meet: Callable[[], bool]
+    table: Table,
+    pair: Pair,
+    basis: Basis,
+    unused: list[Column],
+    graph: LabelledGraph,
+    meet: Callable[[], bool],
 ) -> Iterator[_Doubt]:
     """An end that is a measurement, a row number or a constant, or has nothing of the other."""
     tail, head = pair
@@ -94,6 +100,7 @@ def _false_ends(
         better is not None
         and better[0].overlap(better[1]) > max(2 * tail.overlap(head), 0.5)
         and len(table.rows) >= _ROWS_TO_SETTLE
+        and not (describes(better, pair) or describes(better[::-1], pair))
     )
     is_path = tail.counts_rows and head.counts_rows and tail.overlap(head) and not better
     for end, other in (pair, pair[::-1]):
@@ -101,12 +108,18 @@ def _false_ends(
         if end.has_fractions and (alternative or not (other.has_fractions and meet())):
             weight_first = end is tail and alternative and not other.has_fractions
             yield _Doubt(f"{end} holds fractions", settled or weight_first)
+        elif graph.m > graph.n:
+            continue  # A constant or a count that held in all the rows would make fewer edges.
         elif end.is_constant and alternative:
             yield _Doubt(f"{end} is {show(end.cells[0])} in every row", settled)
         elif end.counts_rows and ((alternative and not is_path) or numbers_names):
             yield _Doubt(f"{end} counts the rows", settled)
     if alternative and not tail.overlap(head) and not meet():
         yield _Doubt(f"{tail} and {head} share no name", settled)
+    joined = [x for x in head.values if len(tail.values.intersection(name_parts(x))) > 1]
+    if not (tail.overlap(head) or head.is_numeric) and 2 * len(joined) > len(head.values):
+        cause = f"{show(min(joined))} may be several vertices; if so, part them with semicolons"
+        yield _Doubt(cause)
     wide = basis is Basis.GUESSED and table.width > 3 and len(table.rows) > 2
     if wide and tail.values | head.values <= {"0", "1"}:
         yield _Doubt("the ends are all 0 or 1, as in a matrix that is not square", True)

@@ -143,7 +143,7 @@ class _EdgeRows:
         if likely.neighbours(table) and self.ends.basis is not Basis.SAID:
             return text.error(line, f"{cause}. {advice.question(table)}")
         if table.names and len(trimmed(cells)) <= len(table.names):
-            if len(cells) == len(table.names) and cells[pair[0].index]:
+            if len(cells) == len(table.names) and any(cells[pair[0].index :][:1]):
                 remedy += f", or pass {advice.adjlist_flags(table, pair)} if it has no neighbour"
         elif any(column.has_fractions for column in table.columns[2:]):
             remedy += f". {advice.question(table)}"
@@ -172,7 +172,7 @@ class _EdgeRows:
             if self.sheet.is_marked(row):
                 is_edge = self._marked_row_is_edge(row, vertices)
             else:  # files that were joined end to end repeat their header
-                is_edge = any(row[1][end] in vertices for end in self.ends.columns)
+                is_edge = any(x in vertices for i, x in enumerate(row[1]) if i in self.ends.columns)
             if is_edge:
                 yield from names[done:position]
                 yield from self._ends_of(row)

@@ -55,10 +55,13 @@ def choose_ends(table: Table, choices: Choices, first: int = 0) -> Ends:
         return Ends(said_columns(table, choices.columns), Basis.SAID)
     if not table.names:
         return Ends((first, first + 1), Basis.GUESSED)
-    if ends := named_ends(table.names):
-        return ends
     numeric = [table.column(i).is_numeric for i in range(len(table.names))]
-    if pair := headings.other_ends(table.names, numeric):
+    pair = headings.other_ends(table.names, numeric)
+    if ends := named_ends(table.names):
+        places = ends.basis is Basis.GUESSED and table.column(ends.columns[0]).has_fractions
+        if not (places and pair):  # x1 and x2 may be coordinates
+            return ends
+    if pair:
         return Ends(pair, Basis.GUESSED)
     cause = "which of the columns hold the ends of an edge?"
     if choices.format != "edgelist":
@@ -73,4 +76,5 @@ def _named(table: Table, word: str) -> int:
     if len(found) == 1:
         return found[0]
     cause = f"{len(found)} columns are named" if found else "there is no column"
-    raise table.error(f"{cause} {show(word)}. {advice.listing(table)}")
+    hint = ", as positions count from 1" * (word == "0")
+    raise table.error(f"{cause} {show(word)}{hint}. {advice.listing(table)}")

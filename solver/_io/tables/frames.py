@@ -1,6 +1,8 @@
 """pandas tables of edges, tables of neighbours, and labelled matrices."""
 
+from collections.abc import Hashable
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -19,12 +21,16 @@ from .spellings import false_name, near_twins
 from .table import SAMPLE_ROWS, Table
 
 _PLACE = "the table"
-_LISTS = (list, set, frozenset, np.ndarray)
+_LISTS = (list, set, frozenset, dict, np.ndarray)
 
 
 def from_frame(frame: Any, choices: Choices) -> LabelledGraph:
     if choices.header is False and not _is_default(frame.columns):
         raise InputError("a frame's header is its column names; give pandas header=None instead")
+    if choices.header and _is_default(frame.columns) and len(frame):
+        frame = frame.iloc[1:].set_axis(frame.iloc[0].tolist(), axis=1)
+    if choices.columns and _is_default(frame.columns):
+        choices = replace(choices, columns=_as_positions(choices.columns, frame.shape[1]))
     if choices.lists_neighbours:
         return _from_neighbour_table(frame, choices)
     if choices.columns is None and choices.format != "edgelist":
@@ -37,6 +43,19 @@ def from_frame(frame: Any, choices: Choices) -> LabelledGraph:
 def from_index(index: Any) -> LabelledGraph:
     """An index of pairs, as on the ``adjacency`` of a libpysal graph."""
     return _from_ends(index.to_frame(index=False, allow_duplicates=True))
+
+
+def _as_positions(columns: tuple[Hashable, ...], width: int) -> tuple[Hashable, ...]:
+    """pandas names unnamed columns 0, 1, 2. They are meant as names if 0 is among them."""
+    numbers = [int(x) for x in columns if isinstance(x, Integral) and 0 <= int(x) < width]
+    if len(numbers) < len(columns):
+        return columns
+    if 0 in numbers:
+        return tuple(number + 1 for number in numbers)
+    Table(_PLACE, [], [], width).warn(
+        f"columns={numbers} is read as positions from 1, and not as the frame's own numbers from 0"
+    )
+    return columns
 
 
 def _from_matrix(frame: Any) -> LabelledGraph:
@@ -99,8 +118,11 @@ def _choose_ends(frame: Any, table: Table, choices: Choices) -> Ends:
         if not named or named.basis not in (Basis.NAMED, Basis.PAIRED if lines else None):
             cause = f"it has geometry, and no columns clearly named as ends. {advice.FOR_GEOMETRY}"
             raise table.error(f"{cause}. {advice.question(table, ())}")
-    by_rows = frame.index.dtype.kind == "O" and all(x.kind in "biuf" for x in frame.dtypes)
-    if width < 2 or (not named and (by_rows if own.names else width > 3)):
+    numeric = [dtype.kind in "biuf" for dtype in frame.dtypes]
+    if not own.names and numeric.count(False) == 2:
+        return Ends(tuple(i for i in range(width) if not numeric[i]), Basis.GUESSED)
+    by_rows = frame.index.dtype.kind == "O" and all(numeric)
+    if width < 2 or (not named and (by_rows if own.names else width > 3 and all(numeric))):
         cause = f"with the shape {frame.shape} it is neither a square matrix nor clearly edges"
         raise table.error(f"{cause}. {advice.question(table)}")
     return choose_ends(own, choices)
@@ -118,6 +140,8 @@ def _from_neighbour_table(frame: Any, choices: Choices) -> LabelledGraph:
     if columns:
         _require_ends(part.iloc[:, :1], "its vertex")
     rows = [[_plain(cell) for cell in cells] for cells in _cells(part)]
+    if not any(isinstance(row[0], tuple) for row in rows):  # then a tuple is no label
+        rows = [[list(x) if isinstance(x, tuple) else x for x in row] for row in rows]
     try:
         graph = from_rows(table, columns, rows, "pandas")
     except TypeError:

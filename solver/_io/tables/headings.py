@@ -17,6 +17,7 @@ _POSSIBLE = [
 ]
 _ROW_NUMBERS = {"", "id", "index", "unnamed 0", "no", "nr", "row", "edge"}
 WEIGHT = {"weight", "weights", "value", "w", "distance", "dist", "length", "count", "cost"}
+_MEASURES = WEIGHT | {"score", "rating", "sign", "time", "year", "flow", "strength"}
 LABEL = {"id", "label", "vertex", "node", "name", "geoid", "fips", "code"}
 _IDS = LABEL - {"name", "label"}
 _LISTED = _NEIGHBOUR | {"nb", "nbs", "nbrs", "nn", "adj", "adjacency"}
@@ -91,7 +92,7 @@ def neighbour_series(names: Sequence[str]) -> list[int]:
 
 def says_edges(names: Sequence[str], may_be_edges: bool) -> bool:
     """Whether a header is that of an edge list, though the numbers under it make a square."""
-    weighted = any(WEIGHT.intersection(name_words(name)) for name in names if len(name) > 1)
+    weighted = any(_MEASURES.intersection(name_words(name)) for name in names if len(name) > 1)
     if firm_ends(names):
         return may_be_edges or any(len(name) > 1 for name in names)
     pair = possible_ends(names)

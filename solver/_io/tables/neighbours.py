@@ -10,7 +10,7 @@ from forest_complexity._io.text.lines import is_whole
 from forest_complexity._io.text.names import from_names
 
 from . import advice, headings, likely
-from .cell_lists import names_in
+from .cell_lists import name_parts, names_in
 from .choices import Choices
 from .ends import said_columns
 from .spellings import NO_VALUE, as_whole, near_twins
@@ -71,6 +71,13 @@ def from_rows(
     )
     vertices = dict.fromkeys(label_of.values())
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
+    for name in graph.labels[len(vertices) :]:
+        if isinstance(name, str) and (held := label_of.keys() & name_parts(name)):
+            table.warn(
+                f"{show(name)} has no row and holds the name {show(min(held))}, but is read as one "
+                "vertex; a list must hold only names, parted by commas or semicolons"
+            )
+            break
     if notice := near_twins(graph.labels):
         table.warn(notice)
     return table.shown(graph, columns)

@@ -17,7 +17,8 @@ SAMPLE_ROWS = 1000
 # Numbers that programs write for "no neighbour".
 PADDING = {"0", "-1", "-9", "-99", "-999", "-9999"}
 _FLAGS = {"-1", "0", "1", "true", "false"}
-_GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(")
+# Shapes as text, and as bytes.
+_GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(|b['\"]\\x01\\x0[1-6]\\x00")
 _FRACTION = re.compile(r"[.,]\d*[1-9]\d*$|[eE]-")
 _MOST_COLUMNS_JUDGED = 60
 

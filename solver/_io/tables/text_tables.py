@@ -1,7 +1,7 @@
 """The way from a text file that is a table to its reader."""
 
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.text.lines import Text, is_whole
+from forest_complexity._io.text.lines import Text, is_number, is_whole
 from forest_complexity._io.text.sheet import Sheet, trimmed
 
 from . import advice
@@ -31,14 +31,15 @@ def read_table(text: Text, choices: Choices) -> LabelledGraph:
 def _check_two_long_rows(sheet: Sheet, choices: Choices) -> None:
     """Libraries for learning on graphs keep all the tails in one row, and the heads in another."""
     rows = [trimmed(cells) for _, cells in sheet.head]
-    numbers = list(filter(None, rows[0])) if len(rows) == 3 else None
-    if numbers and numbers == [str(k) for k in range(len(numbers))]:
+    top = list(filter(None, rows[0])) if len(rows) == 3 else None
+    if top and top == [str(k) for k in range(len(top))]:
         del rows[0]  # the header that pandas adds
     if len(rows) != 2 or choices.header or not len(rows[0]) == len(rows[1]) >= _LONG_ROW - 1:
         return
     tails, heads = rows[0][1:], rows[1][1:]
     shared, long = len(set(tails) & set(heads)), len(rows[0]) >= _LONG_ROW
-    if (long and all(map(is_whole, tails + heads))) or (shared > 1 and not possible_ends(tails)):
+    numbers, words = all(map(is_whole, tails + heads)), not any(map(is_number, tails + heads))
+    if (long and numbers) or (shared > 1 and (numbers or words) and not possible_ends(tails)):
         cause = (
             f"the table has two rows of {len(rows[0])} cells. If each column is an edge, transpose "
             f"it into two columns; if each row is, name its ends with {advice.flags(columns='A,B')}"
