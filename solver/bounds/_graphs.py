@@ -149,9 +149,10 @@ def sums(graph: Any, c: Any, *, ceiling: float | None = None, **options: Any) ->
     """The bound for a **sum** of variables in intervals of the lengths c: D = Σc²/w.
 
     It is false for other functions. Each variable pays for its own surroundings, so it is never
-    above `janson`, `forest` or `elimination`. On a graph w comes from a random independent set,
-    and on a `Sources` from Finner's inequality. ``certificate.weights`` has the checked w. The
-    arguments are those of `forest`, of whose options ``time_limit`` and ``seed`` matter here.
+    above `janson`, `forest` or `elimination`, except for shapes whose graph is too large to build.
+    On a graph w comes from a random independent set, and on a `Sources` from Finner's inequality.
+    ``certificate.weights`` has the checked w. The arguments are those of `forest`, without
+    ``result``. Of the options, ``time_limit`` and ``seed`` matter here.
 
     Examples
     --------
