@@ -8,7 +8,8 @@ Each answer is checked before its time is printed.
 import argparse
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,8 @@ from scipy import sparse
 from scipy.spatial import Delaunay, KDTree
 
 from forest_complexity import bounds, dependency
+
+_TARGETS = {"stability by sources": 0.27, "kernel class": 0.15}
 
 
 def timed(call: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
@@ -68,28 +71,36 @@ def colourings(graphs: dict[str, Any]) -> None:
         )
 
 
-def sums(inputs: dict[str, Any], rng: np.random.Generator) -> None:
-    """`sums` checks its weights itself, inside the time."""
-    for name, given in inputs.items():
-        n = len(given) if isinstance(given, dependency.Sources) else given.shape[0]
-        for kind, c in [("equal", np.ones(n)), ("unequal", rng.lognormal(size=n))]:
-            bound, seconds = timed(bounds.sums, given, c)
-            ratio = bound.denominator / (c @ c)
-            assert ratio >= 1
-            print(
-                f"sums, {name:<18}{n:>10,} variables, {kind + ' c':<10}"
-                f"  D/Σc² = {ratio:<9.6g}{seconds:>8.2f} s"
-            )
+def sums(name: str, given: Any, ceiling: Callable[[Any], float], rng: np.random.Generator) -> None:
+    """`sums` checks its weights itself, inside the time. Its D must be under ``ceiling(c)``."""
+    n = len(given) if isinstance(given, dependency.Sources) else given.shape[0]
+    for kind, c in [("equal", np.ones(n)), ("unequal", rng.lognormal(size=n))]:
+        bound, seconds = timed(bounds.sums, given, c)
+        assert c @ c <= bound.denominator <= ceiling(c) * (1 + 1e-9)
+        print(
+            f"sums, {name:<18}{n:>10,} variables, {kind + ' c':<10}"
+            f"  D/Σc² = {bound.denominator / (c @ c):<9.6g}{seconds:>8.2f} s"
+        )
 
 
-def ratings(n: int, users: int, items: int, rng: np.random.Generator) -> dependency.Sources:
-    cells = rng.choice(users * items, n, replace=False)
-    return dependency.groups(*divmod(cells, items), sources=True)
+def clocks(links: Any, c: Any) -> float:
+    """Σc² + 2 Σ over edges c·c, which no forest and no elimination is under."""
+    return float(c @ c + c @ ((links + links.T) @ c))
+
+
+def clocks_of_groups(groupings: Iterable[Any], c: Any) -> float:
+    """The same, where two variables share at most one group."""
+    return float(c @ c + sum(np.square(np.bincount(ids, c)).sum() - c @ c for ids in groupings))
+
+
+def ratings(n: int, users: int, items: int, rng: np.random.Generator) -> tuple[Any, Any]:
+    """The user and the item of each."""
+    return divmod(rng.choice(users * items, n, replace=False), items)
 
 
 def learners(rng: np.random.Generator) -> None:
     """Deviations at δ = 0.05 on 20,000 ratings, with β = 1/n and all other constants 1."""
-    model = ratings(20_000, 943, 1682, rng)
+    model = dependency.groups(*ratings(20_000, 943, 1682, rng), sources=True)
     calls: dict[str, Callable[[], bounds.TailBound]] = {
         "stability by sources": lambda: bounds.stability(model, 1 / len(model), 1),
         "kernel class": lambda: bounds.kernel_class(
@@ -98,7 +109,8 @@ def learners(rng: np.random.Generator) -> None:
     }
     for name, call in calls.items():
         bound, seconds = timed(call)
-        print(f"{name:<24}deviation {bound.deviation(0.05):.4f}{seconds:>8.2f} s")
+        deviation = bound.deviation(0.05)
+        print(f"{name:<24}deviation {deviation:.4f} (target {_TARGETS[name]}){seconds:>8.2f} s")
 
 
 def main() -> None:
@@ -108,17 +120,18 @@ def main() -> None:
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     bounds.sums(nx.cycle_graph(5), 1)  # compiles
-    bounds.sources(ratings(50, 10, 10, rng), 1)
+    bounds.sources(dependency.groups(*ratings(50, 10, 10, rng), sources=True), 1)
     learners(rng)
     builders(arguments.variables, rng)
     side = arguments.side
     graphs = large_graphs(side, rng)
     colourings(graphs)
-    models = {
-        "ratings": ratings(side * side, 6 * side, 4 * side, rng),
-        "windows": dependency.windows(side * side, 3, sources=True),
-    }
-    sums(graphs | models, rng)
+    for name, graph in graphs.items():
+        sums(name, graph, partial(clocks, graph), rng)
+    ids = ratings(side * side, 6 * side, 4 * side, rng)
+    sums("ratings", dependency.groups(*ids, sources=True), partial(clocks_of_groups, ids), rng)
+    windows = dependency.windows(side * side, 3, sources=True)
+    sums("windows", windows, lambda c: 7 * (c @ c), rng)  # Janson's
     colourings(
         {
             "Mycielski": nx.mycielski_graph(7),
