@@ -56,6 +56,8 @@ def test_elimination_values(graph, c, gamma, forest):
 
 def test_elimination_on_a_long_cycle():
     bound = bounds.elimination(nx.cycle_graph(100), 0.01)
+    assert bound.denominator == pytest.approx(0.0784, rel=1e-12)
+    assert bound.deviation(0.05) == pytest.approx(0.342684556295, rel=1e-10)
     assert "λ" not in str(bound)
     assert "elimination bound is never looser" in text(bounds.forest(nx.path_graph(3), 1))
 
@@ -153,6 +155,7 @@ def test_learners_take_each_route():
     model = edge_sources(graph)
     by_elimination = bounds.stability(graph, lambda i: 0.5 / i, 1, via="elimination")
     by_sources = bounds.stability(model, lambda i: 0.5 / i, 1)
+    assert by_elimination.deviation(0.05) == pytest.approx(0.331077146268, rel=1e-10)
     assert by_sources.deviation(0.05) == pytest.approx(0.235219665636, rel=1e-10)
     assert "λ" not in str(by_elimination) + str(by_sources)
     assert "stronger" in by_sources.hypotheses[0]

@@ -81,6 +81,7 @@ def test_values_are_matched_by_label():
     [
         ([0, None, 1], "'b' is missing"),
         (np.array([0, 1, np.nan]), "'c' is missing"),
+        (list(np.array([0, 1, np.nan], np.float32)), "'c' is missing"),
         (np.ma.array([0, 1, 1], mask=[1, 0, 0]), "'a' is missing"),
         (pd.Series({"c": pd.NA, "a": 0, "b": 0}, dtype="Int64"), "'c' is missing"),
         ({"a": 0, "c": 1}, "'b' is missing"),

@@ -70,6 +70,7 @@ def _number(value: Any, label: object) -> float:
         return real(value, "it")
     except InputError as error:
         fault = f"vertex {show(label)} has no usable value: {error}"
-        if show(value) in ("None", "nan", "<NA>"):  # the last is pandas' own
+        nan = isinstance(value, float | np.floating) and math.isnan(value)
+        if nan or show(value) in ("None", "<NA>"):  # the second is pandas' own
             fault = f"the value of vertex {show(label)} is missing ({show(value)})"
         raise InputError(f"values: {fault}") from None
