@@ -85,6 +85,16 @@ def test_discs_are_never_above_their_graph():
     assert bounds.sums(model, 1).denominator <= bounds.sums(model.graph, 1).denominator
 
 
+@pytest.mark.parametrize("time_limit", [0, None])
+def test_the_weights_of_discs_fit_at_every_point_of_space(time_limit):
+    rng = np.random.default_rng(0)
+    centres, points = rng.uniform(0, 6, (80, 2)), rng.uniform(-1, 7, (5000, 1, 2))
+    model = dependency.discs(centres, 1, sources=True)
+    weights = bounds.sums(model, rng.lognormal(size=80), time_limit=time_limit).certificate.weights
+    loads = (np.square(points - centres).sum(axis=2) < 1) @ list(weights.values())
+    assert 0.5 < loads.max() <= 1 + 1e-12
+
+
 def test_with_no_time_it_is_still_under_janson_and_the_clocks():
     graph = nx.barabasi_albert_graph(300, 3, 1)
     bound = bounds.sums(graph, 1, time_limit=0)

@@ -1,7 +1,7 @@
 """The options of one call, and how its steps share the time limit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -39,6 +39,11 @@ class Limits:
     def deadline(self, share: float) -> float:
         now = clock.now()
         return now + share * max(0.0, self._end - now)
+
+    def timer(self, share: float) -> Callable[[], bool]:
+        """A function that says whether this share has run out."""
+        deadline = self.deadline(share)
+        return lambda: clock.now() >= deadline
 
     def share(self, share: float) -> Options:
         if self._end == math.inf:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core import clock
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.read import as_labelled
@@ -21,7 +20,8 @@ from .limits import Limits
 # The variables times a typical source's readers, which is near the number of edges. Up to here a
 # bound that is tighter with the graph builds it.
 _AFFORDABLE = 1.2e7
-_TILING_SHARE = 0.1  # of the time that is left. The last round of cuts may take as long again.
+# Shares of the time that is left. What follows each step takes a few times as long.
+_TILING_SHARE, _GRAPH_SHARE = 0.1, 0.3
 
 
 def read(graph: Any) -> LabelledGraph | Sources:
@@ -98,8 +98,7 @@ class Variables:
     def readers(self) -> Any:
         """A CSR matrix of ones, of the model's sources by the variables that are left."""
         assert self.model is not None
-        deadline = self._limits.deadline(_TILING_SHARE)
-        readers = internal.readers(self.model, lambda: clock.now() >= deadline)
+        readers = internal.readers(self.model, self._limits.timer(_TILING_SHARE))
         return (readers[:, self.kept] if self.deleted else readers).astype(np.float64)
 
     def graph_is_small(self) -> bool:
@@ -108,7 +107,9 @@ class Variables:
 
     def affordable_graph(self) -> LabelledGraph | None:
         """The graph, unless it would have to be built and the sharing is dense."""
-        if self.model is not None and not (self.tiled and self.graph_is_small()):
+        model, expired = self.model, self._limits.timer(_GRAPH_SHARE)
+        # Tiles overstate who shares with whom, so for shapes first try the graph itself.
+        if model is not None and not (self.tiled and internal.is_small(model, expired)):
             crowds = np.diff(self.readers.indptr).astype(np.float64)
             if self.c.n * (crowds @ crowds) > _AFFORDABLE * crowds.sum():
                 return None
