@@ -11,7 +11,7 @@ import numpy as np
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 
-from .tables.choices import Choices
+from .columns.choices import Choices
 from .tables.frames import from_frame, from_index
 from .tables.matrices import from_dense, from_sparse
 from .text.names import from_names

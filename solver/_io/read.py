@@ -7,10 +7,10 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
 
+from .columns.choices import Choices, Columns
 from .formats.readers import read_labelled
 from .objects import from_object, is_frame
 from .summary import describe
-from .tables.choices import Choices, Columns
 from .tables.frames import from_frame
 from .tables.text_tables import TABLE_FORMATS
 from .vertex_files.weights import read_weights

@@ -278,7 +278,7 @@ def test_a_bad_choice_is_named(options, cause, tmp_path):
 
 def test_a_named_column_may_be_missing_from_a_row(tmp_path):
     for text, columns in [("id\nid\n", "1,2"), ("from,to\na,b\nb,c,d\n", "3,1")]:
-        with pytest.raises(InputError, match="empty|one end"):
+        with pytest.raises(InputError, match=r"empty|one end"):
             read_graph(saved(tmp_path, text), columns=columns, header=True)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.tables.choices import Choices, Columns
+from forest_complexity._io.columns.choices import Choices, Columns
 from forest_complexity._io.tables.text_tables import TABLE_FORMATS, read_table
 from forest_complexity._io.text import limits
 from forest_complexity._io.text.lines import Text

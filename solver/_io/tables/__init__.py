@@ -1,1 +1,1 @@
-"""Graphs in tables: lists of edges and matrices, in files or frames."""
+"""Graphs in tables: lists of edges or neighbours, and matrices, in files or frames."""

@@ -8,19 +8,19 @@ import numpy as np
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns import advice, doubts, likely
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.ends import Basis, Ends, choose_ends
+from forest_complexity._io.columns.spellings import false_name, near_twins
+from forest_complexity._io.columns.table import Table
 from forest_complexity._io.text.integers import whole_columns
 from forest_complexity._io.text.lines import Row, is_number, is_whole
 from forest_complexity._io.text.names import Numerals, from_names, from_numerals
 from forest_complexity._io.text.sheet import MARKS, Sheet, trimmed
 
-from . import advice, doubts, likely
-from .choices import Choices
-from .ends import Basis, Ends, choose_ends
 from .layout import Layout, find_layout, note_doubtful_header, sample
 from .neighbours import has_counts
-from .spellings import false_name, near_twins
 from .stated_counts import is_konect, is_two_mode, refuse_count_line, with_stated_counts
-from .table import Table
 
 _ARROWS = ("->", "--", "<-", "<->", "-", "=>", "→", ":")
 

@@ -1,4 +1,4 @@
-"""pandas tables of edges, tables of neighbours, and labelled matrices."""
+"""pandas tables of edges or neighbours, and the way from a frame to its reader."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -9,34 +9,33 @@ import numpy as np
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns import advice, doubts
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.ends import Basis, Ends, choose_ends, named_ends
+from forest_complexity._io.columns.headings import clear_ends, firm_ends
+from forest_complexity._io.columns.spellings import false_name, near_twins
+from forest_complexity._io.columns.table import SAMPLE_ROWS, Table, warn
 from forest_complexity._io.text.names import from_names
 
-from . import advice, doubts
-from .choices import Choices
-from .ends import Basis, Ends, choose_ends, named_ends
-from .headings import clear_ends, firm_ends, possible_ends, says_edges
-from .matrices import column_vertices, from_dense, may_be_edges, small_square_is_matrix
+from .matrix_frame import PLACE, is_default, is_matrix, read_matrix, with_row_names
 from .neighbours import from_rows, neighbour_columns
-from .spellings import false_name, near_twins
-from .table import SAMPLE_ROWS, Table
 
-_PLACE = "the table"
 _LISTS = (list, set, frozenset, dict, np.ndarray)
 
 
 def from_frame(frame: Any, choices: Choices) -> LabelledGraph:
-    if choices.header is False and not _is_default(frame.columns):
+    if choices.header is False and not is_default(frame.columns):
         raise InputError("a frame's header is its column names; give pandas header=None instead")
-    if choices.header and _is_default(frame.columns) and len(frame):
+    if choices.header and is_default(frame.columns) and len(frame):
         frame = frame.iloc[1:].set_axis(frame.iloc[0].tolist(), axis=1)
-    if choices.columns and _is_default(frame.columns):
+    if choices.columns and is_default(frame.columns):
         choices = replace(choices, columns=_as_positions(choices.columns, frame.shape[1]))
     if choices.lists_neighbours:
         return _from_neighbour_table(frame, choices)
     if choices.columns is None and choices.format != "edgelist":
-        frame = _with_row_names(frame)
-        if choices.format == "matrix" or _is_matrix(frame):
-            return _from_matrix(frame)
+        frame = with_row_names(frame)
+        if choices.format == "matrix" or is_matrix(frame):
+            return read_matrix(frame)
     return _from_edge_table(frame, choices)
 
 
@@ -47,42 +46,21 @@ def from_index(index: Any) -> LabelledGraph:
 
 def _as_positions(columns: tuple[Hashable, ...], width: int) -> tuple[Hashable, ...]:
     """pandas names unnamed columns 0, 1, 2. They are meant as names if 0 is among them."""
-    numbers = [int(x) for x in columns if isinstance(x, Integral) and 0 <= int(x) < width]
-    if len(numbers) < len(columns):
+    numbers = [int(str(x)) for x in columns if isinstance(x, Integral) and str(x).isdigit()]
+    if len(numbers) < len(columns) or max(numbers) >= width:
         return columns
     if 0 in numbers:
         return tuple(number + 1 for number in numbers)
-    Table(_PLACE, [], [], width).warn(
-        f"columns={numbers} is read as positions from 1, and not as the frame's own numbers from 0"
+    warn(
+        PLACE,
+        f"columns={numbers} is read as positions from 1, and not as the frame's own numbers from 0",
     )
     return columns
 
 
-def _from_matrix(frame: Any) -> LabelledGraph:
-    if frame.shape[0] != frame.shape[1]:
-        raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
-    labels, names = frame.index.tolist(), frame.columns.tolist()
-    order = np.argsort(column_vertices(labels, names, _PLACE))
-    if _is_default(frame.index) and not set(map(str, names)) & set(map(str, labels)):
-        labels = names  # only the columns were given names
-    return from_dense(frame.to_numpy()[:, order], labels)
-
-
-def _with_row_names(frame: Any) -> Any:
-    """Without ``index_col``, pandas reads the row names of a matrix as its first column."""
-    if frame.shape[1] != len(frame) + 1 or len(frame) < 2 or not _is_default(frame.index):
-        return frame
-    down, across = frame.iloc[:, 0], set(map(str, frame.columns[1:]))
-    unnamed = frame.columns[0] == "Unnamed: 0" and len(frame) > 3
-    unnamed = unnamed and not firm_ends([str(name) for name in frame.columns])
-    if unnamed or (set(map(str, down)) == across and not _is_default(frame.columns)):
-        return frame.iloc[:, 1:].set_axis(down.tolist())
-    return frame
-
-
 def _from_edge_table(frame: Any, choices: Choices) -> LabelledGraph:
     whole = _with_index_last(frame)
-    table = _sample(whole, headed=not _is_default(frame.columns))
+    table = _sample(whole, headed=not is_default(frame.columns))
     ends = _choose_ends(frame, table, choices)
     warned = doubts.check_before_reading(table, ends, choices)
     columns = whole.iloc[:, list(ends.columns)]
@@ -129,7 +107,7 @@ def _choose_ends(frame: Any, table: Table, choices: Choices) -> Ends:
 
 
 def _from_neighbour_table(frame: Any, choices: Choices) -> LabelledGraph:
-    headed = not _is_default(frame.columns)
+    headed = not is_default(frame.columns)
     if choices.columns:
         frame = _with_index_last(frame)
     elif frame.shape[1] == 1 or _index_names_vertices(frame):
@@ -166,7 +144,7 @@ def _with_index_last(frame: Any) -> Any:
 
 def _sample(frame: Any, headed: bool) -> Table:
     rows = [[_text(_plain(x)) for x in cells] for cells in _cells(frame.iloc[:SAMPLE_ROWS])]
-    return Table(_PLACE, [str(name) for name in frame.columns] * headed, rows, frame.shape[1])
+    return Table(PLACE, [str(name) for name in frame.columns] * headed, rows, frame.shape[1])
 
 
 def _cells(frame: Any) -> list[list[Any]]:
@@ -219,41 +197,3 @@ def _refuse_fractions(graph: LabelledGraph, table: Table) -> None:
     for label in graph.labels:
         if isinstance(label, float) and not label.is_integer():
             raise table.error(f"it has {label} as an end. {advice.question(table)}")
-
-
-def _is_matrix(frame: Any) -> bool:
-    """Whether the table is meant as a matrix, square or not."""
-    names = [str(name) for name in frame.columns]
-    size, plain_index = len(names), _is_default(frame.index)
-    if not plain_index and not _is_default(frame.columns) and min(frame.shape) > 0:
-        rows = set(map(str, frame.index))
-        if rows <= set(names) or rows >= set(names):
-            return True
-    if clear_ends(names) or (size == 2 and plain_index and possible_ends(names)):
-        return False
-    try:
-        values = frame.to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
-        return False
-    if len(frame) != size:
-        return (
-            size > 2
-            and len(frame) > 1
-            and bool(np.isin(values, (0, 1)).all())
-            and not says_edges(names, False)
-        )
-    if says_edges(names, may_be_edges(values)):
-        return False
-    verdict = size < 2 or small_square_is_matrix(values)
-    either = advice.MATRIX_OR_EDGES
-    if verdict is None and not possible_ends(names):
-        raise InputError(
-            f"a {size}×{size} table of numbers may be a matrix or a list of edges; {either}"
-        )
-    if verdict and may_be_edges(values):
-        Table(_PLACE, [], [], size).warn(f"it is read as a matrix, but may list edges; {either}")
-    return bool(verdict)
-
-
-def _is_default(index: Any) -> bool:
-    return bool(index.tolist() == list(range(len(index))))

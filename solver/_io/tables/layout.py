@@ -5,12 +5,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from forest_complexity._data.errors import show
-from forest_complexity._io.text.lines import Row, is_number, is_whole
-from forest_complexity._io.text.sheet import MARKS, Sheet, filled, is_quoted, trimmed
-
-from .advice import flags
-from .choices import Choices
-from .headings import (
+from forest_complexity._io.columns.advice import flags
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.headings import (
     clear_ends,
     column_words,
     firm_ends,
@@ -19,7 +16,9 @@ from .headings import (
     possible_ends,
     shape,
 )
-from .table import SAMPLE_ROWS, Table
+from forest_complexity._io.columns.table import SAMPLE_ROWS, Table
+from forest_complexity._io.text.lines import Row, is_number, is_whole
+from forest_complexity._io.text.sheet import MARKS, Sheet, filled, is_quoted, trimmed
 
 _MOST_TITLES = 12
 

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns.advice import flags
 from forest_complexity._io.text import limits
-
-from .advice import flags
 
 # A list of edges with more columns than this, and as many rows, is too rare to ask about.
 SQUARE_BY_CHANCE = 12

@@ -7,12 +7,17 @@ import numpy as np
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns.advice import MATRIX_OR_EDGES, question
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.headings import (
+    clear_ends,
+    neighbour_series,
+    possible_ends,
+    says_edges,
+)
 from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, filled, trimmed
 
-from .advice import MATRIX_OR_EDGES, question
-from .choices import Choices
-from .headings import clear_ends, neighbour_series, possible_ends, says_edges
 from .layout import commented_names, find_layout, sample
 from .matrices import SQUARE_BY_CHANCE, column_vertices, may_be_edges, small_square_is_matrix
 from .stated_counts import states_edges

@@ -3,13 +3,13 @@
 import re
 
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.spellings import false_name
 from forest_complexity._io.text.lines import Row
 from forest_complexity._io.text.sheet import Sheet, trimmed
 
-from .choices import Choices
 from .layout import Layout, find_layout, note_doubtful_header, sample
 from .neighbours import from_rows, neighbour_columns
-from .spellings import false_name
 
 # A vertex that a colon or an arrow parts from its neighbours.
 _LEAD = re.compile(r"(.+?) ?(?::| ->)(?: +(.*))?")

@@ -6,15 +6,14 @@ from typing import Any
 
 from forest_complexity._data.errors import show
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns import advice, headings, likely
+from forest_complexity._io.columns.cell_lists import name_parts, names_in
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.ends import said_columns
+from forest_complexity._io.columns.spellings import NO_VALUE, as_whole, near_twins
+from forest_complexity._io.columns.table import PADDING, Table
 from forest_complexity._io.text.lines import is_whole
 from forest_complexity._io.text.names import from_names
-
-from . import advice, headings, likely
-from .cell_lists import name_parts, names_in
-from .choices import Choices
-from .ends import said_columns
-from .spellings import NO_VALUE, as_whole, near_twins
-from .table import PADDING, Table
 
 
 def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
@@ -23,9 +22,10 @@ def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
         return said_columns(table, choices.columns)
     key, *others = table.columns
     listed = [column for column in table.columns if headings.lists_neighbours(column.name)]
-    fractions = [] if key.has_fractions or _are_lists(table) else others
-    strangers = [c for c in others if c.name and c not in listed] if listed else []
-    if strangers := strangers or [c for c in fractions if c.has_fractions]:
+    strangers = [column for column in others if listed and column.name and column not in listed]
+    if not (key.has_fractions or _are_lists(table)):
+        strangers += [column for column in others if column.has_fractions]
+    if strangers:
         cause = f"{strangers[0]} seems to hold no neighbours"
         if likely.lists(table.columns) or likely.columns(table):
             raise table.error(f"{cause}. {advice.question(table)}")
@@ -71,16 +71,20 @@ def from_rows(
     )
     vertices = dict.fromkeys(label_of.values())
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
-    for name in graph.labels[len(vertices) :]:
-        if isinstance(name, str) and (held := label_of.keys() & name_parts(name)):
-            table.warn(
+    if notice := _uncut_list(graph.labels[len(vertices) :], label_of) or near_twins(graph.labels):
+        table.warn(notice)
+    return table.shown(graph, columns)
+
+
+def _uncut_list(strangers: Iterable[Hashable], vertices: dict[str, Any]) -> str | None:
+    """A notice of a neighbour without a row that may be a list in an unknown form."""
+    for name in strangers:
+        if isinstance(name, str) and (held := vertices.keys() & name_parts(name)):
+            return (
                 f"{show(name)} has no row and holds the name {show(min(held))}, but is read as one "
                 "vertex; a list must hold only names, parted by commas or semicolons"
             )
-            break
-    if notice := near_twins(graph.labels):
-        table.warn(notice)
-    return table.shown(graph, columns)
+    return None
 
 
 def _padding(table: Table, lists: list[list[Hashable]], vertices: set[Hashable]) -> Hashable:

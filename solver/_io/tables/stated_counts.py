@@ -3,11 +3,11 @@
 import re
 
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns import advice
 from forest_complexity._io.text.lines import Text, is_whole
 from forest_complexity._io.text.names import with_islands
 from forest_complexity._io.text.sheet import Sheet
 
-from . import advice
 from .layout import Layout
 
 _TOP = 2**14

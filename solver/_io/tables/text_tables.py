@@ -1,13 +1,13 @@
 """The way from a text file that is a table to its reader."""
 
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._io.columns import advice
+from forest_complexity._io.columns.choices import Choices
+from forest_complexity._io.columns.headings import possible_ends
 from forest_complexity._io.text.lines import Text, is_number, is_whole
 from forest_complexity._io.text.sheet import Sheet, trimmed
 
-from . import advice
-from .choices import Choices
 from .edge_list import read_edge_list
-from .headings import possible_ends
 from .matrix_table import is_matrix, read_matrix
 from .neighbour_list import read_neighbour_list
 

@@ -9,7 +9,7 @@ from forest_complexity._data.elimination_certificate import EliminationCertifica
 from forest_complexity._data.errors import show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.tables.spellings import NO_VALUE, as_seen
+from forest_complexity._io.columns.spellings import NO_VALUE, as_seen
 from forest_complexity._io.text.lines import Row, Text, is_number
 from forest_complexity._io.text.sheet import Sheet, trimmed
 from forest_complexity._io.text.source import load, name_of, suffix_of

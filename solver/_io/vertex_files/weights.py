@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from forest_complexity._data.errors import show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.tables.headings import LABEL, WEIGHT, name_words
+from forest_complexity._io.columns.headings import LABEL, WEIGHT, name_words
 from forest_complexity._io.text.amounts import is_amount, read_amounts
 from forest_complexity._io.text.lines import Row, Text
 from forest_complexity._io.text.sheet import Sheet, filled, trimmed

@@ -128,11 +128,15 @@ class Table:
         return InputError(f"{self.place}: {cause}")
 
     def warn(self, notice: str) -> None:
-        logging.getLogger("forest_complexity").warning("%s: %s", self.place, notice)
+        warn(self.place, notice)
 
     def _column(self, index: int) -> Column:
         cells = [as_whole(row[index]) if index < len(row) else "" for row in self.rows]
         return Column(index, self.name(index), cells)
+
+
+def warn(place: str, notice: str) -> None:
+    logging.getLogger("forest_complexity").warning("%s: %s", place, notice)
 
 
 def describes(attributes: Pair, ends: Pair) -> bool:

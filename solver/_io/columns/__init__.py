@@ -1,0 +1,1 @@
+"""What the columns of a table mean: what the user said, the guess, and the doubts about it."""
