@@ -194,7 +194,7 @@ def test_a_kernel_class_never_takes_finners_weights():
 def test_ratings_get_bounds_that_say_something():
     cells = np.random.default_rng(0).choice(943 * 1682, 20_000, replace=False)
     model = dependency.groups(*divmod(cells, 1682), sources=True)
-    assert bounds.stability(model, 1 / 20_000, 1, time_limit=0.5).deviation(0.05) < 0.27
+    assert bounds.stability(model, 1 / 20_000, 1, time_limit=0).deviation(0.05) < 0.27
     assert bounds.kernel_class(model, **ONES).deviation(0.05) < 0.15
 
 

@@ -95,7 +95,7 @@ WEIGHTED_FOREST = FOREST._replace(
 )
 ELIMINATION = Statement(
     "elimination",
-    "the martingale argument in docs/elimination.md of forest-complexity",
+    f"a martingale argument, {_OUR_PROOFS}",
     _CENTRED,
     "$D = γ·c²$",
     (_GRAPH, _DIFFERENCES),
