@@ -1,5 +1,6 @@
 """Nested dissection with several kinds of separator, favouring the kind that suits the graph."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +9,44 @@ from forest_complexity._core import rates
 from forest_complexity._core.arrays import Graph, Ints, distances
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
+from forest_complexity._core.pricing import price
 from forest_complexity.heuristics.heights import bags_from
 
 from . import separators
-from .nested import nested_heights
+from .nested import nested_heights, root_layers
 
-CONTOURS, METIS, HUBS, UNCUT = range(4)
 _MOST_TRIES = 200
-_METIS_SECONDS = 0.5  # the longest that Ctrl-C may have to wait for it
+_HALVING_SHARES = 0.5, 0.85  # the range of the larger side's share
+_LARGEST_SHARE, _SHARE_STEPS = 0.7, (3, 1.7, 1.3)
+# The highest degree over the mean one, in a graph that has hubs and in one that they dominate.
+_SOME_HUBS, _LARGE_HUBS = 2, 20
+_METIS_SECONDS, _METIS_LEAST_SIZE = 0.3, 2000  # its answer has to be waited for
+_EAGERNESS = 1.15, 1.4  # its range
+_EAGER_DISCOUNT = 0.94  # what annealing makes up for in an eager dissection's value
+
+
+class Kind(Enum):
+    """A way to dissect."""
+
+    UNCUT = auto()  # plain layers round one vertex, often a hub
+    CONTOURS = auto()
+    METIS = auto()
+    # Annealing makes a cut much cheaper, but never finds a new one. So this kind keeps cuts that
+    # do not quite pay yet.
+    METIS_EAGER = auto()
+    METIS_MANY = auto()  # each cut leaves many small parts
+    HUBS = auto()
+    RIM = auto()
 
 
 class Start(NamedTuple):
     value: float
     bags: Ints
-    kind: int
+    kind: Kind
+
+    def promise(self) -> float:
+        """The value by which to compare it with other dissections before they are annealed."""
+        return self.value * (_EAGER_DISCOUNT if self.kind is Kind.METIS_EAGER else 1)
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -35,22 +60,60 @@ def seconds_for(size: float) -> float:
     return 1e-3 + size / rates.DISSECTED_SIZE
 
 
-def dissect(graph: Graph, kind: int, seed: int, pinned: bool, budget: Budget) -> Ints:
+def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -> Ints:
     """The bags of one dissection. If ``pinned``, vertex 0 is a bag by itself."""
     random = np.random.default_rng(seed)
-    if kind == UNCUT:
+    if kind is Kind.UNCUT:
         ends = graph.indices[random.integers(2 * graph.m, size=random.choice([1, 100]))]
         hub = int(ends[np.diff(graph.indptr)[ends].argmax()])
         return bags_from(graph, distances(graph, 0 if pinned else hub))
-    if kind == METIS:
-        seconds = min(_METIS_SECONDS, budget.remaining() / 4)
-        cutter = separators.metis(graph, random, 2000 + int(seconds * rates.METIS_SIZE))
-    else:
-        cutter = (separators.hubs if kind == HUBS else separators.contours)(graph, random)
-    heights = nested_heights(graph, cutter, pinned, budget)
+    cutter = _cutter(graph, kind, random, budget)
+    eagerness = random.uniform(*_EAGERNESS) if kind is Kind.METIS_EAGER else 1.0
+    heights = nested_heights(graph, cutter, pinned, budget, eagerness)
     if budget.stop.is_set():  # the caller waits, and any valid bags will do
         return (np.arange(graph.n) > 0).astype(np.int32)
     return bags_from(graph, heights)
+
+
+def _cutter(
+    graph: Graph, kind: Kind, random: np.random.Generator, budget: Budget
+) -> separators.Cutter:
+    if kind is Kind.CONTOURS:
+        return separators.contours(graph, random)
+    if kind is Kind.RIM:
+        order = separators.rim_order(graph, random)
+        return separators.by_order(graph, order, _best_share(graph, order, random, budget))
+    if kind is Kind.HUBS:
+        order = separators.degree_order(graph, random)
+    else:
+        seconds = min(_METIS_SECONDS, budget.remaining() / 4)
+        largest = _METIS_LEAST_SIZE + int(seconds * rates.METIS_SIZE)
+        order = separators.metis_order(graph, random, largest)
+    if kind in (Kind.METIS, Kind.METIS_EAGER):
+        return separators.by_order(graph, order, random.uniform(*_HALVING_SHARES))
+    share = _LARGEST_SHARE * max(30, graph.n**0.5) ** -random.random()
+    return separators.by_order(graph, order, share)
+
+
+def _best_share(graph: Graph, order: Ints, random: np.random.Generator, budget: Budget) -> float:
+    """The share at which plain layers round the order's separator cost least, by a local search.
+
+    Round a hub all parts hang from the root bag, and λ depends sharply on their size. On a wheel
+    the best share is near 1/√n, where the parts are about as heavy as the root.
+    """
+
+    def value(share: float) -> float:
+        heights = root_layers(graph, separators.by_order(graph, order, share))
+        return price(graph, bags_from(graph, heights))
+
+    best = min(_LARGEST_SHARE, random.uniform(1, 3) / graph.n**0.5)
+    least = value(best)
+    for factor in _SHARE_STEPS:
+        for share in (min(_LARGEST_SHARE, best * factor), best / factor):
+            if not budget.expired() and (tried := value(share)) < least:
+                best, least = share, tried
+                break
+    return best
 
 
 class Dissector:
@@ -60,37 +123,40 @@ class Dissector:
         self._component, self._random = component, random
         degrees = np.diff(component.graph.indptr)
         spread = degrees.max() / degrees.mean()
-        kinds = [CONTOURS, METIS, UNCUT] + [HUBS] * bool(spread > 2)
-        if spread > 20:
-            kinds.reverse()  # a short budget may reach the first kinds alone
+        # A short budget may reach the first kinds alone.
+        if spread > _LARGE_HUBS:
+            kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.METIS_MANY, Kind.METIS, Kind.CONTOURS]
+        else:
+            kinds = [Kind.CONTOURS, Kind.METIS, Kind.UNCUT, Kind.METIS_EAGER, Kind.METIS_MANY]
+            kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS)
         self._best = dict.fromkeys(kinds, 1e300)
 
     def learn(self, start: Start) -> None:
-        self._best[start.kind] = min(self._best[start.kind], start.value)
+        self._best[start.kind] = min(self._best[start.kind], start.promise())
 
-    def choose(self) -> int:
+    def choose(self, random: np.random.Generator) -> Kind:
         """A random kind of separator: mostly the best so far, and now and then any."""
         values = np.array(list(self._best.values())) + 1
-        odds = (values.min() / values) ** 4 + 0.05
-        return int(self._random.choice(list(self._best), p=odds / odds.sum()))
+        odds = (values.min() / values) ** 6 + 0.03
+        return list(self._best)[random.choice(len(odds), p=odds / odds.sum())]
 
     def sample(self, count: int, budget: Budget) -> list[Start]:
-        """Offer about so many dissections, one of each kind at least, and return them by value."""
+        """Offer about so many dissections, one of each kind at least, and return the best first."""
         component = self._component
 
-        def attempt(plan: tuple[int, int]) -> Start | None:
+        def attempt(plan: tuple[Kind, int]) -> Start | None:
             if budget.expired():
                 return None
             bags = dissect(component.graph, *plan, False, budget)
             return Start(component.offer(bags), bags, plan[0])
 
         starts: list[Start] = []
-        kinds = list(self._best) * max(1, count // 12)
+        kinds = list(self._best) * max(1, count // (3 * len(self._best)))
         while kinds and not component.proved:
             plans = [(kind, int(self._random.integers(2**63))) for kind in kinds]
             starts += filter(None, budget.map(attempt, plans))
             for start in starts:
                 self.learn(start)
             count -= len(kinds)
-            kinds = [self.choose() for _ in range(count)]
-        return sorted(starts, key=lambda start: start.value)
+            kinds = [self.choose(self._random) for _ in range(count)]
+        return sorted(starts, key=Start.promise)

@@ -9,7 +9,16 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Floats, Graph, Ints, distances, group, sweep
+from forest_complexity._core.arrays import (
+    Floats,
+    Graph,
+    Ints,
+    components,
+    distances,
+    group,
+    induced,
+    sweep,
+)
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.jit import kernel
 from forest_complexity._core.metis import dissection_ranks
@@ -46,8 +55,8 @@ def contours(graph: Graph, random: np.random.Generator) -> Cutter:
     return cut
 
 
-def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
-    """Cut where METIS's nested dissection does: it puts separators last in its order.
+def metis_order(graph: Graph, random: np.random.Generator, largest: int) -> Ints:
+    """The order of METIS's nested dissection, in which separators come after their sides.
 
     METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``.
     """
@@ -57,22 +66,32 @@ def metis(graph: Graph, random: np.random.Generator, largest: int) -> Cutter:
         cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
         coarse = contracted(graph, cell)
     rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
-    # A small share takes several levels of separators at once.
-    share = random.uniform(0.5, 0.85) if random.random() < 0.7 else _small_share(graph, random)
-    return _by_order(graph, group(rank[cell], coarse.n)[1], share)
+    return group(rank[cell], coarse.n)[1]
 
 
-def hubs(graph: Graph, random: np.random.Generator) -> Cutter:
-    """Cut at the vertices of highest degree, which suits networks with a dense core."""
+def degree_order(graph: Graph, random: np.random.Generator) -> Ints:
+    """The vertices of highest degree come last, which suits networks with a dense core."""
     noisy = np.diff(graph.indptr) * random.uniform(1, 1.5, graph.n) / (graph.weights + 1e-9)
-    return _by_order(graph, np.argsort(noisy).astype(np.int32), _small_share(graph, random))
+    return np.argsort(noisy).astype(np.int32)
 
 
-def _small_share(graph: Graph, random: np.random.Generator) -> float:
-    return 0.7 * max(30, graph.n**0.5) ** -random.random()
+def rim_order(graph: Graph, random: np.random.Generator) -> Ints:
+    """The *rim*, which is the graph without its largest hubs, from its far ends in. Then the hubs.
+
+    Cutting by this order spaces the separators evenly along a rim that is a path, cycle or tree.
+    """
+    degrees = np.diff(graph.indptr)
+    is_hub = degrees > np.sqrt(degrees.max() * degrees.mean()) * random.uniform(1, 2)
+    rim = np.flatnonzero(~is_hub).astype(np.int32)
+    _, outwards = components(induced(graph, rim, np.zeros(graph.n, np.int32)))
+    return np.concatenate([rim[outwards[::-1]], np.flatnonzero(is_hub)], dtype=np.int32)
 
 
-def _by_order(graph: Graph, order: Ints, share: float) -> Cutter:
+def by_order(graph: Graph, order: Ints, share: float) -> Cutter:
+    """Cut at the vertices that, joined up in this order, would make a part above this share.
+
+    A small share takes several levels of separators at once.
+    """
     return lambda region, count: _left_over(graph, region, count, order, share) > 0
 
 

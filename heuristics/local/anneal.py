@@ -14,100 +14,109 @@ from forest_complexity._core.cut_vertices import hanging_sizes
 from forest_complexity._core.jit import kernel, step
 from forest_complexity._core.pricing import Tree
 
-from .moves import BAG, COUNTERS, LOG_ENTRY, MOST_MOVED, State, propose, random_bits
+from .moves import BAG, LOG_ENTRY, LONGEST_MOVE, NO_BAG, SCALARS, State, propose, random_bits
 
-_SLICE = 4_000_000
+_SLICE = 4_000_000  # work between looks at the clock
+_LOCAL = 0.9  # the exponent of a vertex's own cost in its heat. The mean cost has the rest.
+_TRY_WORK, _LOG_WORK = 10, 3  # for each move that is tried, and for each step that is priced
+_HOPELESS = 16  # a rise of so many times the heat is never taken
 _PENDANT = 16  # a part with fewer vertices follows the one vertex that it hangs from
 
 
-def anneal(
-    graph: Graph,
-    tree: Tree,
-    work: float,
-    temperatures: tuple[float, float],
-    seed: int,
-    pinned: bool,
-    budget: Budget,
-) -> Ints:
-    """Cool from the first temperature to the second, and return the best bags seen.
+class Annealer:
+    """Anneals trees of one graph, and remembers the best bags that it has seen.
 
-    If ``pinned``, nothing enters or leaves the root. The cooling keeps up with the clock too, so a
-    run that the deadline would cut short ends cold all the same.
+    If ``pinned``, vertex 0 is the root bag by itself, and nothing enters or leaves it.
     """
-    state = _state(graph, tree, seed, pinned)
-    hot, cold = temperatures
-    allowed, done = budget.remaining(), 0.0
-    while done < 1 and not budget.expired():
-        share = min(1 - done, _SLICE / work)
-        first, last = (hot * (cold / hot) ** fraction for fraction in (done, done + share))
-        done += max(share, _cool(state, math.ceil(share * work), first, last) / work)
-        if budget.timed:
-            done = max(done, 1 - budget.remaining() / allowed)
-    return renumbered(state.best)
 
+    def __init__(self, graph: Graph, pinned: bool) -> None:
+        self._graph, self._pinned = graph, pinned
+        core = 0 if pinned else int(np.diff(graph.indptr).argmax())
+        self._hanging = np.minimum(hanging_sizes(graph, core), _PENDANT)
+        self._best, self._best_value = np.zeros(graph.n, np.int32), np.inf
 
-def _state(graph: Graph, tree: Tree, seed: int, pinned: bool) -> State:
-    count = len(tree.parent) + 1
-    bags = np.zeros(min(graph.n, 2 * count + graph.n // 8) + 16, BAG)
-    bags["load"][1:count], bags["parent"][1:count] = tree.load, tree.parent + 1
-    bags["size"][1:count] = np.bincount(tree.bags)
-    counters = np.zeros(1, COUNTERS)[0]
-    counters["least"], counters["random"], counters["pinned"] = np.inf, seed, pinned
-    place, spare = tree.bags + 1, np.zeros(len(bags), np.int32)
-    log = np.empty(MOST_MOVED + 2, LOG_ENTRY)
-    core = 0 if pinned else int(np.diff(graph.indptr).argmax())
-    hanging = np.minimum(hanging_sizes(graph, core), _PENDANT)
-    heat = _heat(graph, tree)
-    return State(graph, place, place.copy(), bags, spare, log, heat, hanging, counters)
+    def best(self) -> Ints:
+        return renumbered(self._best)
+
+    def cool(
+        self, tree: Tree, work: float, temperatures: tuple[float, float], seed: int, budget: Budget
+    ) -> Ints:
+        """Cool from the first temperature to the second, and return the bags as they are then."""
+        state = self._state(tree, seed)
+        hot, cold = temperatures
+        slices = math.ceil(work / _SLICE)
+        for done in range(slices):
+            first, last = (hot * (cold / hot) ** (k / slices) for k in (done, done + 1))
+            work -= _cool(state, math.ceil(work / (slices - done)), first, last)
+            if work <= 0 or budget.expired():
+                break
+        self._best_value = state.scalars["best_value"]
+        return renumbered(state.bag_of)
+
+    def _state(self, tree: Tree, seed: int) -> State:
+        """Each bag's number is one more than in the tree, to leave room for `NO_BAG`."""
+        graph, count = self._graph, len(tree.parent) + 1
+        bags = np.zeros(min(graph.n, 2 * count + graph.n // 8) + 16, BAG)
+        bags["load"][1:count], bags["parent"][1:count] = tree.load, tree.parent + 1
+        bags["size"][1:count] = np.bincount(tree.bags)
+        scalars = np.zeros(1, SCALARS)[0]
+        scalars["best_value"], scalars["random"] = self._best_value, seed
+        scalars["last_fixed"] = 1 if self._pinned else NO_BAG
+        spare, log = np.zeros(len(bags), np.int32), np.empty(LONGEST_MOVE + 2, LOG_ENTRY)
+        heat = _heat(graph, tree)
+        return State(
+            graph, tree.bags + 1, self._best, bags, spare, log, heat, self._hanging, scalars
+        )
 
 
 def _heat(graph: Graph, tree: Tree) -> Floats:
-    """Between what a vertex costs on average and what one costs where this vertex lies."""
-    pair = tree.load + np.append(tree.load, 0)[tree.parent]
-    local = 2 * pair * graph.weights.mean()
-    return (local**0.7 * (tree.value / graph.n) ** 0.3)[tree.bags]
+    """Mostly what a vertex costs where this vertex lies, and a little what one costs on average."""
+    pair = tree.load + tree.load[tree.parent]
+    pair[0] = tree.load[0]
+    local = pair * (2 * tree.load.sum() / graph.n)
+    return (local**_LOCAL * (tree.value / graph.n) ** (1 - _LOCAL))[tree.bags]
 
 
 @kernel
 def _cool(state: State, work: int, hot: float, cold: float) -> int:
     """Sweep over the vertices until so much work is done, and return how much was."""
-    counters = state.counters
-    counters.work = 0
+    scalars = state.scalars
+    scalars.work = 0
     while _tidy(state) < work:
-        temperature = hot * (cold / hot) ** (counters.work / work)
-        for v in range(len(state.place)):
+        temperature = hot * (cold / hot) ** (scalars.work / work)
+        for v in range(len(state.bag_of)):
             _try_move(state, v, temperature * state.heat[v])
-    return counters.work
+    return scalars.work
 
 
 @step
 def _try_move(state: State, v: int, heat: float) -> None:
-    counters = state.counters
-    spare, counters.moved = counters.spare, 0
-    counters.work += 10
+    scalars = state.scalars
+    spare, scalars.log_length = scalars.spare_count, 0
+    scalars.work += _TRY_WORK
     if propose(state, v):
         rise = _apply(state, 1)
         # A single bag is a trap: its first child would cost as much again.
-        if state.bags[state.place[v]].size < len(state.place) and (
+        if state.bags[state.bag_of[v]].size < len(state.bag_of) and (
             rise <= 0
-            or (rise < 16 * heat and random_bits(counters) < 2.0**31 * math.exp(-rise / heat))
+            or (rise < _HOPELESS * heat and random_bits(scalars) < 2.0**31 * math.exp(-rise / heat))
         ):
             return
         _apply(state, -1)
-    for i in range(counters.moved - 1, -1, -1):
+    for i in range(scalars.log_length - 1, -1, -1):
         entry = state.log[np.uint64(i)]
-        state.place[entry.vertex] = entry.source
-    while counters.spare < spare:
-        state.bags[state.spare[counters.spare]].parent = 0
-        counters.spare += 1
+        state.bag_of[entry.vertex] = entry.source
+    while scalars.spare_count < spare:
+        state.bags[state.spare_bags[scalars.spare_count]].parent = NO_BAG
+        scalars.spare_count += 1
 
 
 @step
 def _apply(state: State, sign: int) -> float:
     """Bring the bags up to date with the log, or back. Returns the rise in λ."""
     rise = 0.0
-    state.counters.work += 3 * state.counters.moved
-    for i in range(state.counters.moved):
+    state.scalars.work += _LOG_WORK * state.scalars.log_length
+    for i in range(state.scalars.log_length):
         entry = state.log[np.uint64(i)]
         weight = sign * state.graph.weights[entry.vertex]
         rise += _resize(state, entry.source, -weight, -sign)
@@ -121,13 +130,15 @@ def _resize(state: State, number: int, weight: float, count: int) -> float:
     bag = state.bags[number]
     parent = state.bags[np.uint64(bag.parent)]
     pair = bag.load + parent.load
-    rise = weight * (2 * (pair + bag.below) + weight + bag.children * (2 * bag.load + weight))
+    rise = weight * (
+        2 * (pair + bag.children_load) + weight + bag.children * (2 * bag.load + weight)
+    )
     if bag.size == 0:
         rise += pair * pair
         parent.children += 1
     bag.load += weight
     bag.size += count
-    parent.below += weight
+    parent.children_load += weight
     if bag.size == 0:
         rise -= parent.load * parent.load
         parent.children -= 1
@@ -137,30 +148,30 @@ def _resize(state: State, number: int, weight: float, count: int) -> float:
 @step
 def _tidy(state: State) -> int:
     """Make empty bags spare, price the tree afresh and keep it if it is best. Returns the work."""
-    bags, counters = state.bags, state.counters
+    bags, scalars = state.bags, state.scalars
     for number in range(len(bags)):
-        bags[number].children, bags[number].below = 0, 0.0
-    counters.spare, value, lightest = 0, 0.0, state.place[0]
+        bags[number].children, bags[number].children_load = 0, 0.0
+    scalars.spare_count, value, lightest = 0, 0.0, state.bag_of[0]
     for number in range(len(bags) - 1, 0, -1):
         bag, parent = bags[number], bags[bags[number].parent]
         if bag.size == 0:
-            state.spare[counters.spare], bag.parent = number, 0
-            counters.spare += 1
+            state.spare_bags[scalars.spare_count], bag.parent = number, NO_BAG
+            scalars.spare_count += 1
             continue
         if parent.size == 0:
             # The root has no edge above it. Counting one child too few takes that edge's cost off.
-            bag.parent = 0
+            bag.parent = NO_BAG
             bag.children -= 1
         else:
             parent.children += 1
-            parent.below += bag.load
+            parent.children_load += bag.load
             value += (bag.load + parent.load) ** 2
-        if bag.load < bags[lightest].load and not counters.pinned:
+        if bag.load < bags[lightest].load and not scalars.last_fixed:
             lightest = number
     bags[lightest].children += 1
     value += bags[lightest].load ** 2
-    if value < counters.least:
-        counters.least = value
-        for v in range(len(state.place)):
-            state.best[v] = state.place[v]
-    return counters.work
+    if value < scalars.best_value:
+        scalars.best_value = value
+        for v in range(len(state.bag_of)):
+            state.best_bag_of[v] = state.bag_of[v]
+    return scalars.work

@@ -1,7 +1,20 @@
 """Random moves on the tree of bags.
 
-A move only changes ``place`` and logs what it changed. Most are given up half way, so the bags'
-weights are left for the annealer to update once a move is finished.
+Two bags are *adjacent* if they are the same or one is the other's parent. The ends of every edge
+must lie in adjacent bags, so a move starts with one vertex and takes others along until they do:
+
+| Move | The first vertex goes to | What follows it |
+|---|---|---|
+| pull | an adjacent bag, perhaps a new leaf | each neighbour that is left too far away, by a step |
+| sidestep | a sibling or the grandparent | the same: it is two pulls, through the parent |
+| carry | a sibling | all that is joined to it below the parent, which splits or merges subtrees |
+
+A move has three phases. `propose` changes ``bag_of`` alone, and logs each change. The log is also
+its queue of vertices whose neighbours are still to be looked at. Most moves grow too long and are
+given up here. For the others, the annealer brings the bags' sums up to date from the log, which
+prices the move. Last, it keeps the move or plays the log backwards.
+
+Indices are cast to ``np.uint64`` in the inner loops, which spares numba's test for negative ones.
 """
 
 from typing import Any, NamedTuple
@@ -11,78 +24,172 @@ import numpy as np
 from forest_complexity._core.arrays import Floats, Graph, Ints
 from forest_complexity._core.jit import step
 
-# `below` is the weight of a bag's children. `recent` is the child that was last visited, which
-# stands in for a random one.
 BAG = np.dtype(
-    [(name, np.float64) for name in ("load", "below")]
-    + [(name, np.int32) for name in ("size", "children", "parent", "recent")]
+    [
+        ("load", np.float64),  # the weight of its vertices
+        ("children_load", np.float64),
+        ("size", np.int32),  # the number of its vertices
+        ("children", np.int32),  # the number of those that are not empty
+        ("parent", np.int32),
+        ("recent_child", np.int32),  # stands in for a random child. It may be a child no longer.
+    ]
 )
-LOG_ENTRY = np.dtype([(name, np.uint32) for name in ("vertex", "source", "target")])
-COUNTERS = np.dtype(
-    [("least", np.float64), ("random", np.uint64)]
-    + [(name, np.int64) for name in ("spare", "moved", "work", "pinned")]
+LOG_ENTRY = np.dtype([("vertex", np.uint32), ("source", np.uint32), ("target", np.uint32)])
+SCALARS = np.dtype(
+    [
+        ("best_value", np.float64),  # λ of `best_bag_of`
+        ("random", np.uint64),  # the state of `random_bits`
+        ("spare_count", np.int64),  # the height of the stack `spare_bags`
+        ("log_length", np.int64),
+        ("work", np.int64),  # in the unit of `rates.ANNEALING_WORK`
+        ("last_fixed", np.int64),  # no vertex enters or leaves a bag up to this number
+    ]
 )
-MOST_MOVED = 4096
-# Of 32 kinds of move, those before these step to an adjacent bag, and the last steps to a sibling.
-_NEW_LEAF, _CARRY = 29, 30
+NO_BAG = 0  # an empty bag that is the parent of the root, and of every spare bag
+LONGEST_MOVE = 4096  # vertices
+
+# A move's type is a number of 5 bits. Those below these are pulls to a bag that exists, and the
+# one above them is a sidestep.
+_PULL_TO_NEW_LEAF, _CARRY = 29, 30
+_LIMIT_RANGE = 2**22  # of the random number that sets a move's limit
+_LEAST_LIMIT = 4  # vertices
+_CARRY_FACTOR = 4  # a carry's limit over a pull's
+_VISIT_WORK = 4  # for each moved vertex, beside 1 for each neighbour
+_DEGREE_PER_LIMIT = 8  # a follower's degree may be so many times the move's limit
 
 
 class State(NamedTuple):
-    """Bag 0 is an empty one above the root. If ``pinned``, nothing enters or leaves bag 1."""
+    """All that the annealer's kernels read and write."""
 
     graph: Graph
-    place: Ints
-    best: Ints  # the best `place` that a sweep has left
-    bags: np.ndarray
-    spare: Ints  # a stack of the bags not in use
-    log: np.ndarray
-    heat: Floats  # each vertex's scale of temperature
-    hanging: Ints  # the size of the small part that each vertex is in, if it hangs by one vertex
-    counters: Any
+    bag_of: Ints  # by vertex
+    best_bag_of: Ints  # the best `bag_of` that a sweep has left
+    bags: np.ndarray  # a `BAG` for each bag number
+    spare_bags: Ints  # a stack of the bag numbers that are not in use
+    log: np.ndarray  # a `LOG_ENTRY` for each step of the present move
+    heat: Floats  # by vertex: the rise in λ that a temperature of 1 stands for
+    hanging: Ints  # by vertex: the size of the part that it hangs in by a cut vertex, up to a cap
+    scalars: Any  # one `SCALARS` record, as a named tuple's own numbers cannot change
 
 
 @step
-def random_bits(counters: Any) -> int:
-    """31 random bits, from a linear congruential generator."""
-    counters.random = counters.random * np.uint64(6364136223846793005) + np.uint64(1)
-    return int(np.int64(counters.random >> np.uint64(33)))
-
-
-@step
-def _neighbour(state: State, v: int) -> int:
-    start = state.graph.indptr[v]
-    degree = state.graph.indptr[v + 1] - start
-    return state.graph.indices[np.uint64(start + ((random_bits(state.counters) * degree) >> 31))]
-
-
-@step
-def _move(state: State, v: int, target: int) -> None:
-    entry = state.log[np.uint64(state.counters.moved)]
-    entry.vertex, entry.source, entry.target = v, state.place[np.uint64(v)], target
-    state.place[np.uint64(v)] = target
-    state.counters.moved += 1
-
-
-@step
-def _child_of(state: State, number: int, fresh: bool) -> int:
-    """A child of the bag, new if asked or if it has none. 0 if no bag is spare."""
-    bag, counters = state.bags[number], state.counters
-    if fresh or state.bags[bag.recent].parent != number:
-        if counters.spare == 0:
-            return 0
-        counters.spare -= 1
-        bag.recent = state.spare[counters.spare]
-        state.bags[bag.recent].parent = number
-    return bag.recent
-
-
-@step
-def _affordable(state: State, v: int, most: int) -> bool:
-    """Count the work of looking at a vertex's neighbours. Only long moves may look at a hub's."""
-    degree = state.graph.indptr[v + 1] - state.graph.indptr[v]
-    if degree > 16 * most and state.counters.moved > 1:
+def propose(state: State, v: int) -> bool:
+    """Make a random move that starts with the vertex. False if it was given up."""
+    scalars, here = state.scalars, state.bag_of[v]
+    if here == scalars.last_fixed:
         return False
-    state.counters.work += 4 + degree
+    parent = state.bags[np.uint64(here)].parent
+    sibling = state.bags[np.uint64(parent)].recent_child
+    state.bags[np.uint64(parent)].recent_child = here
+    bits = random_bits(scalars)
+    move_type, coin = bits >> 26, bits >> 25 & 1
+    # The limit is the most vertices that the move may take. The chance that it reaches k falls as
+    # 1/k, so on average a move is short.
+    limit = min(LONGEST_MOVE, 1 + _LEAST_LIMIT * _LIMIT_RANGE // (1 + (bits & _LIMIT_RANGE - 1)))
+    if move_type < _PULL_TO_NEW_LEAF:
+        target = state.bag_of[np.uint64(_random_neighbour(state, v))]
+        if target == here:
+            target = parent if coin else _child(state, here, False)
+    elif move_type == _PULL_TO_NEW_LEAF:
+        target = _child(state, here, True)
+    else:
+        if coin:
+            sibling = state.bag_of[_random_neighbour(state, _random_neighbour(state, v))]
+        target = _across_parent(state, here, sibling)
+        if target <= scalars.last_fixed:
+            return False
+        if move_type == _CARRY and state.bags[target].parent == parent:
+            return _carry(state, v, target, min(LONGEST_MOVE, _CARRY_FACTOR * limit))
+        if parent == scalars.last_fixed or not _pull(state, v, parent, limit):
+            return False
+    return target > scalars.last_fixed and _pull(state, v, target, limit + 1)
+
+
+@step
+def _pull(state: State, v: int, target: int, limit: int) -> bool:
+    """Move a vertex to an adjacent bag. Each neighbour that is left too far away follows a step.
+
+    But a small part that hangs from a moved vertex goes with it, into children of its new bag.
+    """
+    graph, scalars = state.graph, state.scalars
+    head = scalars.log_length
+    _place(state, v, target)
+    while head < scalars.log_length:
+        entry = state.log[np.uint64(head)]
+        head += 1
+        leader = entry.vertex
+        here = state.bag_of[leader]
+        if not _may_visit(state, leader, limit):
+            return False
+        hung_load = 0.0  # what the leader has put into the child that it is filling
+        for e in range(graph.indptr[leader], graph.indptr[leader + 1]):
+            follower = graph.indices[np.uint64(e)]
+            there = state.bag_of[np.uint64(follower)]
+            if _adjacent(state, here, there):
+                continue
+            if state.hanging[follower] < state.hanging[leader]:
+                # Leaves cost least when each is about as heavy as its parent.
+                full = hung_load > state.bags[here].load
+                onward = _child(state, here, full)
+                hung_load = graph.weights[follower] + (0.0 if full else hung_load)
+            else:
+                onward = entry.source if _adjacent(state, here, entry.source) else here
+            fixed = there == scalars.last_fixed or onward <= scalars.last_fixed
+            if fixed or scalars.log_length >= limit:
+                return False
+            _place(state, follower, onward)
+    return True
+
+
+@step
+def _carry(state: State, v: int, target: int, limit: int) -> bool:
+    """Move a vertex to a sibling of its bag, with all that is joined to it below their parent.
+
+    Every vertex keeps its depth. This splits a subtree in two if the sibling is new, and merges
+    subtrees if it is not.
+    """
+    graph, scalars = state.graph, state.scalars
+    shared_parent = state.bags[target].parent
+    head = 0
+    _place(state, v, target)
+    while head < scalars.log_length:
+        entry = state.log[head]
+        head += 1
+        leader, source, here = entry.vertex, entry.source, entry.target
+        if not _may_visit(state, leader, limit):
+            return False
+        for e in range(graph.indptr[leader], graph.indptr[leader + 1]):
+            follower = graph.indices[e]
+            there = state.bag_of[follower]
+            if there == source:
+                onward = here
+            elif state.bags[there].parent == source:
+                onward = _child(state, here, False)
+            elif there == state.bags[source].parent and there != shared_parent:
+                onward = state.bags[here].parent
+            else:
+                continue
+            if scalars.log_length >= limit or onward == NO_BAG:
+                return False
+            _place(state, follower, onward)
+    return True
+
+
+@step
+def _place(state: State, v: int, target: int) -> None:
+    entry = state.log[np.uint64(state.scalars.log_length)]
+    entry.vertex, entry.source, entry.target = v, state.bag_of[np.uint64(v)], target
+    state.bag_of[np.uint64(v)] = target
+    state.scalars.log_length += 1
+
+
+@step
+def _may_visit(state: State, v: int, limit: int) -> bool:
+    """Count the work of looking at a vertex's neighbours. Only long moves may drag a hub along."""
+    degree = state.graph.indptr[v + 1] - state.graph.indptr[v]
+    if degree > _DEGREE_PER_LIMIT * limit and state.scalars.log_length > 1:
+        return False
+    state.scalars.work += _VISIT_WORK + degree
     return True
 
 
@@ -93,108 +200,39 @@ def _adjacent(state: State, a: int, b: int) -> bool:
 
 
 @step
-def _pull(state: State, v: int, target: int, most: int) -> bool:
-    """Move a vertex to an adjacent bag. Each neighbour that is left too far away follows a step.
-
-    But what hangs from a vertex alone goes with it, into children of its new bag.
-    """
-    graph, counters = state.graph, state.counters
-    done = counters.moved
-    _move(state, v, target)
-    while done < counters.moved:
-        entry = state.log[np.uint64(done)]
-        done += 1
-        u, hung = entry.vertex, 0.0
-        here = state.place[u]
-        if not _affordable(state, u, most):
-            return False
-        for e in range(graph.indptr[u], graph.indptr[u + 1]):
-            x = graph.indices[np.uint64(e)]
-            there = state.place[np.uint64(x)]
-            if _adjacent(state, here, there):
-                continue
-            if state.hanging[x] < state.hanging[u]:
-                full = hung > state.bags[here].load
-                onward = _child_of(state, here, full)
-                hung = graph.weights[x] + (0.0 if full else hung)
-            else:
-                onward = entry.source if _adjacent(state, here, entry.source) else here
-            if counters.moved >= most or there == counters.pinned or onward <= counters.pinned:
-                return False
-            _move(state, x, onward)
-    return True
+def _child(state: State, number: int, new: bool) -> int:
+    """A child of the bag: a new one if asked or if none is known. `NO_BAG` if none is spare."""
+    bag, scalars = state.bags[number], state.scalars
+    if new or state.bags[bag.recent_child].parent != number:
+        if scalars.spare_count == 0:
+            return NO_BAG
+        scalars.spare_count -= 1
+        bag.recent_child = state.spare_bags[scalars.spare_count]
+        state.bags[bag.recent_child].parent = number
+    return bag.recent_child
 
 
 @step
-def _carry(state: State, v: int, target: int, most: int) -> bool:
-    """Move a vertex to a sibling of its bag, with all that is joined to it below their parent.
-
-    This splits a subtree in two if the sibling is new, and merges subtrees if it is not.
-    """
-    graph, counters = state.graph, state.counters
-    parent = state.bags[target].parent
-    done = 0
-    _move(state, v, target)
-    while done < counters.moved:
-        entry = state.log[done]
-        done += 1
-        u, left, here = entry.vertex, entry.source, entry.target
-        if not _affordable(state, u, most):
-            return False
-        for e in range(graph.indptr[u], graph.indptr[u + 1]):
-            x = graph.indices[e]
-            there = state.place[x]
-            if there == left:
-                onward = here
-            elif state.bags[there].parent == left:
-                onward = _child_of(state, here, False)
-            elif there == state.bags[left].parent and there != parent:
-                onward = state.bags[here].parent
-            else:
-                continue
-            if counters.moved >= most or onward == 0:
-                return False
-            _move(state, x, onward)
-    return True
-
-
-@step
-def propose(state: State, v: int) -> bool:
-    """Make a random move of the vertex. False if it was given up."""
-    counters, here = state.counters, state.place[v]
-    if here == counters.pinned:
-        return False
-    parent = state.bags[np.uint64(here)].parent
-    state.bags[np.uint64(parent)].recent, sibling = here, state.bags[np.uint64(parent)].recent
-    bits = random_bits(counters)
-    kind, coin = bits >> 26, bits >> 25 & 1
-    # The chance that a move may take k vertices falls as 1/k, so on average a move is short.
-    most = min(MOST_MOVED, 1 + 2**22 // (1 + (bits & 2**22 - 1)))
-    if kind < _NEW_LEAF:
-        target = state.place[np.uint64(_neighbour(state, v))]
-        if target == here:
-            target = parent if coin else _child_of(state, here, False)
-    elif kind == _NEW_LEAF:
-        target = _child_of(state, here, True)
-    else:
-        if coin:
-            sibling = state.place[_neighbour(state, _neighbour(state, v))]
-        target = _beside(state, here, sibling)
-        if target <= counters.pinned:
-            return False
-        if kind == _CARRY and state.bags[target].parent == parent:
-            return _carry(state, v, target, min(MOST_MOVED, 4 * most))
-        if parent == counters.pinned or not _pull(state, v, parent, most):
-            return False
-    return target > counters.pinned and _pull(state, v, target, most + 1)
-
-
-@step
-def _beside(state: State, here: int, other: int) -> int:
-    """The other bag if it is next to this one's parent too, and otherwise a new sibling."""
+def _across_parent(state: State, here: int, wanted: int) -> int:
+    """The wanted bag if it is a sibling or the grandparent of this one, or else a new sibling."""
     parent = state.bags[here].parent
-    if parent == 0:
-        return 0
-    if other != here and (state.bags[other].parent == parent or other == state.bags[parent].parent):
-        return other
-    return _child_of(state, parent, True)
+    if parent == NO_BAG:
+        return NO_BAG
+    grandparent = state.bags[parent].parent
+    if wanted != here and (state.bags[wanted].parent == parent or wanted == grandparent):
+        return wanted
+    return _child(state, parent, True)
+
+
+@step
+def _random_neighbour(state: State, v: int) -> int:
+    start = state.graph.indptr[v]
+    degree = state.graph.indptr[v + 1] - start
+    return state.graph.indices[np.uint64(start + ((random_bits(state.scalars) * degree) >> 31))]
+
+
+@step
+def random_bits(scalars: Any) -> int:
+    """31 random bits, from a linear congruential generator."""
+    scalars.random = scalars.random * np.uint64(6364136223846793005) + np.uint64(1)
+    return int(np.int64(scalars.random >> np.uint64(33)))

@@ -15,7 +15,7 @@ from forest_complexity.heuristics.dissection import dissector, separators
 from forest_complexity.heuristics.dissection.nested import nested_heights
 from forest_complexity.heuristics.heights import bags_from
 from forest_complexity.heuristics.local import subtrees
-from forest_complexity.heuristics.local.anneal import anneal
+from forest_complexity.heuristics.local.chain import Chain, run_chain
 
 
 def shuffled(graph, seed=0):
@@ -75,9 +75,9 @@ def test_local_search_comes_near_a_proved_optimum():
 @pytest.mark.parametrize("pinned", [False, True])
 def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
     graph = component_of(*connected_case(seed, 4, 80)).graph
-    for kind in range(4):
+    for kind in dissector.Kind:
         tree = rooted_tree(graph, dissector.dissect(graph, kind, seed, pinned, Budget()), 0)
-        bags = anneal(graph, tree, 1e5, (10, 0.1), seed, pinned, Budget())
+        bags = run_chain(graph, tree.bags, Chain(2e5, 10, seed), pinned, Budget())
         assert price(graph, bags) < np.inf
         if pinned:
             assert np.count_nonzero(bags == bags[0]) == 1
@@ -87,7 +87,8 @@ def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
 
 def test_metis_on_a_coarser_graph_still_cuts_well():
     graph = component_of(fc.instances.load("delaunay:3000")).graph
-    cutter = separators.metis(graph, np.random.default_rng(0), largest=3000)
+    order = separators.metis_order(graph, np.random.default_rng(0), largest=3000)
+    cutter = separators.by_order(graph, order, 0.7)
     value = price(graph, bags_from(graph, nested_heights(graph, cutter, False, Budget())))
     assert value < price(graph, distances(graph, 0))
 
