@@ -88,10 +88,13 @@ def read_matrix(sheet: Sheet, choices: Choices) -> LabelledGraph:
             raise text.error(line, f"this row of the matrix has {len(cells) - left} of {n} entries")
     if len(body) != n:
         cause = f"an adjacency matrix must be square, not {len(body)}×{n}"
-        if choices.format != "matrix":
-            table = sample(sheet, find_layout(sheet, choices))
-            cause += f", and nothing shows which columns are the ends. {question(table)}"
-        raise text.error(rows[-1][0], cause)
+        if choices.format == "matrix":
+            raise text.error(rows[-1][0], cause)
+        table = sample(sheet, find_layout(sheet, choices))
+        if len(body) > 2 * n:  # too long for a matrix with a slip
+            cause = f"which of the columns hold the ends of an edge? It is no matrix, as {cause}"
+            raise table.error(f"{cause}. {question(table)}")
+        raise text.error(rows[-1][0], f"{cause}. Is it a list of edges? {question(table)}")
     guessed = choices.format != "matrix" and not (top and left)
     if guessed and _may_be_edges([cells[left:] for _, cells in body]):
         notice = "this is read as a matrix, but may be a list of edges"
