@@ -99,7 +99,7 @@ class _Search:
             return trees
         graph = self._graph
         work = budget.seconds() * rates.ANNEALING_WORK * 2 / len(trees)
-        cuts = [Windows(graph, tree, _SIZE, _SPAN, self._random) for tree in trees]
+        cuts = [Windows(graph, tree, _SIZE, _SPAN, 10**9, self._random) for tree in trees]
         jobs = [
             (windows, index, work * share, int(self._random.integers(2**63)))
             for windows in cuts
@@ -116,7 +116,7 @@ class _Search:
             assert start is not None
             tree = unrooted(start)
             anneal(tree, window.adjacent, window.graph.weights, heat, work, seed, budget)
-            windows.replace(index, window.vertices, rooted_blocks(tree, window.graph.n, window.rim))
+            windows.replace(index, window, rooted_blocks(tree, window.graph.n, window.rim))
 
         budget.map(improve, jobs)
         return [self._tidy(w.blocks) or tree for w, tree in zip(cuts, trees, strict=True)]

@@ -14,13 +14,14 @@ from forest_complexity._core.jit import kernel
 from forest_complexity.heuristics.heights import find
 
 from .decomposition import Decomposition
-from .words import Words, lowest, ones, put
+from .words import Words, has, lowest, ones, put
 
 MOST_VERTICES = 4096  # a window's graph is a matrix of bits
 
 
 class Window(NamedTuple):
     vertices: Ints  # in the whole graph
+    twin: Ints  # the vertex of the window's graph that stands for each of them
     adjacent: Words
     graph: Graph
     blocks: Ints  # as they are now
@@ -31,14 +32,14 @@ class Windows:
     """A tree cut into windows, numbered with each before the one above it."""
 
     def __init__(
-        self, graph: Graph, tree: Decomposition, size: int, span: float, random: np.random.Generator
+        self, graph: Graph, tree: Decomposition, size: int, span: float, bags: int, random: np.random.Generator
     ) -> None:
         """A window has up to ``size`` vertices, or ``span`` times as many as its largest bag."""
         self._graph, self._tree = graph, tree
         # Large rims go inside windows first, or the bags that cost most would seldom meet.
         rims = (tree.starts[1:] - tree.rims)[:-1] + 1
         order = np.argsort(-rims * random.lognormal(0, 0.7, len(rims))).astype(np.int32)
-        self._of = renumbered(_gather(tree, order, size, span))
+        self._of = renumbered(_gather(tree, order, size, span, bags))
         count = int(self._of[-1]) + 1
         self._inside = group(self._of, count)
         self._below = group(self._of[tree.parent[:-1]], count)
@@ -63,22 +64,55 @@ class Windows:
         cliques = np.append(below[self._of[below] != index], inside[-1])
         owned = tree.blocks[vertices] <= inside[-1]
         adjacent = _adjacency(self._graph, tree, vertices, owned, cliques)
-        graph = Graph(*_lists(adjacent), self._graph.weights[vertices])
         blocks = self._place[np.minimum(tree.blocks[vertices], inside[-1])]
-        return Window(vertices, adjacent, graph, blocks, np.flatnonzero(~owned).astype(np.int32))
+        twin, firsts, adjacent = _without_twins(adjacent, blocks)
+        weights = np.asarray(np.bincount(twin, self._graph.weights[vertices]), float)
+        graph = Graph(*_lists(adjacent), weights)
+        return Window(vertices, twin, adjacent, graph, blocks[firsts], twin[~owned])
 
-    def replace(self, index: int, vertices: Ints, blocks: Ints) -> None:
+    def replace(self, index: int, window: Window, blocks: Ints) -> None:
         """Take a window's new blocks, of which the last holds its rim, into `blocks`."""
-        owned = self._of[self._tree.blocks[vertices]] == index
-        self.blocks[vertices[owned]] = self._offsets[index] + blocks[owned]
+        owned = self._of[self._tree.blocks[window.vertices]] == index
+        blocks = renumbered(blocks)[window.twin]
+        self.blocks[window.vertices[owned]] = self._offsets[index] + blocks[owned]
 
 
 @kernel
-def _gather(tree: Decomposition, order: Ints, size: int, span: float) -> Ints:
+def _without_twins(adjacent: Words, blocks: Ints) -> tuple[Ints, Ints, Words]:
+    """Each vertex's class of twins, the first of each class, and the edges between classes."""
+    n, width = adjacent.shape
+    twin, firsts, count = np.full(n, -1, np.int32), np.zeros(n, np.int32), 0
+    for v in range(n):
+        put(adjacent, v, v)
+    for v in range(n):
+        if twin[v] < 0:
+            for u in range(v, n):
+                if blocks[u] == blocks[v] and has(adjacent, v, u):
+                    i = 0
+                    while i < width and adjacent[u, i] == adjacent[v, i]:
+                        i += 1
+                    if i == width:
+                        twin[u] = count
+            firsts[count] = v
+            count += 1
+    result = np.zeros((count, (count + 63) // 64), np.int64)
+    for a in range(count):
+        for i in range(width):
+            word = adjacent[firsts[a], i]
+            while word:
+                bit = lowest(word)
+                word ^= 1 << bit
+                put(result, a, twin[64 * i + bit])
+        result[a, a >> 6] ^= 1 << (a & 63)
+    return twin, firsts[:count], result
+
+
+@kernel
+def _gather(tree: Decomposition, order: Ints, size: int, span: float, most_bags: int) -> Ints:
     """Join bags to their parents in this order, where they fit. Returns each window's top bag."""
     count = len(tree.parent)
     leader, total = np.zeros(count, np.int32), np.zeros(count, np.int32)
-    largest = np.zeros(count, np.int32)
+    largest, bags = np.zeros(count, np.int32), np.full(count, 1, np.int32)
     for t in range(count):
         leader[t] = t
         total[t] = largest[t] = tree.starts[t + 1] - tree.starts[t]
@@ -86,7 +120,8 @@ def _gather(tree: Decomposition, order: Ints, size: int, span: float) -> Ints:
         top = find(leader, tree.parent[t])
         both = total[top] + total[t] - (tree.starts[t + 1] - tree.rims[t])
         bag = max(largest[t], largest[top])
-        if both <= min(MOST_VERTICES, max(size, span * bag)):
+        if both <= min(MOST_VERTICES, max(size, span * bag)) and bags[t] + bags[top] <= most_bags:
+            bags[top] += bags[t]
             leader[t], total[top], largest[top] = top, both, bag
     for t in range(count - 1, -1, -1):
         leader[t] = leader[leader[t]]
