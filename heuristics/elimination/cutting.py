@@ -29,8 +29,8 @@ class _Choices(NamedTuple):
     joined: Ints  # that child's choice if it joins the block, or else −1
 
 
-def cut(graph: Graph, order: Ints) -> tuple[float, Ints]:
-    """Blocks, and a value that their price does not exceed. The graph need not be connected."""
+def cut(graph: Graph, order: Ints) -> Ints:
+    """The position of each vertex's block. The graph need not be connected."""
     n = graph.n
     rank = np.empty(n, np.int32)
     rank[order] = np.arange(n, dtype=np.int32)
@@ -39,8 +39,7 @@ def cut(graph: Graph, order: Ints) -> tuple[float, Ints]:
     _chain_twins(order, parent, rims[:, 1].copy())
     room = _FEWEST_CHOICES * n + min(_MOST_CHOICES * n, _SPARE_ROOM) + 2 * _MOST_CHOICES
     choices = _Choices(*map(np.empty, [room] * 4, [float, float, np.int32, np.int32]))
-    value, top = _best_tops(order, parent, graph.weights, graph.weights + rims[:, 0], choices)
-    return value, rank[top]
+    return rank[_best_tops(order, parent, graph.weights, graph.weights + rims[:, 0], choices)]
 
 
 @kernel
@@ -127,10 +126,8 @@ def _chain_twins(order: Ints, parent: Ints, hashes: NDArray[np.int64]) -> None:
 
 
 @kernel
-def _best_tops(
-    order: Ints, parent: Ints, weights: Floats, bag: Floats, choices: _Choices
-) -> tuple[float, Ints]:
-    """The least cost, and the top of each vertex's block. ``bag`` is a vertex with its rim.
+def _best_tops(order: Ints, parent: Ints, weights: Floats, bag: Floats, choices: _Choices) -> Ints:
+    """The top of each vertex's block. ``bag`` is the weight of a vertex with its rim.
 
     Vertex v has the choices from ``first[v]`` to ``last[v]``, by rising open weight. The last is
     the best if the block closes at v, and the others may do better if it grows.
@@ -159,15 +156,14 @@ def _best_tops(
         first[p] = used
         used += _prune(choices, used, end, bag[p], most)
         last[p] = used - 1
-    root, top = order[n - 1], np.full(n, order[n - 1], np.int32)
-    value = _closed(choices, last[root], bag[root])
+    top = np.full(n, order[n - 1], np.int32)
     for i in range(n - 2, -1, -1):  # `last` now follows the choices that were taken
         v, p = order[i], parent[order[i]]
         joined, last[p] = choices.joined[last[p]], choices.before[last[p]]
         top[v] = v
         if joined >= 0:
             top[v], last[v] = top[p], joined
-    return value, top
+    return top
 
 
 @step

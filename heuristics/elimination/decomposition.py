@@ -13,6 +13,7 @@ from forest_complexity._core.jit import kernel
 
 # Bags are listed in full. Blocks whose bags hold more than this are left as they are.
 _MOST_MEMBERS = 40_000_000
+_FIRST_ROOM = 8  # members for each vertex
 
 
 class Decomposition(NamedTuple):
@@ -34,7 +35,7 @@ def decompose(graph: Graph, blocks: Ints) -> Decomposition | None:
     """None if the bags are too large to list."""
     blocks = renumbered(blocks)
     grouped = group(blocks, int(blocks.max()) + 1)
-    room = 8 * graph.n
+    room = _FIRST_ROOM * graph.n
     while True:
         found = _fill_bags(graph, blocks, *grouped, np.empty(room + graph.n, np.int32))
         if found.starts[-1]:

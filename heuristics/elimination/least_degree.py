@@ -16,6 +16,7 @@ from forest_complexity._core.jit import kernel, step
 from forest_complexity.heuristics.heights import find
 
 _SLICE_WORK = 3_000_000  # list entries read between looks at the clock
+_MOST_WORK = 3000  # for each vertex and edge
 _HEAP_WORK = 40  # what a move in the heap costs, in such entries
 _REVEALED, _USED, _LOOKS = range(3)
 
@@ -39,9 +40,13 @@ class _State(NamedTuple):
     counters: NDArray[np.int64]
 
 
-def least_degree(graph: Graph, stage: Ints, tie: Floats, work: float, budget: Budget) -> Ints:
+def least_degree(
+    graph: Graph, budget: Budget, stage: Ints | None = None, tie: Floats | None = None
+) -> Ints:
     """Earlier stages go first. When work or time runs out, the rest follow by their last bounds."""
-    n = graph.n
+    n, work = graph.n, _MOST_WORK * (graph.n + graph.m)
+    stage = np.zeros(n, np.int32) if stage is None else stage
+    tie = np.arange(n) / n if tie is None else tie
     around = np.append(0, np.cumsum(graph.weights.astype(np.int64)[graph.indices]))
     degree = np.diff(around[graph.indptr]).astype(float)
     graph = graph._replace(indices=graph.indices.copy())
@@ -65,13 +70,13 @@ def least_degree(graph: Graph, stage: Ints, tie: Floats, work: float, budget: Bu
     state.heap[:] = np.argsort(state.key, kind="stable")  # a sorted list is a heap
     state.key[:], state.place[state.heap] = state.key[state.heap], np.arange(n)
     while state.counters[_REVEALED] < n and work > 0 and not budget.expired():
-        work -= _reveal_some(graph, state, min(float(work), _SLICE_WORK * 1.0))
+        work -= _reveal_some(graph, state, min(work, _SLICE_WORK))
     hidden, revealed = np.split(state.heap, [n - state.counters[_REVEALED]])
     return np.concatenate([revealed[::-1], hidden[np.lexsort((degree[hidden], stage[hidden]))]])
 
 
 @kernel
-def _reveal_some(graph: Graph, state: _State, most: float) -> int:
+def _reveal_some(graph: Graph, state: _State, most: int) -> int:
     n, work, counters = len(state.heap), 0, state.counters
     while counters[_REVEALED] < n and work < most:
         hidden, v = n - counters[_REVEALED], state.heap[0] + 0

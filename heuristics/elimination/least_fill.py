@@ -11,18 +11,17 @@ _COUNTED_WORDS = 6000  # fill is counted where a vertex's neighbours take less t
 
 
 @kernel
-def least_fill(
-    adjacent: Words, weights: Floats, order: Ints, stage: Ints, bias: Floats, by_degree: float
-) -> None:
-    """Rearrange ``order``, which is sorted by stage, within each stage.
+def least_fill(rows: Words, weights: Floats, bias: Floats, by_degree: float) -> Ints:
+    """The order. ``rows`` is the graph's matrix, and is used up.
 
     A vertex's score is its fill plus ``by_degree`` for each neighbour, times its bias. It is
     renewed only when a neighbour is revealed.
     """
-    n, width = adjacent.shape
-    rows, score = adjacent.copy(), np.full(n, -1.0)
+    n, width = rows.shape
+    order, score = np.zeros(n, np.int32), np.full(n, -1.0)
     degree, load, clique = np.zeros(n, np.int64), np.zeros(n), np.zeros(n, np.int64)
     for v in range(n):
+        order[v] = v
         for i in range(width):
             degree[v] += ones(rows[v, i])
             load[v] += weigh(weights, i, rows[v, i])
@@ -30,8 +29,6 @@ def least_fill(
         best = done
         for place in range(done, n):
             u = order[place]
-            if stage[u] != stage[order[done]]:
-                break
             if score[u] < 0:
                 pairs = _fill(rows, u, degree[u], clique[u]) + by_degree * degree[u]
                 score[u] = pairs * bias[u] * (load[u] / max(1, degree[u])) ** 2
@@ -57,6 +54,7 @@ def least_fill(
                 degree[u] -= 1
                 load[u] -= weights[v]
                 score[u], clique[u] = -1.0, max(clique[u] - 1, degree[v] - 1)
+    return order
 
 
 @step

@@ -1,122 +1,159 @@
-"""The heuristics for Γ together: many orders, and then a race of the best under annealing."""
+"""The heuristics for Γ together: many orders, and then a race of the best under local search."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph, Ints, induced, renumbered
+from forest_complexity._core import clock, rates
+from forest_complexity._core.arrays import Ints, components, induced, renumbered
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 
-from . import orders
-from .anneal import anneal
-from .bag_tree import rooted_blocks, unrooted
+from . import orders, rounds
 from .cutting import cut
-from .decomposition import Decomposition, decompose
-from .siblings import merged
-from .windows import MOST_VERTICES, Windows
+from .decomposition import Decomposition
+from .least_degree import least_degree
+from .siblings import tidied
+from .windows import MOST_VERTICES
 
-_HEAT, _COLD, _SIZE, _SPAN, _START, _ROUNDS, _K = 0.5, 0.1, 256, 3.0, 0.15, 12, 8
-Order = Callable[[Graph, np.random.Generator, Budget], Ints]
+_ORDERS_SHARE = 0.15  # of the budget, beyond one order of each kind
+_MOST_ORDERS = 400
+_FEWEST_FOR_CONTOURS = 200  # vertices
+_HUB_SPREAD = 20  # a degree of so many times the mean is a hub's
+# A *size* is a number of vertices plus edges. Each rate is for one core and a second.
+_ORDERED_SIZE = 3e5  # finding an order and cutting it
+_FINISHED_SIZE = 6e5  # cutting an order and pricing it
+_PRICED_SIZE = 1.5e6
+_CALL_SIZE = 300  # what the calls from Python add to any of these
+_MOST_RUNNERS, _RUNNER_WORK = 16, 6e4  # a runner joins the race for so much work per size
+_MOST_ROUNDS, _ROUND_WORK = 60, 800  # and a round is added for so much
+_HOT, _COLD = 0.3, 0.06
+_REBUILDING_SHARE = 0.25  # of a round
+_UNTIMED_CORES = 2
+
+
+def first_answer(component: Component, budget: Budget) -> None:
+    """One least-degree order."""
+    component.offer(cut(component.graph, least_degree(component.graph, budget)))
 
 
 def run(component: Component, budget: Budget) -> None:
-    _Search(component, budget.seed).run(budget)
+    """A vertex of no weight costs nothing if it goes last, so the search is on the others."""
+    if not (component.proved or budget.expired()):
+        _Search(component, budget).run(budget)
 
 
 class _Search:
-    def __init__(self, component: Component, seed: int) -> None:
-        self._component, self._random = component, np.random.default_rng(seed)
-        self._heavy = np.flatnonzero(component.graph.weights).astype(np.int32)
-        self._graph = induced(component.graph, self._heavy, np.zeros(component.graph.n, np.int32))
+    def __init__(self, component: Component, budget: Budget) -> None:
+        self._component, self._random = component, np.random.default_rng(budget.seed)
+        graph = component.graph
+        self._weighty = np.flatnonzero(graph.weights).astype(np.int32)
+        if len(self._weighty) < graph.n:
+            graph = induced(graph, self._weighty, np.zeros(graph.n, np.int32))
+        self._graph, self._size = graph, graph.n + graph.m + _CALL_SIZE
+        self._cores = budget.workers if budget.timed else _UNTIMED_CORES
+        # Work in a second on all cores. With a time limit, it follows the clock.
+        self._speed = self._cores * rates.ANNEALING_WORK
 
     def run(self, budget: Budget) -> None:
+        """Halve the runners from stage to stage. Each stage has twice the budget of the last."""
         if self._graph.m == 0:
             self._offer(np.arange(self._graph.n, dtype=np.int32))
             return
-        trees = self._starts(budget.share(_START), budget)
-        size = self._graph.n + self._graph.m
-        count = int(min(_K, max(1, budget.seconds() * 1e5 / size)))
-        stages = count.bit_length()
+        trees = self._starts(budget)
+        budget = _less(budget, self._size / _PRICED_SIZE)
+        affordable = budget.seconds() * self._speed / (_RUNNER_WORK * self._size)
+        runners = int(np.clip(affordable, 1, _MOST_RUNNERS))
+        stages = runners.bit_length()
         for stage in range(stages):
-            trees = sorted(trees, key=lambda tree: tree.value)[: count >> stage]
-            share = 2**stage / (2**stages - (2**stage if budget.timed else 1))
-            trees = self._cool(trees, budget.share(share))
+            if trees and not (self._component.proved or budget.expired()):
+                share = 2**stage / (2**stages - (2**stage if budget.timed else 1))
+                trees = self._cooled(trees[: runners >> stage], budget.share(share))
 
     def _offer(self, blocks: Ints) -> None:
         whole = np.full(self._component.graph.n, len(blocks), np.int32)
-        whole[self._heavy] = renumbered(blocks)
+        whole[self._weighty] = renumbered(blocks)
         self._component.offer(whole)
 
-    def _starts(self, share: Budget, budget: Budget) -> list[Decomposition]:
-        graph = self._graph
-        size = graph.n + graph.m
-        kinds: list[Order] = [orders.by_degree]
-        kinds += [orders.by_dissection] * (size < rates.METIS_SIZE)
-        kinds += [orders.by_fill] * (graph.n <= MOST_VERTICES)
-        count = max(len(kinds), min(300, int(share.seconds() / (1e-3 + size * 2e-6))))
-
-        def attempt(plan: tuple[int, int]) -> Decomposition | None:
-            number, seed = plan
-            if (budget if number < len(kinds) else share).expired():
-                return None
-            order = kinds[number % len(kinds)](graph, np.random.default_rng(seed), budget)
-            blocks = cut(graph, order)[1]
-            return self._tidy(blocks)
-
-        plans = enumerate(self._random.integers(2**63, size=count).tolist())
-        trees = [*budget.map(attempt, plans), self._tidy(self._component.bags[self._heavy])]
-        found = sorted(filter(None, trees), key=lambda tree: tree.value)
-        if found:
-            self._offer(found[0].blocks)
-        return found
-
-    def _tidy(self, blocks: Ints) -> Decomposition | None:
-        tree = decompose(self._graph, blocks)
-        if tree is None:
-            self._offer(blocks)
-        return tree and decompose(self._graph, merged(self._graph, tree))
-
-    def _cool(self, trees: list[Decomposition], budget: Budget) -> list[Decomposition]:
-        if not trees or budget.expired() or self._component.proved:
-            return trees
-        seconds, size = budget.seconds(), self._graph.n + self._graph.m
-        rounds = int(max(1, min(_ROUNDS, seconds / len(trees) / (2e-3 + 2e-6 * size))))
-        now = trees
-        for done in range(rounds):
-            heat = _HEAT + (_COLD - _HEAT) * done / max(1, rounds - 2)
-            part = budget.share(1 / (rounds - done * budget.timed))
-            now = self._round(now, heat * (done < rounds - 1), part)
-        trees = [min(pair, key=lambda tree: tree.value) for pair in zip(now, trees, strict=True)]
-        self._offer(min(trees, key=lambda tree: tree.value).blocks)
+    def _best_first(self, trees: list[Decomposition], budget: Budget) -> list[Decomposition]:
+        """Sort the trees and offer the best. After Ctrl-C there is time to price no large one."""
+        trees = sorted(trees, key=lambda tree: tree.value)
+        hurried = budget.stop.is_set() and self._size > _PRICED_SIZE
+        if trees and trees[0].value < self._component.value and not hurried:
+            self._offer(trees[0].blocks)
         return trees
 
-    def _round(
-        self, trees: list[Decomposition], heat: float, budget: Budget
-    ) -> list[Decomposition]:
-        if budget.expired():
-            return trees
-        graph = self._graph
-        work = budget.seconds() * rates.ANNEALING_WORK * 2 / len(trees)
-        cuts = [Windows(graph, tree, _SIZE, _SPAN, 10**9, self._random) for tree in trees]
-        jobs = [
-            (windows, index, work * share, int(self._random.integers(2**63)))
-            for windows in cuts
-            for index, share in enumerate(windows.values / windows.values.sum())
-            if windows.sizes[index] <= MOST_VERTICES and work * share > 1e4
-        ]
+    def _kinds(self, budget: Budget) -> list[orders.Order]:
+        """The kinds of order that suit the graph. A short budget may reach the first alone."""
+        graph, degrees = self._graph, np.diff(self._graph.indptr)
+        kinds: list[orders.Order] = [orders.by_degree]
+        if self._size / rates.METIS_SIZE < max(0.01, budget.seconds()):
+            kinds.insert(0, orders.by_metis)
+        if degrees.max() > _HUB_SPREAD * degrees.mean():
+            kinds.reverse()
+        elif graph.n >= _FEWEST_FOR_CONTOURS and len(components(graph)[0]) == 2:
+            kinds.insert(0, orders.by_contours)
+        return kinds + [orders.by_fill] * (graph.n <= MOST_VERTICES)
 
-        def improve(job: tuple[Windows, int, float, int]) -> None:
-            windows, index, work, seed = job
+    def _starts(self, budget: Budget) -> list[Decomposition]:
+        """The answer so far, orders of every kind, and more of the kind that did best."""
+        kinds, extra = self._kinds(budget), budget.share(_ORDERS_SHARE)
+        count = min(_MOST_ORDERS, int(self._cores * extra.seconds() * _ORDERED_SIZE / self._size))
+        found = self._ordered(kinds * max(1, count // (2 * len(kinds))), budget)
+        if found:
+            winner = min(found, key=lambda pair: pair[1].value)[0]
+            found += self._ordered([winner] * (count - len(found)), budget)
+        trees = [tree for _, tree in found]
+        if not budget.expired():
+            trees += filter(None, [tidied(self._graph, self._component.bags[self._weighty])])
+        return self._best_first(trees, budget)
+
+    def _ordered(
+        self, kinds: list[orders.Order], budget: Budget
+    ) -> list[tuple[orders.Order, Decomposition]]:
+        ordering = _less(budget, self._size / _FINISHED_SIZE)
+
+        def attempt(plan: tuple[orders.Order, int]) -> Decomposition | None:
+            kind, seed = plan
+            if ordering.expired():
+                return None
+            order = kind(self._graph, np.random.default_rng(seed), ordering)
             if budget.expired():
-                return
-            window = windows.open(index)
-            start = decompose(window.graph, window.blocks)
-            assert start is not None
-            tree = unrooted(start)
-            anneal(tree, window.adjacent, window.graph.weights, heat, work, seed, budget)
-            windows.replace(index, window, rooted_blocks(tree, window.graph.n, window.rim))
+                return None
+            blocks = cut(self._graph, order)
+            tree = None if budget.expired() else tidied(self._graph, blocks)
+            if tree is None and not budget.stop.is_set():
+                unlisted[seed] = blocks
+            return tree
 
-        budget.map(improve, jobs)
-        return [self._tidy(w.blocks) or tree for w, tree in zip(cuts, trees, strict=True)]
+        unlisted: dict[int, Ints] = {}
+        seeds = self._random.integers(2**63, size=len(kinds)).tolist()
+        trees = budget.map(attempt, zip(kinds, seeds, strict=True))
+        for seed in sorted(unlisted):  # in an order that no thread decides, as ties go to the first
+            self._offer(unlisted[seed])
+        return [(kind, tree) for kind, tree in zip(kinds, trees, strict=True) if tree]
+
+    def _cooled(self, trees: list[Decomposition], budget: Budget) -> list[Decomposition]:
+        """Rounds of falling heat, and a last one with none. No tree comes back worse."""
+        affordable = budget.seconds() * self._speed / (len(trees) * _ROUND_WORK * self._size)
+        count = int(np.clip(affordable, 1, _MOST_ROUNDS))
+        heats = [*np.linspace(_COLD, _HOT, count - 1)[::-1].tolist(), 0.0]
+        current = trees
+        for done, heat in enumerate(heats):
+            # With a time limit, half a round is kept in hand.
+            seconds = budget.seconds() / (count - done + 0.5 if budget.timed else count)
+            began, work = clock.now(), seconds * self._speed
+            for each, share in ((None, _REBUILDING_SHARE), (heat, 1 - _REBUILDING_SHARE)):
+                if not budget.expired():
+                    current = rounds.improved(
+                        self._graph, current, each, share * work, self._random, budget
+                    )
+            if budget.timed and not budget.expired():
+                self._speed *= np.clip(seconds / (clock.now() - began + 1e-9), 0.25, 2) ** 0.7
+        pairs = zip(current, trees, strict=True)
+        return self._best_first([min(pair, key=lambda tree: tree.value) for pair in pairs], budget)
+
+
+def _less(budget: Budget, seconds: float) -> Budget:
+    """The budget with so much time kept back, but never more than half."""
+    return replace(budget, deadline=budget.deadline - min(seconds, budget.remaining() / 2))

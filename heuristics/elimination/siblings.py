@@ -5,12 +5,13 @@ import numpy as np
 from forest_complexity._core.arrays import Graph, Ints
 from forest_complexity._core.jit import kernel
 
-from .decomposition import Decomposition
+from .decomposition import Decomposition, decompose
 
 
-def merged(graph: Graph, tree: Decomposition) -> Ints:
-    """Blocks whose decomposition costs no more."""
-    return _merge(graph, tree)[tree.blocks]
+def tidied(graph: Graph, blocks: Ints) -> Decomposition | None:
+    """The decomposition with siblings merged where that pays, or None if it is too large."""
+    tree = decompose(graph, blocks)
+    return tree and decompose(graph, _merge(graph, tree)[tree.blocks])
 
 
 @kernel

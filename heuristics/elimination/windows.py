@@ -19,7 +19,17 @@ from .words import Words, has, lowest, ones, put
 MOST_VERTICES = 4096  # a window's graph is a matrix of bits
 
 
+class Shape(NamedTuple):
+    """The most that a window may have."""
+
+    vertices: int
+    span: float  # or so many times the vertices of its largest bag, if that is more
+    bags: int
+
+
 class Window(NamedTuple):
+    """Twins, which have the same block and neighbours, are one vertex here and move together."""
+
     vertices: Ints  # in the whole graph
     twin: Ints  # the vertex of the window's graph that stands for each of them
     adjacent: Words
@@ -32,19 +42,18 @@ class Windows:
     """A tree cut into windows, numbered with each before the one above it."""
 
     def __init__(
-        self, graph: Graph, tree: Decomposition, size: int, span: float, bags: int, random: np.random.Generator
+        self, graph: Graph, tree: Decomposition, shape: Shape, random: np.random.Generator
     ) -> None:
-        """A window has up to ``size`` vertices, or ``span`` times as many as its largest bag."""
         self._graph, self._tree = graph, tree
         # Large rims go inside windows first, or the bags that cost most would seldom meet.
         rims = (tree.starts[1:] - tree.rims)[:-1] + 1
         order = np.argsort(-rims * random.lognormal(0, 0.7, len(rims))).astype(np.int32)
-        self._of = renumbered(_gather(tree, order, size, span, bags))
+        self._of = renumbered(_gather(tree, order, *shape))
         count = int(self._of[-1]) + 1
         self._inside = group(self._of, count)
         self._below = group(self._of[tree.parent[:-1]], count)
+        # Of each window: what its bags cost, how many members they have, and its vertices.
         self.values: Floats = np.asarray(np.bincount(self._of, tree.load**2), float)
-        self.bag_counts = np.diff(self._inside[0])
         self.members = np.bincount(self._of, np.diff(tree.starts))
         top = self._inside[1][self._inside[0][1:] - 1]
         self.sizes = np.bincount(self._of[tree.blocks]) + tree.starts[top + 1] - tree.rims[top]
@@ -52,6 +61,7 @@ class Windows:
         place = np.empty(len(self._of), np.int32)
         place[self._inside[1]] = np.arange(len(self._of))
         self._place = place - self._inside[0][self._of]
+        # Each window has a range of positions, with room for a block for each vertex.
         self.blocks: Ints = (self._offsets[self._of] + self._place)[tree.blocks].astype(np.int32)
 
     def open(self, index: int) -> Window:
