@@ -42,8 +42,9 @@ GRAPHS = {
     "tree:1000 delaunay:1000 gnm:1000:300000 complete:1000",
     "medium": "wheel:10000 gnm:10000:300000 delaunay:100000 preferential:100000:3 "
     "geometric:100000:3",
-    "large": "path:1000000:shuffle=1 grid:1000x1000:shuffle=1",
+    "large": "grid:1000x1000:shuffle=1",
 }
+MORE_LARGE = ["path:1000000:shuffle=1", "preferential:1000000:2"]  # with --full
 LONG_PATH = "path:2000000"
 SIGTERMS, SIGTERM_GRAPH, SIGTERM_SECONDS = 20, "delaunay:30000", 3.0
 
@@ -215,7 +216,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--calls", metavar="NAME,...", help=", ".join(CALLS))
     parser.add_argument("--graphs", nargs="+", default=[], help="instances to sweep instead")
-    parser.add_argument("--full", action="store_true", help="every call with both kinds of weights")
+    parser.add_argument("--full", action="store_true", help="both weights, more calls and graphs")
     arguments = parser.parse_args()
     usual = [call for call in CALLS if arguments.full or call not in THIN_CALLS]
     calls = arguments.calls.split(",") if arguments.calls else usual
@@ -223,6 +224,8 @@ def main() -> int:
     if unknown := (set(chosen) - set(parts)) | (set(calls) - set(CALLS)):
         parser.error(f"unknown part or call {unknown.pop()}")
     names = [name for part in chosen for name in GRAPHS.get(part, "").split()] + arguments.graphs
+    if arguments.full and "large" in chosen:
+        names += MORE_LARGE
     if names:
         load_kernels(calls)
     runs = {name: sweep(name, calls, arguments.full) for name in names}
