@@ -59,11 +59,10 @@ def _run_heuristics(budget: Budget) -> None:
 
 
 def _run_proofs(budget: Budget) -> None:
-    from .portfolios import lower_bounds, search
+    from .portfolios import search
 
-    for module, component in ((search, _ring), (lower_bounds, _grid)):
-        if not budget.expired():
-            module.run(component(), budget)
+    if not budget.expired():
+        search.run(_ring(), budget)
 
 
 @contextmanager

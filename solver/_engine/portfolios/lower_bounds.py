@@ -1,23 +1,55 @@
 """`lower_bound`: which arguments get the budget."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 from forest_complexity._core import rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
-from forest_complexity._lower_bounds import packing, sizes
+from forest_complexity._lower_bounds import packing
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
+from forest_complexity._lower_bounds.meter import Meter
+from forest_complexity._lower_bounds.sizes import race
+
+_LEAST_SECONDS = 0.005  # less is not enough for a round of any argument
+# An argument's share of the time is its prospect over the best one's, to this power, or the least.
+_PREFERENCE, _LEAST_SHARE = 12, 0.04
 
 
 def run(component: Component, budget: Budget) -> None:
     """Spend the budget on the arguments that suit the component's size."""
     if component.graph.n > QUICK_VERTICES:
-        sizes.run(component, budget.share(0.3))
-        packing.run(component, budget)
+        _take_turns(component, budget)
         return
     prover = Prover(component, budget.memory)
-    prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 10)
-    if not component.proved:
-        prove_connectivity(component, budget.share(0.1))
-        sizes.run(component, budget.share(0.1))
-        packing.run(component, budget.share(0.2))
-        prover.run(budget, budget.seconds() * rates.SEARCH_STEPS * (10 if budget.timed else 2))
+    prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 5)
+    _take_turns(component, budget.share(0.25))
+    prover.run(budget, budget.seconds() * rates.SEARCH_STEPS * (10 if budget.timed else 2))
+
+
+@dataclass
+class _Argument:
+    rounds: Iterator[float]
+    prospect: float = 1.0  # the lower bound that it may soon reach
+    spent: float = 0.0  # seconds
+
+
+def _take_turns(component: Component, budget: Budget) -> None:
+    """Connectivity first, as it is quick. Then the time goes to the argument that is gaining."""
+    level = prove_connectivity(component, budget)
+    meter = Meter(budget)
+    arguments = [
+        _Argument(race.rounds(component, level, meter)),
+        _Argument(packing.rounds(component, meter)),
+    ]
+    while arguments and not component.proved and (left := meter.left()) > _LEAST_SECONDS:
+        best = max(argument.prospect for argument in arguments)
+        turn = min(
+            arguments, key=lambda a: a.spent / max(_LEAST_SHARE, (a.prospect / best) ** _PREFERENCE)
+        )
+        prospect = next(turn.rounds, None)
+        if prospect is None:
+            arguments.remove(turn)
+        else:
+            turn.prospect, turn.spent = max(1.0, prospect), turn.spent + left - meter.left()
