@@ -24,7 +24,7 @@ import numpy as np
 from scipy import sparse
 
 import forest_complexity as fc
-from forest_complexity._core import clock
+from forest_complexity._core import clock, rates
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._engine.methods import METHODS
 from forest_complexity.instances import internal
@@ -33,6 +33,7 @@ SLACK_SECONDS, SLACK_FRACTION = 0.3, 0.1
 SHORTEST_LIMIT = 0.2  # seconds
 # A limit is longer by a factor from this range, so that limits end in every phase of a method.
 STRETCH = 1.2, 4.0
+MOST_STRETCH = 3  # seconds
 LONG_LIMIT = 10  # times the moment of Ctrl-C
 TIMER = signal.ITIMER_REAL, signal.SIGALRM
 
@@ -72,7 +73,9 @@ class Case:
 
     @cached_property
     def first_elimination(self) -> float:
-        return timed(lambda: fc.eliminate(self.graph, self.weights, time_limit=0))
+        """With the check of an answer of many blocks, which is slower than that of the first."""
+        first = timed(lambda: fc.eliminate(self.graph, self.weights, time_limit=0))
+        return first + self.graph.n / rates.REVEALED_VERTICES
 
     @cached_property
     def first_blocks(self) -> float:
@@ -129,7 +132,8 @@ def timed(work: Callable[[], Any]) -> float:
 
 
 def short_limit(call: str, case: Case, where: str) -> float:
-    return max(SHORTEST_LIMIT, case.first_answer(call)) * random.Random(where).uniform(*STRETCH)
+    least = max(SHORTEST_LIMIT, case.first_answer(call))
+    return min(least * random.Random(where).uniform(*STRETCH), least + MOST_STRETCH)
 
 
 def overrun(call: str, case: Case, where: str) -> Delay:
