@@ -3,7 +3,10 @@
 import argparse
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from forest_complexity._data.errors import InputError
 
 from .arguments import add_solver_options, require_output, solver_options
 from .inputs import add_graph, add_weights, load_graph, load_weights
@@ -33,12 +36,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_weights(parser)
     add_solver_options(parser)
     add_answer_options(parser, initial="a saved certificate, or a label and a bag a row,")
+    parser.add_argument(
+        "--checkpoint", metavar="FILE", help="save the proof as it goes, and go on from that file"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="prove on this Dask cluster")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._engine.solve import solve
 
     options = solver_options(arguments)
+    options |= {"checkpoint": arguments.checkpoint, "scheduler": arguments.scheduler}
+    if arguments.checkpoint is not None:
+        require_output(arguments.checkpoint, arguments.graph, arguments.weights)
+        if (
+            arguments.output
+            and Path(arguments.output).resolve() == Path(arguments.checkpoint).resolve()
+        ):
+            raise InputError("--checkpoint and --output need a file each")
     graph, weights = load_input(arguments)
     with live_progress() as on_progress:
         result = solve(

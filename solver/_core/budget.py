@@ -3,14 +3,21 @@
 import math
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from . import clock
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class Cluster(Protocol):
+    """Other machines, which can take the jobs of a proof."""
+
+    def submit(self, fn: Callable[..., R], /, *args: Any) -> Future[R]: ...
+    def threads(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Budget:
     effort: float = 1.0
     memory: int = 2 * 10**9  # bytes, for a search table or a model
     stop: threading.Event = field(default_factory=threading.Event)
+    cluster: Cluster | None = None
 
     @property
     def timed(self) -> bool:
@@ -49,6 +57,10 @@ class Budget:
         """A budget of so much effort, or of so much of the time that is left."""
         if not self.timed:
             return replace(self, effort=seconds)
+        return self.within(seconds)
+
+    def within(self, seconds: float) -> Self:
+        """A budget that ends in so many seconds at the latest, even if this one has no deadline."""
         return replace(self, deadline=min(self.deadline, clock.now() + seconds))
 
     def seconds(self) -> float:

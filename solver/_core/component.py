@@ -7,6 +7,7 @@ import numpy as np
 
 from . import pricing
 from .arrays import Graph, Ints
+from .open_proof import OpenProof
 
 # Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
 EXACT = 2.0**53
@@ -40,6 +41,7 @@ class Component:
         self.value = float(graph.weights.sum()) ** 2
         self.lower = 0.0
         self.argument = "none"
+        self.open_proof: OpenProof | None = None  # where the search stands, if it has begun a goal
         self.on_change = on_change
         self._lock = threading.Lock()
 

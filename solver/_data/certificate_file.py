@@ -48,8 +48,12 @@ class Contents(NamedTuple):
     claims: Claims | None
 
 
-@collector_paused()
 def save(path: FilePath, contents: Contents) -> None:
+    write_atomically(path, as_text(contents))
+
+
+@collector_paused()
+def as_text(contents: Contents) -> str:
     answer, value, weights, claims = contents
     if isinstance(answer, Partition):
         numbers, size = answer.bags, len(answer.nodes)
@@ -72,7 +76,7 @@ def save(path: FilePath, contents: Contents) -> None:
         raise InputError("cannot save an integer of thousands of digits") from None
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     _require_size(len(text))
-    write_atomically(path, text)
+    return text
 
 
 def load(path: FilePath) -> Contents:

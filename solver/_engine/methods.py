@@ -17,13 +17,18 @@ class Method(NamedTuple):
     literal: bool = False
     # Whether tiny components are solved for it, by enumeration.
     enumerates: bool = False
+    # Whether it proves with the search, and so takes a checkpoint and a scheduler.
+    searches: bool = False
 
 
 METHODS = {
     "auto": Method(
-        ".portfolios.auto", "heuristics, proofs and lower bounds together", enumerates=True
+        ".portfolios.auto",
+        "heuristics, proofs and lower bounds together",
+        enumerates=True,
+        searches=True,
     ),
-    "search": Method(".portfolios.search", "memoised branch and bound", exact=True),
+    "search": Method(".portfolios.search", "memoised branch and bound", exact=True, searches=True),
     "cpsat": Method(".portfolios.cpsat", "the pairwise model on CP-SAT", exact=True),
     "milp": Method(".portfolios.milp", "the pairwise model on a MILP solver", exact=True),
     "layering": Method("..heuristics.layering", "the paper's layers", anytime=False, literal=True),

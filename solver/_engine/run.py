@@ -6,6 +6,7 @@ All of this is the same for Λ and Γ. A subclass says what an answer is, and ho
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -28,7 +29,7 @@ from .supervise import Supervisor
 if TYPE_CHECKING:
     from forest_complexity._core.arrays import Ints
 
-    from .problem import Objective
+    from .problem import Objective, Problem
 
 A = TypeVar("A")  # an answer for the whole graph, as arrays
 R = TypeVar("R", bound=ResultBase[Any])
@@ -63,7 +64,8 @@ class Run(ABC, Generic[A, R]):
         self.graph: LabelledGraph = as_labelled(graph)
         self.weights: Weights = vertex_weights(self.graph, weights)
         self.given_weights = None if weights is None else self.weights
-        self._answers: list[tuple[Number, A]] = []
+        self.answers: list[tuple[Number, A]] = []
+        self.known_lower: tuple[Number, str] = 0, "none"  # from an earlier run, with its argument
         self._history: list[Progress] = []
         self._supervisor = Supervisor(on_progress)
 
@@ -82,6 +84,10 @@ class Run(ABC, Generic[A, R]):
     def prepare(self, budget: Budget) -> None:
         """Anything that must happen before the first method runs."""
 
+    def attend(self, problem: "Problem", budget: Budget) -> AbstractContextManager[Budget]:
+        """Anything that must go on while the methods run. It gives them their budget."""
+        return nullcontext(budget)
+
     @abstractmethod
     def answer_from(self, numbers: "Ints") -> A:
         """The answer with this bag or block for each vertex."""
@@ -99,7 +105,7 @@ class Run(ABC, Generic[A, R]):
         """What the result holds."""
 
     def accept(self, answer: A) -> None:
-        self._answers.append((self.evaluate(answer), answer))
+        self.answers.append((self.evaluate(answer), answer))
 
     def finish(self) -> R:
         return self._supervisor.run(self._work)
@@ -119,9 +125,11 @@ class Run(ABC, Generic[A, R]):
         self.prepare(budget)
         begin(problem, self.method, budget)
         if hasattr(module, "run"):
-            for _, answer in self._answers:
+            for _, answer in self.answers:
                 problem.offer(self.numbers_of(answer), budget)
-            share(problem, self.method, module.run, budget)
+            with self.attend(problem, budget) as budget:
+                if not any(0 < value <= self.known_lower[0] for value, _ in self.answers):
+                    share(problem, self.method, module.run, budget)
             self.accept(self.answer_from(problem.numbers()))
         return self._result()
 
@@ -152,16 +160,20 @@ class Run(ABC, Generic[A, R]):
         if not (flood or self.method.literal):
             square = self._problem.scale.square
             value = square(self._problem.value)
-            self._record(Progress(seconds, value, min(value, square(self._problem.lower))))
+            lower = max(square(self._problem.lower), self.known_lower[0])
+            self._record(Progress(seconds, value, min(value, lower)))
 
     def _record(self, progress: Progress) -> None:
         if not self._history or progress[1:] != self._history[-1][1:]:
             self._history.append(progress)
             self._supervisor.tell(progress)
 
+    def lower_bound(self) -> tuple[Number, str]:
+        return max(self._problem.lower_bound(), self.known_lower, key=lambda pair: pair[0])
+
     def _result(self) -> R:
-        value, answer = min(reversed(self._answers), key=lambda pair: pair[0])
-        lower, argument = self._problem.lower_bound()
+        value, answer = min(reversed(self.answers), key=lambda pair: pair[0])
+        lower, argument = self.lower_bound()
         slack = 0 if isinstance(value, int) and value < 2**53 else TOLERANCE * value
         if lower - value > slack:
             raise AssertionError(f"the lower bound {lower} ({argument}) is above {value}")

@@ -1,18 +1,25 @@
 """`solve` and `lower_bound`: the engine, run for the forest complexity Λ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from forest_complexity._core.budget import Budget
-from forest_complexity._data.certificate import Certificate, packed
-from forest_complexity._data.certificate_file import Claims
+from forest_complexity._data.certificate import Certificate, from_contents, packed
+from forest_complexity._data.certificate_file import Claims, Contents
 from forest_complexity._data.checker import evaluate
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.files import FilePath
 from forest_complexity._data.partition import Partition
 from forest_complexity._data.result import Progress, Result
+from forest_complexity._data.version import __version__
 from forest_complexity._data.weights import Number
 
 from .check import read_partition
+from .checkpoint import Checkpoint
+from .cluster import Cluster, require_address
 from .methods import METHODS, Method
 from .options import Options
 from .own_method import OWN_METHOD, own_answer
@@ -22,8 +29,9 @@ if TYPE_CHECKING:
     from forest_complexity._core.arrays import Ints
     from forest_complexity._core.component import Component
 
-    from .problem import Objective
+    from .problem import Objective, Problem
 
+_SET_UPS_TO_SAVE = 10  # how long saving a checkpoint takes
 _LOWER_BOUND = Method(".portfolios.lower_bounds", "lower bounds alone", enumerates=True)
 
 
@@ -38,6 +46,8 @@ def solve(
     on_progress: Callable[[Progress], Any] | None = None,
     *,
     memory_limit: float | None = None,
+    checkpoint: FilePath | None = None,
+    scheduler: str | None = None,
 ) -> Result:
     """Find a forest approximation of small λ, check it, and bound Λ from below.
 
@@ -69,6 +79,12 @@ def solve(
         search ends with its best certificate, as it does at Ctrl-C.
     memory_limit
         Bytes for the table of ``search`` or the model of ``cpsat`` and ``milp``. 2 GB by default.
+    checkpoint
+        A file in which ``auto`` or ``search`` saves its proof as it goes. If the file is there
+        already, the run goes on from it.
+    scheduler
+        The address of a Dask scheduler. Its workers do the long proofs of ``search``, and of
+        ``auto`` under a time limit.
 
     Examples
     --------
@@ -80,12 +96,31 @@ def solve(
     """
     options = Options.checked(method, time_limit, seed, workers, memory_limit)
     chosen = METHODS[options.method] if options.function is None else OWN_METHOD
+    require_search(options, checkpoint, scheduler)
     run = _ForestRun(chosen, options, graph, weights, on_progress)
+    run.scheduler = scheduler
+    if checkpoint is not None:
+        run.resume(checkpoint)
     if initial is not None:
         run.accept(read_partition(run.graph, initial))
     if options.function is not None:
         run.accept(own_answer(run.graph, run.given_weights, options))
     return run.finish()
+
+
+def require_search(options: Options, checkpoint: Any, scheduler: Any) -> None:
+    """Refuse a checkpoint or a scheduler that the method would not use."""
+    searches = options.function is None and METHODS[options.method].searches
+    for name, given in (("checkpoint", checkpoint), ("scheduler", scheduler)):
+        if given is not None and not searches:
+            raise InputError(f"a {name} is for the methods auto and search, not {options.method}")
+    if scheduler is not None:
+        require_address(scheduler)
+        if not METHODS[options.method].exact and options.time_limit is None:
+            raise InputError(
+                "with no time limit, auto does too little to need a scheduler: give it a limit, or "
+                "use the method search"
+            )
 
 
 def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None) -> Number:
@@ -107,10 +142,36 @@ def lower_bound(graph: Any, weights: Any = None, time_limit: float | None = None
 
 class _ForestRun(Run[Partition, Result]):
     result_type = Result
+    scheduler: str | None = None
+    _checkpoint: Checkpoint | None = None
+
+    def resume(self, path: FilePath) -> None:
+        self._checkpoint = Checkpoint(path, self.graph, self.weights)
+        if (saved := self._checkpoint.certificate) is not None:
+            self.accept(read_partition(self.graph, from_contents(saved)))
+            self.known_lower = saved.claims[:2] if saved.claims else self.known_lower
+
+    @contextmanager
+    def attend(self, problem: "Problem", budget: Budget) -> Iterator[Budget]:
+        def best() -> Contents:
+            found = self.answer_from(problem.numbers())
+            answers = [(self.evaluate(found), found), *self.answers]
+            value, answer = min(answers, key=lambda pair: pair[0])
+            lower, argument = self.lower_bound()
+            claims = Claims(min(lower, value), argument, __version__)
+            return Contents(answer, value, self.given_weights, claims)
+
+        with ExitStack() as stack:
+            if self._checkpoint is not None:
+                components = [kind.component for kind in problem.kinds]
+                stack.enter_context(self._checkpoint.kept(components, best))
+            if self.scheduler is not None:
+                budget = replace(budget, cluster=stack.enter_context(Cluster(self.scheduler)))
+            yield budget
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.pricing import price
-        from forest_complexity._exact.search import tiny
+        from forest_complexity._exact import tiny
         from forest_complexity._lower_bounds.closed_forms import prove_closed_forms
         from forest_complexity.heuristics.tree_layering import first_answer
 
@@ -125,7 +186,7 @@ class _ForestRun(Run[Partition, Result]):
         return Objective(price, begin, tiny.solve_tiny, tiny.MOST_VERTICES)
 
     def finishing_seconds(self, set_up: float) -> float:
-        return set_up
+        return set_up * (1 if self._checkpoint is None else 1 + _SET_UPS_TO_SAVE)
 
     def prepare(self, budget: Budget) -> None:
         from .warm_up import warm_up

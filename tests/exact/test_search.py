@@ -1,8 +1,9 @@
-"""The branch and bound by itself, with no heuristic or closed form to lean on."""
+"""Whole proofs by the search alone, with no heuristic or closed form to lean on."""
 
 import random
 
 import networkx as nx
+import numpy as np
 import pytest
 from brute_force import brute_force, by_subsets, connected_case
 from components import component_of
@@ -10,21 +11,48 @@ from components import component_of
 import forest_complexity as fc
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.pricing import price
-from forest_complexity._exact.search.cuts import least_cuts
+from forest_complexity._exact.search import shared as shared_module
+from forest_complexity._exact.search.jobs import first_jobs
+from forest_complexity._exact.search.lane import Lane, Solution
 from forest_complexity._exact.search.prover import Prover
-from forest_complexity._exact.search.rooted import RootedSearch
+from forest_complexity._exact.search.shared import Shared
+from forest_complexity._exact.search.symmetry import Symmetry
 
 
-def assert_tight_from_every_root(graph, weights, optimum, memory=10**7):
+def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restart_every=None):
+    """What the jobs find. With ``restart_every``, they move to a new lane after so many steps."""
+    shared = Shared(component_of(graph, weights).graph, memory)
+    shared.find_cuts(Budget())
+    jobs = first_jobs(shared, Symmetry(shared.graph, 1000, Budget()) if symmetric else None)
+    lane, given_away = Lane(shared), []
+    while jobs:
+        lane.assign(jobs, goal)
+        while lane.busy:
+            _, solution = lane.advance(goal, restart_every or 10**9, Budget())
+            if solution is not None:
+                assert price(shared.graph, solution.bags) == solution.value < goal
+                goal = solution.value
+            left = lane.open_jobs()
+            if restart_every and left and left[0].free:
+                given_away += lane.give_away()
+                break
+        jobs, given_away = lane.open_jobs() + given_away, []
+    return goal
+
+
+def assert_tight(graph, weights, optimum, **options):
     """With the goal just above Λ, any rule that prunes too much loses the optimum."""
-    arrays = component_of(graph, weights).graph
-    for root in range(len(graph)):
-        search = RootedSearch(arrays, root, memory)
-        search.aim(optimum)
-        assert search.advance(10**9) == optimum
-        search.aim(optimum + 1)
-        assert search.advance(10**9) == optimum
-        assert price(arrays, search.best_bags()) == optimum
+    one_bag = sum(weights or [1] * len(graph)) ** 2
+    assert least_below(min(optimum + 1, one_bag), graph, weights, **options) == optimum
+
+
+def shuffled(graph, weights, seed):
+    """The same graph in another order, which changes the anchors and every branch."""
+    order = random.Random(seed).sample(list(graph), len(graph))
+    copy = nx.Graph()
+    copy.add_nodes_from(order)
+    copy.add_edges_from(graph.edges)
+    return copy, weights and [weights[v] for v in order]
 
 
 def test_every_connected_graph_up_to_six_vertices():
@@ -32,19 +60,51 @@ def test_every_connected_graph_up_to_six_vertices():
     assert len(graphs) == 142
     for graph in graphs:
         assert brute_force(graph) == by_subsets(graph)
-        assert_tight_from_every_root(graph, None, brute_force(graph))
+        assert_tight(graph, None, brute_force(graph))
+        assert_tight(graph, None, brute_force(graph), symmetric=True)
 
 
 @pytest.mark.parametrize("seed", range(90))
 def test_seeded_graphs_with_zero_and_wide_weights(seed):
     graph, weights = connected_case(seed, 7, 11)
-    assert_tight_from_every_root(graph, weights, by_subsets(graph, weights))
+    assert_tight(graph, weights, by_subsets(graph, weights), symmetric=seed % 2)
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_all_roots_agree_on_larger_graphs(seed):
-    graph, weights = connected_case(seed, 14, 20)
-    assert_tight_from_every_root(graph, weights, fc.solve(graph, "search", weights).value)
+def test_larger_graphs_in_any_order_and_with_their_jobs_moved(seed):
+    graph, weights = connected_case(seed, 14, 22)
+    optimum = fc.solve(graph, "search", weights).value
+    assert_tight(*shuffled(graph, weights, seed), optimum)
+    assert_tight(graph, weights, optimum, restart_every=40)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.wheel_graph(20),
+        nx.grid_2d_graph(4, 6),
+        nx.hypercube_graph(4),
+        nx.circular_ladder_graph(11),
+        nx.dodecahedral_graph(),
+        nx.frucht_graph(),  # regular, with no symmetry
+        nx.balanced_tree(2, 3),
+        nx.windmill_graph(5, 4),
+    ],
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_symmetry_changes_no_value(graph, weighted):
+    weights = [1 + 2 * (v % 5 == 0) for v in range(len(graph))] if weighted else None
+    optimum = least_below(sum(weights or [1] * len(graph)) ** 2, graph, weights)
+    assert_tight(graph, weights, optimum, symmetric=True)
+
+
+def test_orbits_are_those_of_the_automorphisms():
+    for graph in (nx.petersen_graph(), nx.frucht_graph(), nx.wheel_graph(9), nx.heawood_graph()):
+        maps = list(nx.vf2pp_all_isomorphisms(graph, graph))
+        symmetry = Symmetry(component_of(graph).graph, 10**4, Budget())
+        for fixed in ([], [1], [1, 4]):
+            kept = [image for image in maps if all(image[v] == v for v in fixed)]
+            assert set(symmetry.orbit(3, fixed)) == {image[3] for image in kept}
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -58,26 +118,36 @@ def test_rounding_of_real_weights_never_passes_a_lower_bound_for_a_solution(seed
         assert result.value == pytest.approx(by_subsets(graph, weights), rel=1e-9)
 
 
-def test_a_table_of_a_few_entries_changes_no_answer():
-    assert_tight_from_every_root(nx.grid_2d_graph(5, 5), None, 329, memory=1)
+def test_a_table_of_one_row_changes_no_answer():
+    assert_tight(nx.grid_2d_graph(5, 5), None, 329, memory=1)
+
+
+def test_the_table_keeps_to_its_memory_and_outlives_a_memory_error(monkeypatch):
+    graph = component_of(nx.grid_2d_graph(6, 6)).graph
+    shared = Shared(graph, 10**6)
+    for _ in range(5):
+        old = shared.table
+        shared.note_filled(10**6)
+        assert shared.table is old or old.nbytes + shared.table.nbytes <= 10**6
+    assert shared.table.nbytes > 10**6 / 2
+
+    real, sizes = shared_module.new_table, []
+
+    def scarce(rows, words):
+        sizes.append(rows)
+        if len(sizes) > 1:
+            raise MemoryError
+        return real(2, words)
+
+    monkeypatch.setattr(shared_module, "new_table", scarce)
+    result = fc.solve(nx.grid_2d_graph(6, 6), "search")
+    assert (result.value, result.optimal, len(sizes)) == (571, True, 2)
 
 
 @pytest.mark.parametrize("seed", [1, 5, 6])
 def test_agrees_with_cpsat(seed):
     graph, weights = connected_case(seed, 10, 11)
     assert fc.solve(graph, "search", weights).value == fc.solve(graph, "cpsat", weights).value
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_least_cuts(seed):
-    graph, weights = connected_case(seed, 8, 25)
-    arrays = component_of(graph, weights).graph
-    split = nx.DiGraph([((u, "out"), (v, "in")) for u, v in graph.to_directed().edges])
-    split.add_edges_from(((v, "in"), (v, "out"), {"capacity": arrays.weights[v]}) for v in graph)
-    assert least_cuts(arrays, 0).tolist() == [
-        0 if v == 0 or v in graph[0] else nx.maximum_flow_value(split, (0, "out"), (v, "in"))
-        for v in graph
-    ]
 
 
 def test_a_paused_search_leaves_true_lower_bounds_and_goes_on():
@@ -90,9 +160,42 @@ def test_a_paused_search_leaves_true_lower_bounds_and_goes_on():
     assert max(lowers) == component.value == 571
 
 
-def test_more_than_128_vertices():
-    result = fc.solve(nx.ladder_graph(100), "search")
-    assert (result.value, result.optimal, result.lower_bound_argument) == (1587, True, "search")
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_share_a_proof(threads):
+    component = component_of(nx.grid_2d_graph(7, 7))
+    Prover(component, 10**7).run(Budget(), threads=threads)
+    assert (component.value, component.lower, component.open_proof) == (909, 909, None)
+
+
+def test_a_search_that_prunes_everything_proves_nothing(monkeypatch):
+    real = Lane.advance
+    monkeypatch.setattr(Lane, "advance", lambda lane, _, *rest: real(lane, 0, *rest))
+    with pytest.raises(AssertionError, match=r"the lower bound \d+ \(search\) is above"):
+        fc.solve(nx.karate_club_graph(), "search")
+
+
+def test_a_search_that_misprices_its_solution_fails_loudly(monkeypatch):
+    monkeypatch.setattr(Lane, "advance", lambda *_: (1, Solution(1e12, np.zeros(34, np.int32))))
+    with pytest.raises(AssertionError, match="found 1000000000000, but its bags cost 1156"):
+        fc.solve(nx.karate_club_graph(), "search")
+
+
+@pytest.mark.parametrize("size", [70, 140, 250])
+def test_wide_sets_agree_with_narrow_ones(size):
+    """Pendant vertices of no weight change no value, and spread the others over every word."""
+    for seed in range(6):
+        graph, weights = connected_case(seed, 8, 11)
+        weights = weights or [1] * len(graph)
+        optimum, first = by_subsets(graph, weights), len(graph)
+        graph.add_edges_from((0, v) for v in range(first, size))
+        assert_tight(*shuffled(graph, weights + [0] * (size - first), seed), optimum)
+
+
+@pytest.mark.parametrize(
+    ("graph", "optimum"), [(nx.path_graph(200), 4 * 200 - 3), (nx.ladder_graph(66), 8 * 132 - 13)]
+)
+def test_more_than_128_vertices(graph, optimum):
+    assert_tight(graph, None, optimum)
 
 
 def test_too_many_vertices_are_refused():

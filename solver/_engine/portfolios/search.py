@@ -1,6 +1,4 @@
-"""`search`: the branch and bound, with the heuristics for its goal."""
-
-import math
+"""`search`: the branch and bound, with the heuristics for its last goal."""
 
 from forest_complexity._core import rates
 from forest_complexity._core.arrays import Graph
@@ -13,6 +11,12 @@ from forest_complexity.heuristics.local import race
 
 from . import start
 
+# Seconds of heuristics, and then of proof. A cluster takes over after the first turn.
+_GLANCE = 0.01
+_TURNS = [(0.01, 0.5), (0.1, 5.0), (0.5, 50.0)]
+_LAST_HEURISTICS = 3.0
+_HEURISTICS_SHARE = 0.25  # the most of the time left that one turn of them takes
+
 
 def admit(graph: Graph, budget: Budget) -> None:
     if graph.n > MOST_VERTICES:
@@ -23,19 +27,24 @@ def admit(graph: Graph, budget: Budget) -> None:
 
 
 def run(component: Component, budget: Budget) -> None:
-    """Search, and take turns with the heuristics once the search has gone on for a while."""
-
     prover = Prover(component, budget.memory)
-    prover.run(budget, 0.01 * rates.SEARCH_STEPS)
+    prover.run(budget, _GLANCE * rates.SEARCH_STEPS)
     if component.proved:
         return
-    start.run(component, budget.at_most(0.01))
+    start.run(component, budget.at_most(_GLANCE))
     prove_connectivity(component, budget.share(0.1))
-    heuristic = race.LocalSearch(component, budget.seed)
-    for seconds, steps in [
-        (0.03, rates.SEARCH_STEPS),
-        (0.3, 20 * rates.SEARCH_STEPS),
-        (3, math.inf),
-    ]:
-        heuristic.run(budget.at_most(min(seconds, budget.remaining() / 4)))
-        prover.run(budget, steps)
+    take_turns(prover, race.LocalSearch(component, budget.seed), budget)
+    prover.finish(budget)
+
+
+def take_turns(prover: Prover, heuristic: race.LocalSearch, budget: Budget) -> None:
+    """Give the heuristics a small part of the time that the proof has taken, on all workers."""
+
+    def anneal(seconds: float) -> None:
+        if not prover.component.proved:
+            heuristic.run(budget.at_most(min(seconds, _HEURISTICS_SHARE * budget.remaining())))
+
+    for heuristics, proof in _TURNS if budget.cluster is None else _TURNS[:1]:
+        anneal(heuristics)
+        prover.run(budget, proof * rates.SEARCH_STEPS, budget.workers)
+    anneal(_LAST_HEURISTICS)

@@ -1,7 +1,5 @@
 """`auto` on a component in reach of the search."""
 
-from dataclasses import replace
-
 from forest_complexity._core import rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
@@ -9,13 +7,15 @@ from forest_complexity._exact.search.prover import Prover
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity.heuristics.local import race
 
-from . import start
+from . import lower_bounds, search, start
 
 _TINY = 16  # vertices: a proof is worth its time, however little it can gain
 _TINY_STEPS, _GLANCE_STEPS = 10_000, 50  # for each vertex, in the first look for a proof
 _WORTH_HEURISTICS = 0.002  # seconds
-_FIRST_PROOF, _FIRST_ANNEALING = 0.02, 0.2  # seconds
-_PROOF_SHARE = 0.7  # of the time that is left, where one thread must do both jobs
+_FIRST_PROOF = 0.02  # seconds
+_TURNS_SHARE = 0.3  # of the time: after it, a proof that is far off has to share the rest
+_FAR = 100  # times the steps that there is time for
+_LOWER_BOUND_SHARE, _HEURISTICS_SHARE = 0.2, 0.5  # of the time that is left at their turn
 # With no time limit, a proof that looks near may take so many times the effort, or these seconds.
 _NEAR_PROOF_EFFORTS, _NEAR_PROOF_SECONDS = 8, 1.5
 _IN_REACH = 80  # vertices: above this, a proof that looks near seldom is
@@ -44,11 +44,16 @@ def run(component: Component, budget: Budget) -> None:
         heuristic.run(budget)
         _prove_if_near(prover, budget)
         return
-    heuristic.run(budget.at_most(min(_FIRST_ANNEALING, budget.seconds() / 2)))
-    if budget.workers == 1:
-        prover.run(budget.share(_PROOF_SHARE))
-    others = replace(budget, workers=max(1, budget.workers - 1))
-    budget.map(lambda job: job(), [lambda: heuristic.run(others), lambda: prover.run(budget)])
+    turns = budget.share(_TURNS_SHARE)
+    search.take_turns(prover, heuristic, turns)
+    if budget.cluster is None and prover.forecast() > _FAR * _steps_left(budget):
+        lower_bounds.run(component, budget.share(_LOWER_BOUND_SHARE))
+        heuristic.run(budget.share(_HEURISTICS_SHARE))
+    prover.finish(budget)
+
+
+def _steps_left(budget: Budget) -> float:
+    return budget.remaining() * budget.workers * rates.SEARCH_STEPS
 
 
 def _prove_if_near(prover: Prover, budget: Budget) -> None:

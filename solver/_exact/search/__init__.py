@@ -1,1 +1,1 @@
-"""A memoised branch and bound on bit sets. docs/proofs.md describes it."""
+"""The Python side of `search`: its goals, its jobs, and the threads or cluster that do them."""

@@ -1,0 +1,93 @@
+"""Saving a run as it goes, and going on from what was saved."""
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from forest_complexity._data.certificate_file import Contents
+from forest_complexity._data.errors import InputError
+from forest_complexity._data.files import FilePath, require_writable
+from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.weights import Weights
+
+from . import checkpoint_file
+from .checkpoint_file import Saved, Standing
+
+if TYPE_CHECKING:
+    from forest_complexity._core.component import Component
+
+# The wait between saves, which is the most work that a kill can lose, grows with the run.
+_SHORTEST_WAIT, _LONGEST_WAIT, _SHARE_OF_THE_RUN = 0.2, 30.0, 0.01  # seconds, seconds, a fraction
+_TIMES_THE_SAVE = 20  # and it is never less than this, so saving takes little of the time
+
+_log = logging.getLogger("forest_complexity")
+
+
+class Checkpoint:
+    """Reads the file at once, and refuses one that is damaged or for another problem."""
+
+    def __init__(self, path: FilePath, graph: LabelledGraph, weights: Weights) -> None:
+        require_writable(path)
+        self._path, self._identity = path, checkpoint_file.identify(graph, weights)
+        saved = checkpoint_file.load(path, self._identity)
+        self.certificate = saved and saved.certificate
+        self._standings = saved.components if saved else {}
+        self._has_failed = False
+
+    @contextmanager
+    def kept(self, components: list["Component"], best: Callable[[], Contents]) -> Iterator[None]:
+        """Restore these components, and save them and the best certificate until the block ends."""
+        keys = [_key(component) for component in components]
+        for key, component in zip(keys, components, strict=True):
+            if (standing := self._standings.get(key)) is not None:
+                component.prove(standing.lower, standing.argument)
+                component.open_proof = standing.open_proof
+
+        def save() -> None:
+            # The jobs are read first, so the certificate has any solution that a finished job gave.
+            for key, each in zip(keys, components, strict=True):
+                open_proof = None if each.proved else each.open_proof
+                self._standings[key] = Standing(each.lower, each.argument, open_proof)
+            self._write(Saved(best(), self._standings))
+
+        ended = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            saving = pool.submit(_repeat, save, ended)
+            try:
+                yield
+            finally:
+                ended.set()
+            saving.result()
+        save()
+
+    def _write(self, saved: Saved) -> None:
+        """A full disk must not cost the run."""
+        try:
+            checkpoint_file.save(self._path, self._identity, saved)
+            self._has_failed = False
+        except InputError as error:
+            if not self._has_failed:
+                _log.warning("The run goes on, but its checkpoint is out of date: %s", error)
+            self._has_failed = True
+
+
+def _key(component: "Component") -> str:
+    """Jobs name vertices by number, so they hold only for the very same arrays."""
+    indptr, indices, weights = component.graph
+    arrays = indptr.astype("<i8"), indices.astype("<i8"), weights.astype("<f8")
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+
+
+def _repeat(save: Callable[[], None], ended: threading.Event) -> None:
+    started, wait = time.monotonic(), _SHORTEST_WAIT
+    while not ended.wait(wait):
+        before = time.monotonic()
+        save()
+        now = time.monotonic()
+        wait = min(_LONGEST_WAIT, max(_SHORTEST_WAIT, _SHARE_OF_THE_RUN * (now - started)))
+        wait = max(wait, _TIMES_THE_SAVE * (now - before))

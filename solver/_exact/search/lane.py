@@ -1,0 +1,94 @@
+"""A lane: one thread's share of the jobs of a proof."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from forest_complexity._core.arrays import Ints
+from forest_complexity._core.budget import Budget
+from forest_complexity._core.open_proof import Job
+
+from ..branching import state
+from .shared import Shared
+from .solution import read_solution
+from .stack import SLICE, Stack
+from .vertex_sets import as_words, from_words
+
+
+class Solution(NamedTuple):
+    value: float
+    bags: Ints
+
+
+class Lane:
+    """It looks for solutions below a goal, and can be paused after any slice of work."""
+
+    def __init__(self, shared: Shared) -> None:
+        self._stack = Stack(shared)
+        self._waiting: list[Job] = []  # the search takes them from the end
+        self._given: list[Job] = []  # as they were assigned
+        self._unreported = False  # whether there was no time to read off the last solution
+
+    @property
+    def busy(self) -> bool:
+        return self._stack.open or self._unreported
+
+    def assign(self, jobs: list[Job], goal: float) -> None:
+        stack = self._stack
+        stack.pose(state.ROOT, 1, (1 << stack.shared.graph.n) - 1, 0.0, 0.0, goal)
+        stack.lowest["phase"], stack.lowest["top_option"] = state.CHOOSING, -1
+        self._given = jobs
+        self._set_waiting(jobs[::-1])
+
+    def advance(self, goal: float, steps: float, budget: Budget) -> tuple[int, Solution | None]:
+        """Do a slice of work. Returns its steps, and any solution below the goal."""
+        stack, root, work = self._stack, self._stack.lowest, 0
+        if not self._unreported:
+            limit = root["limit"] = min(goal, root["limit"])
+            work = stack.advance(int(max(1, min(steps, SLICE))))
+            del self._waiting[stack.status["jobs_left"] :]
+            self._unreported = bool(root["limit"] < limit)
+        if self._unreported:
+            with suppress(TimeoutError):
+                value = float(root["limit"])
+                bags = read_solution(stack.shared, stack.choice, value, budget)
+                self._unreported = False
+                return work, Solution(value, bags)
+        return work, None
+
+    def open_jobs(self) -> list[Job]:
+        """Jobs that cover all that is left to do, from the one in hand on."""
+        if self._unreported:
+            return self._given
+        if not self._stack.open:
+            return []
+        root = self._stack.lowest
+        # While the root waits for an answer, its finished core lies just above the top.
+        end = root["top_option"] + 1 + (root["phase"] == state.ASKED)
+        begun = [self._job_at(i) for i in range(root["first_option"], end)]
+        return (self._waiting + begun)[::-1]
+
+    def give_away(self) -> list[Job]:
+        """Hand over about half of the jobs that are not begun, or the oldest open option."""
+        root = self._stack.lowest
+        if len(self._waiting) > (root["top_option"] < root["first_option"]):
+            given = self._waiting[::2][::-1]
+            self._set_waiting(self._waiting[1::2])
+            return given
+        if root["first_option"] < root["top_option"] + (root["phase"] == state.ASKED):
+            root["first_option"] += 1
+            return [self._job_at(root["first_option"] - 1)]
+        return []
+
+    def _job_at(self, index: int) -> Job:
+        option, anchor = self._stack.search.core_options[index], self._stack.status["anchor"]
+        return Job(from_words(option["core"]), from_words(option["free"]), int(anchor))
+
+    def _set_waiting(self, jobs: list[Job]) -> None:
+        records = np.zeros(len(jobs), state.JOB)
+        records["core"] = as_words([job.core for job in jobs])
+        records["free"] = as_words([job.free for job in jobs])
+        records["anchor"] = [job.anchor for job in jobs]
+        self._waiting, self._stack.status["jobs_left"] = jobs, len(jobs)
+        self._stack.search = self._stack.search._replace(jobs=records)
