@@ -20,7 +20,7 @@ _HALVING_SHARES = 0.5, 0.85  # the range of the larger side's share
 _LARGEST_SHARE, _SHARE_STEPS = 0.7, (3, 1.7, 1.3)
 # The highest degree over the mean one, in a graph that has hubs and in one that they dominate.
 _SOME_HUBS, _LARGE_HUBS = 2, 20
-_METIS_SECONDS, _METIS_LEAST_SIZE = 0.3, 2000  # its answer has to be waited for
+_METIS_SECONDS, _METIS_LEAST_SIZE = 0.4, 2000  # its answer has to be waited for
 _EAGERNESS = 1.15, 1.4  # its range
 _EAGER_DISCOUNT = 0.94  # what annealing makes up for in an eager dissection's value
 
@@ -49,6 +49,22 @@ class Start(NamedTuple):
         return self.value * (_EAGER_DISCOUNT if self.kind is Kind.METIS_EAGER else 1)
 
 
+def priced(component: Component, bags: Ints, kind: Kind, budget: Budget) -> Start:
+    """Price bags on any thread. Under a time limit they are offered at once.
+
+    With none they wait for `offer_best`, as the order of the threads must not decide a tie.
+    """
+    return Start(
+        component.offer(bags) if budget.timed else price(component.graph, bags), bags, kind
+    )
+
+
+def offer_best(component: Component, starts: list[Start]) -> None:
+    best = min(starts, key=lambda start: start.value, default=None)
+    if best is not None and best.value < component.value:
+        component.offer(best.bags)
+
+
 def run(component: Component, budget: Budget) -> None:
     graph = component.graph
     tries = min(_MOST_TRIES, int(budget.seconds() / seconds_for(graph.n + graph.m)))
@@ -69,17 +85,18 @@ def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -
         return bags_from(graph, distances(graph, 0 if pinned else hub))
     cutter = _cutter(graph, kind, random, budget)
     eagerness = random.uniform(*_EAGERNESS) if kind is Kind.METIS_EAGER else 1.0
-    heights = nested_heights(graph, cutter, pinned, budget, eagerness)
-    if budget.stop.is_set():  # the caller waits, and any valid bags will do
-        return (np.arange(graph.n) > 0).astype(np.int32)
-    return bags_from(graph, heights)
+    if not budget.expired():
+        heights = nested_heights(graph, cutter, pinned, budget, eagerness)
+        if not budget.stop.is_set():
+            return bags_from(graph, heights)
+    return (np.arange(graph.n) > 0).astype(np.int32)  # the caller waits, and any valid bags will do
 
 
 def _cutter(
     graph: Graph, kind: Kind, random: np.random.Generator, budget: Budget
 ) -> separators.Cutter:
     if kind is Kind.CONTOURS:
-        return separators.contours(graph, random)
+        return separators.contours(graph, random, budget)
     if kind is Kind.RIM:
         order = separators.rim_order(graph, random)
         return separators.by_order(graph, order, _best_share(graph, order, random, budget))
@@ -88,7 +105,7 @@ def _cutter(
     else:
         seconds = min(_METIS_SECONDS, budget.remaining() / 4)
         largest = _METIS_LEAST_SIZE + int(seconds * rates.METIS_SIZE)
-        order = separators.metis_order(graph, random, largest)
+        order = separators.metis_order(graph, random, largest, budget)
     if kind in (Kind.METIS, Kind.METIS_EAGER):
         return separators.by_order(graph, order, random.uniform(*_HALVING_SHARES))
     share = _LARGEST_SHARE * max(30, graph.n**0.5) ** -random.random()
@@ -127,8 +144,9 @@ class Dissector:
         if spread > _LARGE_HUBS:
             kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.METIS_MANY, Kind.METIS, Kind.CONTOURS]
         else:
-            kinds = [Kind.CONTOURS, Kind.METIS, Kind.UNCUT, Kind.METIS_EAGER, Kind.METIS_MANY]
-            kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS)
+            kinds = [Kind.CONTOURS, Kind.METIS, Kind.UNCUT]
+            kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS) + [Kind.METIS_EAGER, Kind.METIS_MANY]
+        self._least_tries = 4 if spread > _SOME_HUBS else 3
         self._best = dict.fromkeys(kinds, 1e300)
 
     def learn(self, start: Start) -> None:
@@ -141,22 +159,25 @@ class Dissector:
         return list(self._best)[random.choice(len(odds), p=odds / odds.sum())]
 
     def sample(self, count: int, budget: Budget) -> list[Start]:
-        """Offer about so many dissections, one of each kind at least, and return the best first."""
+        """Offer about so many dissections, and no fewer than three. Return the best first."""
         component = self._component
 
         def attempt(plan: tuple[Kind, int]) -> Start | None:
             if budget.expired():
                 return None
             bags = dissect(component.graph, *plan, False, budget)
-            return Start(component.offer(bags), bags, plan[0])
+            return priced(component, bags, plan[0], budget)
 
         starts: list[Start] = []
+        # A third of the tries go to all kinds alike, and the others by what those have shown.
         kinds = list(self._best) * max(1, count // (3 * len(self._best)))
+        kinds = kinds[: max(count, self._least_tries)]
         while kinds and not component.proved:
             plans = [(kind, int(self._random.integers(2**63))) for kind in kinds]
             starts += filter(None, budget.map(attempt, plans))
             for start in starts:
                 self.learn(start)
+            offer_best(component, starts)
             count -= len(kinds)
             kinds = [self.choose(self._random) for _ in range(count)]
         return sorted(starts, key=Start.promise)

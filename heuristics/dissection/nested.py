@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from forest_complexity._core import rates
 from forest_complexity._core.arrays import Floats, Graph, Ints, distances
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.jit import kernel
@@ -57,6 +58,11 @@ def nested_heights(
     A cut is kept if its region then costs under ``eagerness`` times as much as plain layers.
     """
     heights = distances(graph, 0) if pinned else root_layers(graph, cutter)
+    if budget.expired():
+        return heights
+    if budget.timed:  # leave time to lower the separators, and to make bags of the heights
+        finishing = (graph.n + graph.m) / rates.LAYERED_SIZE
+        budget = budget.at_most(budget.remaining() - finishing)
     levels = _cut_down(graph, cutter, heights, budget)
     for height, separator in enumerate(_paying_separators(levels, eagerness), 1):
         if len(separator) and not budget.stop.is_set():
@@ -83,11 +89,13 @@ def _cut_down(graph: Graph, cutter: Cutter, heights: Ints, budget: Budget) -> li
         tops = np.flatnonzero(tree.height == height)
         subtrees = _Subtrees(*_sum_subtrees(tree, cost))
         outer_region, uncut_cost = region_of_top[tree.parent[tops]], subtrees.cost[tops]
+        last = _Level(outer_region, uncut_cost, uncut_cost, _NO_VERTICES, _NO_VERTICES)
         # Go on while any region is deep, as a cut may pay below one that branches by itself.
         if budget.expired() or not np.any(subtrees.last_height[tops] >= height + _LEAST_LAYERS):
-            last = _Level(outer_region, uncut_cost, uncut_cost, _NO_VERTICES, _NO_VERTICES)
             return [*levels, last]
         separator, separator_top = _separators(tree, subtrees, height, cutter)
+        if budget.expired():
+            return [*levels, last]
         separator_region = np.searchsorted(tops, separator_top).astype(np.int32)
         if len(separator):
             # The pieces are numbered anew, so each top is found again through one of its vertices.

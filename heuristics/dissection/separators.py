@@ -19,6 +19,7 @@ from forest_complexity._core.arrays import (
     induced,
     sweep,
 )
+from forest_complexity._core.budget import Budget
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.jit import kernel
 from forest_complexity._core.metis import dissection_ranks
@@ -30,7 +31,7 @@ _LANDMARKS = 4
 _IMBALANCES = [100, 200, 400, 600]  # thousandths
 
 
-def contours(graph: Graph, random: np.random.Generator) -> Cutter:
+def contours(graph: Graph, random: np.random.Generator, budget: Budget) -> Cutter:
     """Cut along a contour of distance: from a landmark of the graph, or from an end of the region.
 
     Landmarks lie far apart, so their distances stand in for coordinates.
@@ -40,12 +41,18 @@ def contours(graph: Graph, random: np.random.Generator) -> Cutter:
     for i in range(_LANDMARKS):
         fields.append(distances(graph, int(nearest.argmax())))
         nearest = np.minimum(nearest, fields[-1]) if i else fields[0]
+        if budget.expired():
+            break
     balance = random.uniform(0.6, 1.6)
 
     def cut(region: Ints, count: int) -> NDArray[np.bool_]:
-        local = _from_ends(graph, region, count, fields[random.integers(_LANDMARKS)])
+        local = _from_ends(graph, region, count, fields[random.integers(len(fields))])
         candidates = [*fields, local, _from_ends(graph, region, count, local)]
-        found = [_best_contours(graph.weights, region, count, f, balance) for f in candidates]
+        found = []
+        for field in candidates:
+            found.append(_best_contours(graph.weights, region, count, field, balance))
+            if budget.expired():
+                break
         winner = np.argmin([score for score, _ in found], axis=0)
         mask = np.zeros(graph.n, bool)
         for i in np.unique(winner):
@@ -55,16 +62,21 @@ def contours(graph: Graph, random: np.random.Generator) -> Cutter:
     return cut
 
 
-def metis_order(graph: Graph, random: np.random.Generator, largest: int) -> Ints:
+def metis_order(graph: Graph, random: np.random.Generator, largest: int, budget: Budget) -> Ints:
     """The order of METIS's nested dissection, in which separators come after their sides.
 
-    METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``.
+    METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``. When
+    time runs out, the order is an arbitrary one.
     """
     coarse, cell, count = graph, np.arange(graph.n, dtype=np.int32), graph.n
     while coarse.n + coarse.m > largest:
         count = max(2, int(0.8 * count * largest / (coarse.n + coarse.m)))
         cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
+        if budget.expired():
+            return group(cell, count)[1]
         coarse = contracted(graph, cell)
+    if budget.expired():
+        return group(cell, count)[1]
     rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
     return group(rank[cell], coarse.n)[1]
 

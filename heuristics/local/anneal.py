@@ -44,11 +44,12 @@ class Annealer:
         """Cool from the first temperature to the second, and return the bags as they are then."""
         state = self._state(tree, seed)
         hot, cold = temperatures
-        slices = math.ceil(work / _SLICE)
-        for done in range(slices):
-            first, last = (hot * (cold / hot) ** (k / slices) for k in (done, done + 1))
-            work -= _cool(state, math.ceil(work / (slices - done)), first, last)
-            if work <= 0 or budget.expired():
+        done = 0
+        while done < work or state.scalars["next_vertex"]:
+            until = min(max(work, done), done + _SLICE)
+            first, last = (hot * (cold / hot) ** min(1, w / work) for w in (done, until))
+            done += _cool(state, max(1, math.ceil(until - done)), first, last)
+            if budget.expired():
                 break
         self._best_value = state.scalars["best_value"]
         return renumbered(state.bag_of)
@@ -79,13 +80,20 @@ def _heat(graph: Graph, tree: Tree) -> Floats:
 
 @kernel
 def _cool(state: State, work: int, hot: float, cold: float) -> int:
-    """Sweep over the vertices until so much work is done, and return how much was."""
+    """Sweep over the vertices until so much work is done, and return how much was.
+
+    A sweep is finished unless that would take another slice. Then the next call goes on with it.
+    """
     scalars = state.scalars
     scalars.work = 0
-    while _tidy(state) < work:
+    while scalars.next_vertex or _tidy(state) < work:
         temperature = hot * (cold / hot) ** (scalars.work / work)
-        for v in range(len(state.bag_of)):
+        for v in range(scalars.next_vertex, len(state.bag_of)):
+            if scalars.work > work + _SLICE:
+                scalars.next_vertex = v
+                return scalars.work
             _try_move(state, v, temperature * state.heat[v])
+        scalars.next_vertex = 0
     return scalars.work
 
 

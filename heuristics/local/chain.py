@@ -14,8 +14,9 @@ from .anneal import Annealer
 ROUND_WORK = 100_000  # what a round costs before it anneals anything
 _REBUILD_WORK = 25  # and what it costs for each vertex and edge
 _ROUND_RATIO = 4  # a round's work, over that cost
-_HOT_SPREAD = 1.5
-# Little changes below the first temperature, so the last share of a chain goes on to the second.
+_HOT_SPREAD = 1.5  # the factor by which a first temperature may differ from the one asked for
+# A chain cools to `_COLD`. Little changes below that, so the rest of the way down to `_FROZEN` gets
+# only the share `_FREEZING` of the work.
 _COLD, _FROZEN, _FREEZING = 0.35, 0.005, 0.1
 
 
@@ -36,30 +37,29 @@ def run_chain(graph: Graph, bags: Ints, chain: Chain, pinned: bool, budget: Budg
     That splits every subtree whose parts have come apart, which no move of a few vertices does.
     If ``pinned``, vertex 0 stays a bag by itself.
     """
+    if budget.expired():
+        return bags
     random, annealer = np.random.default_rng(chain.seed), Annealer(graph, pinned)
     overhead = ROUND_WORK + _REBUILD_WORK * (graph.n + graph.m)
     rounds = max(1, int(chain.work / (_ROUND_RATIO * overhead)))
     work = max(chain.work / rounds - overhead, chain.work / rounds / 2)
-    if budget.expired():
-        return bags
-    allowed, done = budget.remaining(), 0.0
-    while done < 1 - 1e-9:
-        root = 0 if pinned else int(random.integers(graph.n))
-        tree = rooted_tree(graph, bags, root)
-        if done and len(tree.load) > 1:
-            bags = bags_from(graph, tree.depth[tree.bags])
-            root = 0 if pinned else _in_heaviest(graph, bags)
-            tree = rooted_tree(graph, bags, root)
-        elif not pinned:
-            tree = rooted_tree(graph, bags, _in_heaviest(graph, bags))
-        last = min(1, done + 1 / rounds)
-        temperatures = _temperature(chain, done), _temperature(chain, last)
+    allowed, turn = budget.remaining(), 0
+    while turn < rounds:
+        if turn:
+            tree = rooted_tree(graph, bags, 0 if pinned else int(random.integers(graph.n)))
+            if budget.expired():
+                break
+            bags = bags_from(graph, tree.depth[tree.bags]) if len(tree.load) > 1 else bags
+            if budget.expired():
+                break
+        tree = rooted_tree(graph, bags, 0 if pinned else _in_heaviest(graph, bags))
+        temperatures = _temperature(chain, turn / rounds), _temperature(chain, (turn + 1) / rounds)
         bags = annealer.cool(tree, work, temperatures, int(random.integers(2**63)), budget)
         if budget.expired():
             break
-        done = last
-        if budget.timed and done < 1 - 1.5 / rounds:
-            done = min(max(done, 1 - budget.remaining() / allowed), 1 - 1 / rounds)
+        turn += 1
+        if budget.timed:  # skip rounds to keep up with the clock, and so end cold all the same
+            turn = max(turn, min(rounds - 1, int(rounds * (1 - budget.remaining() / allowed))))
     return annealer.best()
 
 

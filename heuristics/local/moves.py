@@ -42,6 +42,7 @@ SCALARS = np.dtype(
         ("spare_count", np.int64),  # the height of the stack `spare_bags`
         ("log_length", np.int64),
         ("work", np.int64),  # in the unit of `rates.ANNEALING_WORK`
+        ("next_vertex", np.int64),  # where a sweep was broken off, or 0
         ("last_fixed", np.int64),  # no vertex enters or leaves a bag up to this number
     ]
 )

@@ -13,7 +13,14 @@ import numpy as np
 from forest_complexity._core import rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
-from forest_complexity.heuristics.dissection.dissector import Dissector, Kind, Start, seconds_for
+from forest_complexity.heuristics.dissection.dissector import (
+    Dissector,
+    Kind,
+    Start,
+    offer_best,
+    priced,
+    seconds_for,
+)
 
 from .chain import Chain, run_chain
 from .windows import Windows
@@ -65,7 +72,8 @@ class LocalSearch:
             work = left if last else work
             winner = self._race(_RACE * work, budget.share(0.9) if budget.timed else budget)
             rest = math.inf if last and budget.timed else (1 - _RACE) * work
-            self._refine(winner, rest, int(self._random.integers(2**63)), budget)
+            seed = int(self._random.integers(2**63))
+            offer_best(component, [self._refine(winner, rest, seed, budget)])
             self._cycles += 1
             left = _work(budget) if budget.timed else left - work
 
@@ -92,8 +100,8 @@ class LocalSearch:
         count = max(2, int(work / (_FIRST_PACE * self._size)) // 2 * 2)
         if count > 4:
             # A start's value says little of where annealing takes it, so every kind has a place.
-            firsts = {id(s) for s in {start.kind: start for start in reversed(starts)}.values()}
-            starts.sort(key=lambda start: id(start) not in firsts)
+            best_of_kind = {start.kind: start for start in reversed(starts)}
+            starts.sort(key=lambda start: start is not best_of_kind[start.kind])
         if not starts or (self._cycles == 0 and best.value < starts[0].value):
             starts.insert(0, best)
         return starts[:count]
@@ -113,26 +121,24 @@ class LocalSearch:
                 start = self._refine(_Entrant(start, hot), work, chain.seed, alone)
                 chain = chain._replace(work=chain.work - work)
             bags = run_chain(self._graph, start.bags, chain, False, budget)
-            value = self._component.offer(bags)
-            if value < start.value:
-                return _Entrant(Start(value, bags, start.kind), chain.hot)
-            return _Entrant(start, hot / 2)
+            end = priced(self._component, bags, start.kind, budget)
+            return _Entrant(end, chain.hot) if end.value < start.value else _Entrant(start, hot / 2)
 
         field = budget.map(advance, zip(field, chains, strict=True))
         for entrant in field:
             self._dissector.learn(entrant.start)
+        offer_best(self._component, [entrant.start for entrant in field])
         return sorted(field, key=lambda entrant: entrant.start.value)
 
     def _refine(self, entrant: _Entrant, work: float, seed: int, budget: Budget) -> Start:
         """Pass after pass, try to better each window of the entrant."""
         windows, start = Windows(self._graph, self._dissector, seed), entrant.start
-        hot = math.sqrt(entrant.hot * _USUAL_HOT)  # new dissections need heat, whatever it does
-        pace = np.clip(
-            (work if work < math.inf else _work(budget)) / _PASSES / self._size, *_WINDOW_PACES
-        )
+        hot = math.sqrt(entrant.hot * _USUAL_HOT)  # a new dissection needs heat in any case
+        planned = work if work < math.inf else _work(budget)
+        pace = np.clip(planned / _PASSES / self._size, *_WINDOW_PACES)
         while work > 0 and not self._finished(budget):
             bags, spent = windows.improve(start.bags, work, pace, hot, budget)
-            start = Start(self._component.offer(bags), bags, start.kind)
+            start = priced(self._component, bags, start.kind, budget)
             work -= spent
         return start
 

@@ -87,7 +87,7 @@ def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
 
 def test_metis_on_a_coarser_graph_still_cuts_well():
     graph = component_of(fc.instances.load("delaunay:3000")).graph
-    order = separators.metis_order(graph, np.random.default_rng(0), largest=3000)
+    order = separators.metis_order(graph, np.random.default_rng(0), 3000, Budget())
     cutter = separators.by_order(graph, order, 0.7)
     value = price(graph, bags_from(graph, nested_heights(graph, cutter, False, Budget())))
     assert value < price(graph, distances(graph, 0))
