@@ -16,13 +16,17 @@ from . import separators
 from .nested import nested_heights, root_layers
 
 _MOST_TRIES = 200
+_CALL_SECONDS = 1e-3  # what a dissection of the smallest graph takes
 _HALVING_SHARES = 0.5, 0.85  # the range of the larger side's share
-_LARGEST_SHARE, _SHARE_STEPS = 0.7, (3, 1.7, 1.3)
+_LARGEST_SHARE = 0.7  # of one part, where a cut may leave many
+_SHARE_STEPS = 3, 1.7, 1.3  # the factors by which the search for the best share moves
 # The highest degree over the mean one, in a graph that has hubs and in one that they dominate.
 _SOME_HUBS, _LARGE_HUBS = 2, 20
 _METIS_SECONDS, _METIS_LEAST_SIZE = 0.4, 2000  # its answer has to be waited for
 _EAGERNESS = 1.15, 1.4  # its range
 _EAGER_DISCOUNT = 0.94  # what annealing makes up for in an eager dissection's value
+# A kind's odds are the best value of all over its own best, to this power, plus the least odds.
+_PREFERENCE, _LEAST_ODDS = 6, 0.03
 
 
 class Kind(Enum):
@@ -66,14 +70,14 @@ def offer_best(component: Component, starts: list[Start]) -> None:
 
 
 def run(component: Component, budget: Budget) -> None:
-    graph = component.graph
-    tries = min(_MOST_TRIES, int(budget.seconds() / seconds_for(graph.n + graph.m)))
+    graph, work = component.graph, budget.seconds() * rates.ANNEALING_WORK
+    tries = min(_MOST_TRIES, int(work / dissection_work(graph.n + graph.m)))
     Dissector(component, np.random.default_rng(budget.seed)).sample(tries, budget)
 
 
-def seconds_for(size: float) -> float:
-    """About how long one core takes to dissect a graph with so many vertices and edges."""
-    return 1e-3 + size / rates.DISSECTED_SIZE
+def dissection_work(size: float) -> float:
+    """About what one dissection of so many vertices and edges takes, in the annealer's unit."""
+    return rates.ANNEALING_WORK * (_CALL_SECONDS + size / rates.DISSECTED_SIZE)
 
 
 def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -> Ints:
@@ -142,12 +146,13 @@ class Dissector:
         spread = degrees.max() / degrees.mean()
         # A short budget may reach the first kinds alone.
         if spread > _LARGE_HUBS:
-            kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.METIS_MANY, Kind.METIS, Kind.CONTOURS]
+            kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.METIS_MANY]
+            kinds += [Kind.METIS, Kind.CONTOURS, Kind.METIS_EAGER]
         else:
             kinds = [Kind.CONTOURS, Kind.METIS, Kind.UNCUT]
             kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS) + [Kind.METIS_EAGER, Kind.METIS_MANY]
         self._least_tries = 4 if spread > _SOME_HUBS else 3
-        self._best = dict.fromkeys(kinds, 1e300)
+        self._best = dict.fromkeys(kinds, 1e300)  # the least promise of each kind
 
     def learn(self, start: Start) -> None:
         self._best[start.kind] = min(self._best[start.kind], start.promise())
@@ -155,7 +160,7 @@ class Dissector:
     def choose(self, random: np.random.Generator) -> Kind:
         """A random kind of separator: mostly the best so far, and now and then any."""
         values = np.array(list(self._best.values())) + 1
-        odds = (values.min() / values) ** 6 + 0.03
+        odds = (values.min() / values) ** _PREFERENCE + _LEAST_ODDS
         return list(self._best)[random.choice(len(odds), p=odds / odds.sum())]
 
     def sample(self, count: int, budget: Budget) -> list[Start]:

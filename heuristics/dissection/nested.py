@@ -86,7 +86,7 @@ def _cut_down(graph: Graph, cutter: Cutter, heights: Ints, budget: Budget) -> li
     region_of_top = np.zeros(len(cost), np.int32)  # by piece, for the tops of the level before
     while True:
         height = len(levels) + 1
-        tops = np.flatnonzero(tree.height == height)
+        tops: Ints = np.flatnonzero(tree.height == height).astype(np.int32)
         subtrees = _Subtrees(*_sum_subtrees(tree, cost))
         outer_region, uncut_cost = region_of_top[tree.parent[tops]], subtrees.cost[tops]
         last = _Level(outer_region, uncut_cost, uncut_cost, _NO_VERTICES, _NO_VERTICES)

@@ -57,7 +57,7 @@ def by_contours(graph: Graph, random: np.random.Generator, budget: Budget) -> In
 
     On a lattice these are the diagonal separators, which are the shortest and which METIS misses.
     """
-    n, cutter = graph.n, contours(graph, random)
+    n, cutter = graph.n, contours(graph, random, budget)
     largest_uncut = math.sqrt(n) * random.uniform(0.5, 2)
     stage, rest = np.zeros(n, np.int32), np.arange(n, dtype=np.int32)
     for height in range(n.bit_length(), 0, -1):

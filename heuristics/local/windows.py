@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core import rates
 from forest_complexity._core.arrays import Graph, Ints
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.pricing import Tree, rooted_tree
@@ -13,17 +12,15 @@ from forest_complexity.heuristics.dissection.dissector import (
     Kind,
     Start,
     dissect,
-    seconds_for,
+    dissection_work,
 )
 
 from . import subtrees
 from .chain import ROUND_WORK, Chain, run_chain
 
 _FRESH = 0.9  # the chance that a window is dissected anew, and not annealed as it is
-_DISSECTING, _MOST_TRIES = (
-    0.5,
-    8,
-)  # a window's work on dissections over its chain's, and their number
+_DISSECTING = 0.5  # a window's work on dissections, over that of its chain
+_MOST_TRIES = 8  # dissections of one window
 # A new dissection gets this share of the chain, and the rest if it costs under so much of the old.
 _TRIAL, _CLOSE = 0.25, 1.06
 _SMALLEST, _MOST_WINDOWS = 50, 500  # vertices in a window, and windows in a pass
@@ -44,6 +41,8 @@ class _Solution(NamedTuple):
 
 
 class Windows:
+    """Chooses windows and their dissections at random, from a seed of its own."""
+
     def __init__(self, graph: Graph, dissector: Dissector, seed: int) -> None:
         self._graph, self._dissector = graph, dissector
         self._random = np.random.default_rng(seed)
@@ -62,10 +61,10 @@ class Windows:
         for vertices in self._split(tree):
             size = len(vertices) * (graph.n + graph.m) / graph.n
             fresh = random.random() < _FRESH
-            tries = max(1, min(_MOST_TRIES, int(_DISSECTING * pace * size / _dissecting(size))))
+            tries = max(1, min(_MOST_TRIES, int(_DISSECTING * pace * size / dissection_work(size))))
             kinds = [self._dissector.choose(random) for _ in range(fresh * tries)]
             windows.append(_Window(vertices, Chain.near(hot, pace * size, random), kinds))
-            planned += pace * size + len(kinds) * _dissecting(size)
+            planned += pace * size + len(kinds) * dissection_work(size)
             if planned > most:
                 break
         solved = budget.map(lambda window: self._solve(tree, window, budget), windows)
@@ -91,7 +90,7 @@ class Windows:
             return _Solution(-1.0, vertices, vertices, 0)
         graph, bags = subtrees.subproblem(self._graph, tree, vertices)
         present = subtrees.cost(graph, bags)
-        work = 2 * ROUND_WORK + len(kinds) * _dissecting(graph.n + graph.m)
+        work = 2 * ROUND_WORK + len(kinds) * dissection_work(graph.n + graph.m)
 
         def start(i: int) -> Start:
             bags = dissect(graph, kinds[i], chain.seed + i, True, budget)
@@ -107,8 +106,3 @@ class Windows:
             if cost > _CLOSE * present:
                 break
         return _Solution(present - cost, vertices, bags, work)
-
-
-def _dissecting(size: float) -> float:
-    """The work of one dissection of so many vertices and edges."""
-    return rates.ANNEALING_WORK * seconds_for(size)

@@ -1,4 +1,5 @@
 import random
+import threading
 
 import networkx as nx
 import numpy as np
@@ -7,15 +8,16 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.arrays import distances
+from forest_complexity._core.arrays import distances, from_edges
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.cut_vertices import hanging_sizes
 from forest_complexity._core.pricing import price, rooted_tree
 from forest_complexity.heuristics.dissection import dissector, separators
 from forest_complexity.heuristics.dissection.nested import nested_heights
 from forest_complexity.heuristics.heights import bags_from
-from forest_complexity.heuristics.local import subtrees
+from forest_complexity.heuristics.local import anneal, race, subtrees
 from forest_complexity.heuristics.local.chain import Chain, run_chain
+from forest_complexity.heuristics.local.windows import Windows
 
 
 def shuffled(graph, seed=0):
@@ -83,6 +85,90 @@ def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
             assert np.count_nonzero(bags == bags[0]) == 1
         else:
             assert price(graph, bags) <= tree.value
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("hubs", [1, 3])
+def test_a_rim_is_cut_evenly_round_its_hubs(seed, hubs):
+    spokes, arc = 70, 70
+    rim = spokes * (arc + 1)
+    wheel = nx.cycle_graph(rim)
+    wheel.add_edges_from((rim + hub, v) for hub in range(hubs) for v in range(rim + hub))
+    component = component_of(shuffled(wheel, seed))
+    dissector.run(component, Budget(seed=seed, effort=0.01))
+    assert component.value <= 1.1 * (spokes * (hubs + spokes + arc) ** 2 + arc**2)
+
+
+def test_eagerness_keeps_cuts_that_do_not_pay_yet():
+    graph = component_of(fc.instances.load("grid:30x30")).graph
+
+    def heights(eagerness):
+        cutter = separators.contours(graph, np.random.default_rng(0), Budget())
+        return nested_heights(graph, cutter, False, Budget(), eagerness)
+
+    never, paying, eager = map(heights, (0, 1, 2))
+    assert np.all(eager <= never) and eager.sum() < paying.sum() <= never.sum()
+    assert price(graph, bags_from(graph, paying)) < price(graph, bags_from(graph, eager))
+
+
+@pytest.mark.parametrize("kind", dissector.Kind)
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_dissection_that_is_stopped_at_any_look_gives_a_tree(kind, pinned, monkeypatch):
+    class StopsAt(threading.Event):
+        def is_set(self):
+            self.looks -= 1
+            return self.looks < 0
+
+    monkeypatch.setattr(dissector, "_METIS_SECONDS", 0)  # so that it sees a coarser graph
+    graph = component_of(fc.instances.load("delaunay:700")).graph
+    for looks in range(16):
+        stop = StopsAt()
+        stop.looks = looks
+        bags = dissector.dissect(graph, kind, 0, pinned, Budget(stop=stop))
+        assert price(graph, bags) < np.inf
+        assert not pinned or np.count_nonzero(bags == bags[0]) == 1
+
+
+def test_a_long_sweep_is_broken_off_and_taken_up_again(monkeypatch):
+    n = 50_000
+    tails = np.repeat(np.arange(n), 8)
+    graph = from_edges(tails, (tails + np.tile(np.arange(1, 9), n)) % n, np.ones(n))
+    tree = rooted_tree(graph, distances(graph, 0), 0)
+    calls, cool = [], anneal._cool
+
+    def counted(state, *arguments):
+        calls.append((cool(state, *arguments), int(state.scalars["next_vertex"])))
+        return calls[-1][0]
+
+    monkeypatch.setattr(anneal, "_cool", counted)
+    annealer = anneal.Annealer(graph, False)
+    annealer.cool(tree, 1, (0.1, 0.1), 0, Budget())
+    assert len(calls) > 1 and calls[0][1] > 0 == calls[-1][1]
+    assert max(work for work, _ in calls) < 1.1 * anneal._SLICE
+    assert price(graph, annealer.best()) < np.inf
+
+
+def test_windows_better_plain_layers_and_never_lose():
+    component = component_of(fc.instances.load("delaunay:600"))
+    graph = component.graph
+    windows = Windows(graph, dissector.Dissector(component, np.random.default_rng(0)), 0)
+    bags = bags_from(graph, distances(graph, 0))
+    values = [price(graph, bags)]
+    for _ in range(6):
+        bags, _ = windows.improve(bags, np.inf, 300, 2, Budget())
+        values.append(price(graph, bags))
+    assert values == sorted(values, reverse=True) and values[-1] < 0.9 * values[0]
+
+
+def test_the_order_of_the_threads_decides_no_tie():
+    class Backwards(Budget):
+        def map(self, function, items):
+            return [function(item) for item in list(items)[::-1]][::-1]
+
+    one, other = (component_of(nx.petersen_graph()) for _ in range(2))
+    race.run(one, Budget(effort=0.05))
+    race.run(other, Backwards(effort=0.05))
+    assert one.value == 98 and one.bags.tolist() == other.bags.tolist()
 
 
 def test_metis_on_a_coarser_graph_still_cuts_well():
