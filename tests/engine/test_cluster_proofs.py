@@ -1,0 +1,81 @@
+"""The jobs of one proof on a cluster."""
+
+import logging
+import os
+import signal
+from concurrent.futures import Future
+
+import networkx as nx
+import pytest
+from components import component_of
+
+import forest_complexity as fc
+from forest_complexity._core.budget import Budget
+from forest_complexity._engine.cluster import Cluster
+from forest_complexity._engine.portfolios import search
+from forest_complexity._exact.search import remote
+from forest_complexity._exact.search.prover import Prover
+
+
+class Flaky:
+    """A cluster of three threads that makes each call at once, and loses some."""
+
+    def __init__(self, loses):
+        self.calls, self._loses = 0, loses
+
+    def threads(self):
+        return 3
+
+    def submit(self, function, *arguments):
+        self.calls += 1
+        future = Future()
+        if self._loses(self.calls):
+            future.set_exception(ConnectionError("the worker is gone"))
+        else:
+            future.set_result(function(*arguments))
+        return future
+
+
+@pytest.mark.parametrize(
+    ("loses", "said"), [(lambda call: call % 7 == 1, "sent again"), (lambda call: call > 9, "here")]
+)
+def test_a_lost_job_is_never_taken_as_finished(loses, said, monkeypatch, caplog):
+    """With no heuristic, only the jobs can find the optimum."""
+    monkeypatch.setattr(remote, "_FIRST_CALL", 0)
+    component, cluster = component_of(nx.grid_2d_graph(7, 7)), Flaky(loses)
+    with caplog.at_level(logging.WARNING, "forest_complexity"):
+        Prover(component, 10**7).finish(Budget(cluster=cluster))
+    assert (component.value, component.lower) == (909, 909)
+    assert said in caplog.text
+
+
+def test_a_real_cluster_with_a_worker_killed(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    graph = nx.grid_2d_graph(8, 8)
+    fc.solve(nx.petersen_graph(), "search")  # so that the workers find the kernels compiled
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            local_directory=str(tmp_path),
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        workers, calls, submit = list(client.run(os.getpid).values()), [], Cluster.submit
+
+        def submit_and_kill(self, *arguments):
+            calls.append(submit(self, *arguments))
+            if len(calls) == 8:
+                os.kill(workers[0], signal.SIGKILL)
+            return calls[-1]
+
+        monkeypatch.setattr(Cluster, "submit", submit_and_kill)
+        monkeypatch.setattr(search, "_TURNS", [(0.01, 0.01)])
+        monkeypatch.setattr(search, "_LAST_HEURISTICS", 0.1)
+        result = fc.solve(graph, "search", scheduler=cluster.scheduler_address)
+    assert (result.value, result.optimal) == (1359, True)
+    assert len(calls) > 8
+    assert sum(call.result().work for call in calls if not call.exception()) > 10**6
