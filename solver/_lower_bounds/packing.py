@@ -26,7 +26,7 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.component import EXACT, SLACK, Component
 from forest_complexity._core.metis import parts
-from forest_complexity._exact.search import tiny
+from forest_complexity._exact import tiny
 from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
 
 from .closed_forms import prove_closed_forms
