@@ -1,21 +1,22 @@
-"""One round of local search: cut decompositions into windows, and improve those side by side."""
+"""The steps of a round of local search, each for several decompositions side by side."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph
+from forest_complexity._core.arrays import Floats, Graph
 from forest_complexity._core.budget import Budget
 
 from .anneal import anneal
 from .bag_tree import rooted_blocks, unrooted
 from .cutting import cut
 from .decomposition import Decomposition, decompose
+from .least_degree import least_degree
 from .orders import by_fill
 from .siblings import tidied
 from .windows import MOST_VERTICES, Shape, Windows
 
-_ANNEALED = Shape(vertices=512, span=5.0, bags=MOST_VERTICES)
+_ANNEALED = Shape(vertices=300, span=4.0, bags=MOST_VERTICES)
 _REBUILT_BAGS = [12, 30, 60]
 _REBUILT_HEATS = (0.2, 0.1, 0.0)
 # What a window costs in the annealer's work: the calls from Python, and each member of its bags.
@@ -42,6 +43,8 @@ def improved(
 
     Annealing moves separators a vertex at a time, and rebuilding changes how they are nested.
     """
+    if budget.expired():
+        return trees
     shape, opening = _ANNEALED, _OPENING_WORK
     if heat is None:
         shape, opening = Shape(MOST_VERTICES, 1.0, random.choice(_REBUILT_BAGS)), _REBUILDING_WORK
@@ -53,6 +56,20 @@ def improved(
         return trees
     new = budget.map(lambda windows: tidied(graph, windows.blocks), cuts)
     return [changed or tree for changed, tree in zip(new, trees, strict=True)]
+
+
+def recut(
+    graph: Graph, trees: list[Decomposition], random: np.random.Generator, budget: Budget
+) -> list[Decomposition]:
+    """Order each block by least degree, and cut that order afresh. No tree comes back worse."""
+
+    def attempt(plan: tuple[Decomposition, Floats]) -> Decomposition:
+        tree, tie = plan
+        order = least_degree(graph, budget, tree.blocks, tie)
+        new = None if budget.expired() else tidied(graph, cut(graph, order))
+        return new if new and new.value <= tree.value else tree
+
+    return budget.map(attempt, zip(trees, random.random((len(trees), graph.n)), strict=True))
 
 
 def _jobs(windows: Windows, work: float, opening: float, random: np.random.Generator) -> list[_Job]:

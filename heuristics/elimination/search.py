@@ -26,9 +26,9 @@ _FINISHED_SIZE = 6e5  # cutting an order and pricing it
 _PRICED_SIZE = 1.5e6
 _CALL_SIZE = 300  # what the calls from Python add to any of these
 _MOST_RUNNERS, _RUNNER_WORK = 16, 6e4  # a runner joins the race for so much work per size
-_MOST_ROUNDS, _ROUND_WORK = 60, 800  # and a round is added for so much
-_HOT, _COLD = 0.3, 0.06
-_REBUILDING_SHARE = 0.25  # of a round
+_MOST_ROUNDS, _ROUND_WORK = 60, 2000  # and a round is added for so much
+_HOT, _COLD = 0.3, 0.04
+_REBUILDING_SHARES = 0.3, 0.6  # of the first round and of the last
 _UNTIMED_CORES = 2
 
 
@@ -77,7 +77,7 @@ class _Search:
 
     def _best_first(self, trees: list[Decomposition], budget: Budget) -> list[Decomposition]:
         """Sort the trees and offer the best. After Ctrl-C there is time to price no large one."""
-        trees = sorted(trees, key=lambda tree: tree.value)
+        trees = sorted(trees, key=_value)
         hurried = budget.stop.is_set() and self._size > _PRICED_SIZE
         if trees and trees[0].value < self._component.value and not hurried:
             self._offer(trees[0].blocks)
@@ -137,21 +137,27 @@ class _Search:
         """Rounds of falling heat, and a last one with none. No tree comes back worse."""
         affordable = budget.seconds() * self._speed / (len(trees) * _ROUND_WORK * self._size)
         count = int(np.clip(affordable, 1, _MOST_ROUNDS))
-        heats = [*np.linspace(_COLD, _HOT, count - 1)[::-1].tolist(), 0.0]
-        current = trees
-        for done, heat in enumerate(heats):
+        graph, random, current, best = self._graph, self._random, trees, trees
+        for done in range(count):
             # With a time limit, half a round is kept in hand.
             seconds = budget.seconds() / (count - done + 0.5 if budget.timed else count)
-            began, work = clock.now(), seconds * self._speed
-            for each, share in ((None, _REBUILDING_SHARE), (heat, 1 - _REBUILDING_SHARE)):
-                if not budget.expired():
-                    current = rounds.improved(
-                        self._graph, current, each, share * work, self._random, budget
-                    )
-            if budget.timed and not budget.expired():
+            began, work, progress = clock.now(), seconds * self._speed, (done + 1) / count
+            heat = _HOT + (_COLD - _HOT) * progress if progress < 1 else 0.0
+            rebuilding = work * np.interp(progress, (0, 1), _REBUILDING_SHARES)
+            current = rounds.improved(graph, current, heat, work - rebuilding, random, budget)
+            if affordable >= 1 and not budget.expired():
+                current = rounds.recut(graph, current, random, budget)
+            current = rounds.improved(graph, current, None, rebuilding, random, budget)
+            best = [min(pair, key=_value) for pair in zip(current, best, strict=True)]
+            if budget.expired():
+                break
+            if budget.timed:
                 self._speed *= np.clip(seconds / (clock.now() - began + 1e-9), 0.25, 2) ** 0.7
-        pairs = zip(current, trees, strict=True)
-        return self._best_first([min(pair, key=lambda tree: tree.value) for pair in pairs], budget)
+        return self._best_first(best, budget)
+
+
+def _value(tree: Decomposition) -> float:
+    return tree.value
 
 
 def _less(budget: Budget, seconds: float) -> Budget:
