@@ -19,7 +19,7 @@ from .words import matrix_of
 Order = Callable[[Graph, np.random.Generator, Budget], Ints]
 
 _MOST_SHUFFLED = 50_000  # vertices: above this, random ties cost too many misses of the cache
-_IMBALANCES = [30, 100, 200, 400, 600]  # thousandths
+_IMBALANCES = [200, 400, 500, 600, 700]  # thousandths
 _POLL_SECONDS = 0.05
 
 
