@@ -5,15 +5,18 @@ to be revealed. A block that is a connected piece of that tree has the rim of it
 best such blocks come from dynamic programming on the weight of the block that is still open.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forest_complexity._core.arrays import Floats, Graph, Ints
+from forest_complexity._core.budget import Budget
 from forest_complexity._core.jit import kernel, step
 from forest_complexity.heuristics.heights import find
 
+_SLICE_SIZE = 100_000  # vertices and edges between looks at the clock
 _MOST_CHOICES = 512  # kept for one vertex
 _FEWEST_CHOICES = 4  # there is always room for so many
 _MOST_PAIRED = 8  # of each side, where the choices of two subtrees are combined
@@ -21,30 +24,53 @@ _SPARE_ROOM = 6_000_000  # choices in all, beyond the fewest
 
 
 class _Choices(NamedTuple):
-    """Ways to cut the subtrees under a vertex. Choice 0 is that of a vertex with none."""
+    """Ways to cut the subtrees under a vertex. Choice 0 is that of a vertex with none.
+
+    Vertex v has the choices from ``first[v]`` to ``last[v]``, by rising open weight. The last is
+    the best if the block closes at v, and the others may do better if it grows.
+    """
 
     open: Floats  # the weight that joins the vertex's block
     cost: Floats  # of the blocks that are closed
     before: Ints  # the vertex's choice without its latest child
     joined: Ints  # that child's choice if it joins the block, or else −1
+    first: Ints
+    last: Ints
 
 
-def cut(graph: Graph, order: Ints) -> Ints:
-    """The position of each vertex's block. The graph need not be connected."""
+def cut(graph: Graph, order: Ints, budget: Budget) -> Ints:
+    """The position of each vertex's block. If the budget ends, each vertex is a block by itself."""
     n = graph.n
-    rank = np.empty(n, np.int32)
+    length = max(1, _SLICE_SIZE * n // (n + graph.m))
+
+    def slices(vertices: Ints) -> Iterator[Ints]:
+        for start in range(0, len(vertices), length):
+            if not budget.expired():
+                yield vertices[start : start + length]
+
+    rank, leader = np.empty(n, np.int32), np.zeros(n, np.int32)
     rank[order] = np.arange(n, dtype=np.int32)
-    parent = _tree(graph, order, rank)
-    rims = _rims(graph, rank, parent, _postorder(order, parent))
+    parent, latest = np.full((2, n), -1, np.int32)
+    for some in slices(order):
+        _grow_tree(graph, some, rank, parent, leader)
+    rims = np.zeros((n, 2), np.int64)
+    for some in slices(_postorder(order, parent)):
+        _find_rims(graph, some, rank, parent, leader, latest, rims)
+    if budget.expired():
+        return rank
     _chain_twins(order, parent, rims[:, 1].copy())
     room = _FEWEST_CHOICES * n + min(_MOST_CHOICES * n, _SPARE_ROOM) + 2 * _MOST_CHOICES
-    choices = _Choices(*map(np.empty, [room] * 4, [float, float, np.int32, np.int32]))
-    return rank[_best_tops(order, parent, graph.weights, graph.weights + rims[:, 0], choices)]
+    choices = _Choices(
+        *map(np.zeros, [room] * 4, [float, float, np.int32, np.int32]), *np.zeros((2, n), np.int32)
+    )
+    bag, used = graph.weights + rims[:, 0], 1
+    for some in slices(order[:-1]):
+        used = _join(some, rank, parent, graph.weights, bag, choices, used)
+    return rank if budget.expired() else rank[_tops(order, parent, choices)]
 
 
 @kernel
-def _tree(graph: Graph, order: Ints, rank: Ints) -> Ints:
-    parent, leader = np.full(len(order), -1, np.int32), np.zeros(len(order), np.int32)
+def _grow_tree(graph: Graph, order: Ints, rank: Ints, parent: Ints, leader: Ints) -> None:
     for v in order:
         leader[v] = v
         for e in range(graph.indptr[v], graph.indptr[v + 1]):
@@ -52,7 +78,6 @@ def _tree(graph: Graph, order: Ints, rank: Ints) -> Ints:
                 top = find(leader, graph.indices[e])
                 if top != v:
                     parent[top] = leader[top] = v
-    return parent
 
 
 @kernel
@@ -72,15 +97,21 @@ def _postorder(order: Ints, parent: Ints) -> Ints:
 
 
 @kernel
-def _rims(graph: Graph, rank: Ints, parent: Ints, postorder: Ints) -> NDArray[np.int64]:
+def _find_rims(
+    graph: Graph,
+    postorder: Ints,
+    rank: Ints,
+    parent: Ints,
+    leader: Ints,
+    latest: Ints,
+    rims: NDArray[np.int64],
+) -> None:
     """The weight and a hash of each vertex's rim, after Gilbert, Ng and Peyton.
 
     u is in the rims on the paths from its earlier neighbours up to u. So it is added at each of
     them, and taken off where two paths meet and at u itself. Then subtrees are summed.
+    ``latest[u]`` is the last of those neighbours so far.
     """
-    n = len(rank)
-    rims = np.zeros((n, 2), np.int64)
-    latest, leader = np.full(n, -1, np.int32), np.zeros(n, np.int32)
     for v in postorder:
         leader[v] = v
         if latest[v] >= 0:
@@ -96,7 +127,6 @@ def _rims(graph: Graph, rank: Ints, parent: Ints, postorder: Ints) -> NDArray[np
             leader[v] = leader[parent[v]] = parent[v]
             rims[parent[v], 0] += rims[v, 0]
             rims[parent[v], 1] += rims[v, 1]
-    return rims
 
 
 @step
@@ -126,18 +156,22 @@ def _chain_twins(order: Ints, parent: Ints, hashes: NDArray[np.int64]) -> None:
 
 
 @kernel
-def _best_tops(order: Ints, parent: Ints, weights: Floats, bag: Floats, choices: _Choices) -> Ints:
-    """The top of each vertex's block. ``bag`` is the weight of a vertex with its rim.
+def _join(
+    order: Ints,
+    rank: Ints,
+    parent: Ints,
+    weights: Floats,
+    bag: Floats,
+    choices: _Choices,
+    used: int,
+) -> int:
+    """Combine each vertex's choices with its parent's, and return how many are now in use.
 
-    Vertex v has the choices from ``first[v]`` to ``last[v]``, by rising open weight. The last is
-    the best if the block closes at v, and the others may do better if it grows.
+    ``bag`` is the weight of a vertex with its rim.
     """
-    n = len(order)
-    first, last = np.zeros(n, np.int32), np.zeros(n, np.int32)
-    choices.open[0] = choices.cost[0] = 0
-    used = 1
-    for i in range(n - 1):
-        v, p = order[i], parent[order[i]]
+    n, first, last = len(rank), choices.first, choices.last
+    for v in order:
+        p = parent[v]
         own, childs = last[p] - first[p] + 1, last[v] - first[v] + 1
         own_kept = min(own, _MOST_PAIRED)
         childs_kept = childs if own == 1 else min(childs, _MOST_PAIRED)
@@ -151,11 +185,18 @@ def _best_tops(order: Ints, parent: Ints, weights: Floats, bag: Floats, choices:
                 weight = choices.open[a] + choices.open[b] + weights[v]
                 _insert(choices, used, end, weight, choices.cost[a] + choices.cost[b], a, b)
                 end += 1
-        spare = len(choices.open) - used - _FEWEST_CHOICES * (n - i) - 2 * _MOST_CHOICES
+        spare = len(choices.open) - used - _FEWEST_CHOICES * (n - rank[v]) - 2 * _MOST_CHOICES
         most = min(_MOST_CHOICES, _FEWEST_CHOICES + max(0, spare) // 8)
         first[p] = used
         used += _prune(choices, used, end, bag[p], most)
         last[p] = used - 1
+    return used
+
+
+@kernel
+def _tops(order: Ints, parent: Ints, choices: _Choices) -> Ints:
+    """The top of each vertex's block."""
+    n, last = len(order), choices.last
     top = np.full(n, order[n - 1], np.int32)
     for i in range(n - 2, -1, -1):  # `last` now follows the choices that were taken
         v, p = order[i], parent[order[i]]

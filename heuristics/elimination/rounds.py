@@ -65,8 +65,8 @@ def recut(
 
     def attempt(plan: tuple[Decomposition, Floats]) -> Decomposition:
         tree, tie = plan
-        order = least_degree(graph, budget, tree.blocks, tie)
-        new = None if budget.expired() else tidied(graph, cut(graph, order))
+        blocks = cut(graph, least_degree(graph, budget, tree.blocks, tie), budget)
+        new = None if budget.expired() else tidied(graph, blocks)
         return new if new and new.value <= tree.value else tree
 
     return budget.map(attempt, zip(trees, random.random((len(trees), graph.n)), strict=True))
@@ -87,7 +87,7 @@ def _improve(job: _Job, heat: float | None, budget: Budget) -> None:
     window, random = job.windows.open(job.number), np.random.default_rng(job.seed)
     graph, blocks = window.graph, window.blocks
     if heat is None:
-        blocks = cut(graph, by_fill(graph, random, budget))
+        blocks = cut(graph, by_fill(graph, random, budget), budget)
     start = decompose(graph, blocks)
     assert start is not None  # a window is too small for that
     tree, heats = unrooted(start), _REBUILT_HEATS if heat is None else (heat,)

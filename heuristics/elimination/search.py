@@ -34,7 +34,7 @@ _UNTIMED_CORES = 2
 
 def first_answer(component: Component, budget: Budget) -> None:
     """One least-degree order."""
-    component.offer(cut(component.graph, least_degree(component.graph, budget)))
+    component.offer(cut(component.graph, least_degree(component.graph, budget), budget))
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -120,7 +120,8 @@ class _Search:
             order = kind(self._graph, np.random.default_rng(seed), ordering)
             if budget.expired():
                 return None
-            blocks = cut(self._graph, order)
+            # Time was kept for this, and without it the order is lost, so only Ctrl-C stops it.
+            blocks = cut(self._graph, order, Budget(stop=budget.stop))
             tree = None if budget.expired() else tidied(self._graph, blocks)
             if tree is None and not budget.stop.is_set():
                 unlisted[seed] = blocks

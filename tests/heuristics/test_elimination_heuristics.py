@@ -5,7 +5,7 @@ from elimination_by_hand import cost_of, elimination_component, least_cost, rand
 
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.elimination import price
-from forest_complexity.heuristics.elimination import decomposition, orders, rounds, search
+from forest_complexity.heuristics.elimination import cutting, decomposition, orders, rounds, search
 from forest_complexity.heuristics.elimination.anneal import anneal
 from forest_complexity.heuristics.elimination.bag_tree import rooted_blocks, unrooted
 from forest_complexity.heuristics.elimination.cutting import cut
@@ -57,10 +57,19 @@ def test_cutting_and_merging_never_cost_more():
     for seed in range(40):
         _, graph = positive_case(seed, 2, 60)
         order = np.random.default_rng(seed).permutation(graph.n).astype(np.int32)
-        blocks = cut(graph, order)
+        blocks = cut(graph, order, Budget())
         singly = price(graph, np.argsort(order).astype(np.int32))
         tree = tidied(graph, blocks)
         assert price(graph, tree.blocks) <= tree.value <= decompose(graph, blocks).value <= singly
+
+
+def test_cutting_in_slices_changes_nothing_and_can_stop(monkeypatch):
+    _, graph = positive_case(1, 80, 80)
+    order = least_degree(graph, Budget())
+    whole = cut(graph, order, Budget())
+    monkeypatch.setattr(cutting, "_SLICE_SIZE", 30)
+    assert np.array_equal(cut(graph, order, Budget()), whole)
+    assert np.array_equal(cut(graph, order, Budget(deadline=0)), np.argsort(order))
 
 
 def test_annealing_keeps_a_decomposition_and_its_loads():
@@ -78,7 +87,7 @@ def test_windows_fit_back_into_the_tree(heat):
     random = np.random.default_rng(0)
     shape = nx.triangular_lattice_graph(40, 80)
     graph = elimination_component(shape, random.integers(1, 4, len(shape))).graph
-    tree = tidied(graph, cut(graph, least_degree(graph, Budget())))
+    tree = tidied(graph, cut(graph, least_degree(graph, Budget()), Budget()))
     for _ in range(3):
         (after,) = rounds.improved(graph, [tree], heat, 3e7, random, Budget())
         assert price(graph, after.blocks) <= after.value < tree.value
