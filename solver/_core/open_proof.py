@@ -20,3 +20,7 @@ class OpenProof(NamedTuple):
 
     goal: float
     jobs: tuple[Job, ...]
+    # The next goal is planned from these.
+    stride: float  # from the last lower bound to the goal, as a fraction
+    steps: int  # spent on the goal so far
+    last_steps: int  # spent on the goal before it

@@ -75,7 +75,10 @@ def load(path: FilePath, identity: dict[str, str]) -> Saved | None:
     components = {}
     if fields["search"] == _SEARCH:
         for key, (lower, argument, proof) in fields["components"].items():
-            open_proof = proof and OpenProof(proof[0], tuple(Job(*job) for job in proof[1]))
+            open_proof = None
+            if proof is not None:
+                goal, jobs, *pace = proof
+                open_proof = OpenProof(goal, tuple(Job(*job) for job in jobs), *pace)
             components[key] = Standing(lower, argument, open_proof)
     return Saved(certificate, components)
 

@@ -48,6 +48,7 @@ class Crew:
 
     def begin(self, proof: OpenProof) -> None:
         self.goal, self._waiting = proof.goal, list(proof.jobs)
+        self._begun, self._work_before = proof, self.work
 
     def run(self, budget: Budget, steps: float, threads: int) -> None:
         """Work until the jobs are done, the budget expires or so many steps are taken."""
@@ -119,7 +120,11 @@ class Crew:
         else:
             del self._held[lane]
         jobs = [job for held in self._held.values() for job in held] + self._waiting
-        self._component.open_proof = OpenProof(self.goal, tuple(dict.fromkeys(jobs)))
+        self._component.open_proof = self._begun._replace(
+            goal=self.goal,
+            jobs=tuple(dict.fromkeys(jobs)),
+            steps=self._begun.steps + self.work - self._work_before,
+        )
 
 
 def just_above(value: float) -> float:

@@ -21,6 +21,10 @@ QUICK_VERTICES = 128  # more need a wider set, which is a compile of its own
 
 _AT_ONCE = 16  # so few vertices need no goals on the way
 _GROWTH = 4  # each goal should take this many times the work of the last
+_FIRST_GOAL = 1 / 16  # of the value, at least
+# Each goal is above the last lower bound by this fraction, which can grow by a factor at a time.
+_FIRST_STRIDE, _SHORTEST_STRIDE, _LONGEST_STRIDE, _MOST_CHANGE = 0.1, 0.005, 0.15, 1.5
+_SET_UP_STEPS = 1000  # what any goal is taken to cost
 _WORTH_SYMMETRY = 20_000  # steps of the last goal
 _STEPS_FOR_A_REFINEMENT = 1000  # so symmetries take about as long as the last goal did
 _ROLL_CALL = 5.0  # seconds between counts of a cluster's threads
@@ -40,30 +44,27 @@ class Prover:
         self._shared = Shared(component.graph, memory)
         self._crew = Crew(component, lambda: Lane(self._shared))
         self._jobs, self._more_symmetry = first_jobs(self._shared), True
-        self._stride = 0.1  # from one goal to the next, as a fraction
-        self._spent = self._last_spent = 0
 
     def run(self, budget: Budget, steps: float = math.inf, threads: int = 1) -> None:
         """Go on until there is a proof, the budget expires or so many steps are done.
 
         On one thread, what it has found after so many steps is always the same.
         """
-        until, component = self.work + steps, self.component
+        until, component, crew = self.work + steps, self.component, self._crew
         if not component.proved:
             self._shared.find_cuts(budget)
         while not component.proved and self.work < until and not budget.expired():
-            crew = self._crew
+            proof = component.open_proof or self._next_goal(_FIRST_STRIDE, 0, budget)
             if not crew.busy:
-                crew.begin(component.open_proof or self._next_goal(budget))
+                crew.begin(proof)
             before = crew.work
-            if self._spent + self._last_spent < SLICE:  # too little to wake other threads for
+            if proof.steps + proof.last_steps < SLICE:  # too little to wake other threads for
                 crew.run(budget, min(SLICE, until - self.work), 1)
             else:
                 crew.run(budget, until - self.work, threads)
             self.work += crew.work - before
-            self._spent += crew.work - before
             if not crew.busy:
-                self._conclude(crew.goal)
+                self._conclude(component.open_proof or proof, budget)
 
     def finish(self, budget: Budget) -> None:
         """Go on to the proof or the end of the budget, on its cluster or else on all workers."""
@@ -80,26 +81,30 @@ class Prover:
 
     def forecast(self) -> float:
         """A rough guess at the steps that the proof still needs."""
-        goals = math.log((self.component.target + 1) / (self.component.lower + 1)) / self._stride
-        return float(max(self._spent, self._last_spent * _GROWTH ** min(goals, 100)))
+        component, proof = self.component, self.component.open_proof
+        if proof is None:
+            return 0.0
+        goals = math.log((component.target + 1) / (component.lower + 1)) / proof.stride
+        return float(max(proof.steps, proof.last_steps * _GROWTH ** min(goals, 100)))
 
-    def _next_goal(self, budget: Budget) -> OpenProof:
+    def _conclude(self, done: OpenProof, budget: Budget) -> None:
+        self.component.prove(done.goal, "search")
+        if self.component.proved:
+            self.component.open_proof = None
+            return
+        growth = max(1.0, (done.steps + _SET_UP_STEPS) / (done.last_steps + _SET_UP_STEPS))
+        change = math.log(_GROWTH) / max(math.log(growth), math.log(_GROWTH) / _MOST_CHANGE)
+        stride = min(_LONGEST_STRIDE, max(_SHORTEST_STRIDE, done.stride * change))
+        self._next_goal(stride, done.steps, budget)
+
+    def _next_goal(self, stride: float, last_steps: int, budget: Budget) -> OpenProof:
         component = self.component
-        if self._more_symmetry and self._last_spent > _WORTH_SYMMETRY:
-            refinements = self._last_spent // _STEPS_FOR_A_REFINEMENT
-            symmetry = Symmetry(component.graph, refinements, budget)
+        if self._more_symmetry and last_steps > _WORTH_SYMMETRY:
+            symmetry = Symmetry(component.graph, last_steps // _STEPS_FOR_A_REFINEMENT, budget)
             self._jobs, self._more_symmetry = first_jobs(self._shared, symmetry), symmetry.cut_short
         # The search tries trees of three or more bags. Fewer cost at least what one bag does.
         goal = min(just_above(component.value), float(component.graph.weights.sum()) ** 2)
-        if component.graph.n > _AT_ONCE and component.lower * (1 + 1.5 * self._stride) < goal:
-            goal = float(math.floor(max(component.lower * (1 + self._stride), goal / 16)) + 1)
-        component.open_proof = OpenProof(goal, tuple(self._jobs))
+        if component.graph.n > _AT_ONCE and component.lower * (1 + _MOST_CHANGE * stride) < goal:
+            goal = float(math.floor(max(component.lower * (1 + stride), goal * _FIRST_GOAL)) + 1)
+        component.open_proof = OpenProof(goal, tuple(self._jobs), stride, 0, last_steps)
         return component.open_proof
-
-    def _conclude(self, goal: float) -> None:
-        self.component.prove(goal, "search")
-        self.component.open_proof = None
-        growth = max(1.0, (self._spent + 1000) / (self._last_spent + 1000))
-        change = math.log(_GROWTH) / max(math.log(growth), math.log(_GROWTH) / 1.5)
-        self._stride = min(0.15, max(0.005, self._stride * change))
-        self._spent, self._last_spent = 0, self._spent
