@@ -19,7 +19,7 @@ from .words import matrix_of
 Order = Callable[[Graph, np.random.Generator, Budget], Ints]
 
 _MOST_SHUFFLED = 50_000  # vertices: above this, random ties cost too many misses of the cache
-_IMBALANCES = [200, 400, 500, 600, 700]  # thousandths
+_EVEN, _UNEVEN = (30, 200), (300, 700)  # ranges of imbalance, in thousandths
 _POLL_SECONDS = 0.05
 
 
@@ -35,13 +35,22 @@ def by_fill(graph: Graph, random: np.random.Generator, budget: Budget) -> Ints:
 
 
 def by_metis(graph: Graph, random: np.random.Generator, budget: Budget) -> Ints:
+    """Uneven sides allow shorter separators, which suits meshes."""
+    return _dissected(graph, int(random.integers(2**31)), int(random.integers(*_UNEVEN)), budget)
+
+
+def by_even_metis(graph: Graph, random: np.random.Generator, budget: Budget) -> Ints:
+    """Even sides split a dense core, where uneven ones only peel it."""
+    return _dissected(graph, int(random.integers(2**31)), int(random.integers(*_EVEN)), budget)
+
+
+def _dissected(graph: Graph, seed: int, imbalance: int, budget: Budget) -> Ints:
     """METIS cannot be interrupted, so it is left to finish alone if the budget ends first."""
-    options = int(random.integers(2**31)), int(random.choice(_IMBALANCES))
     ranks: Future[Ints] = Future()
 
     def call() -> None:
         try:
-            ranks.set_result(dissection_ranks(graph, *options))
+            ranks.set_result(dissection_ranks(graph, seed, imbalance))
         except BaseException as error:
             ranks.set_exception(error)
 

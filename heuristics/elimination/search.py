@@ -75,11 +75,10 @@ class _Search:
         whole[self._weighty] = renumbered(blocks)
         self._component.offer(whole)
 
-    def _best_first(self, trees: list[Decomposition], budget: Budget) -> list[Decomposition]:
-        """Sort the trees and offer the best. After Ctrl-C there is time to price no large one."""
+    def _best_first(self, trees: list[Decomposition]) -> list[Decomposition]:
+        """Sort the trees, and offer the best."""
         trees = sorted(trees, key=_value)
-        hurried = budget.stop.is_set() and self._size > _PRICED_SIZE
-        if trees and trees[0].value < self._component.value and not hurried:
+        if trees and trees[0].value < self._component.value:
             self._offer(trees[0].blocks)
         return trees
 
@@ -87,13 +86,15 @@ class _Search:
         """The kinds of order that suit the graph. A short budget may reach the first alone."""
         graph, degrees = self._graph, np.diff(self._graph.indptr)
         kinds: list[orders.Order] = [orders.by_degree]
-        if self._size / rates.METIS_SIZE < max(0.01, budget.seconds()):
+        metis_calls = budget.seconds() * rates.METIS_SIZE / self._size
+        if metis_calls > 1:
             kinds.insert(0, orders.by_metis)
         if degrees.max() > _HUB_SPREAD * degrees.mean():
             kinds.reverse()
         elif graph.n >= _FEWEST_FOR_CONTOURS and len(components(graph)[0]) == 2:
             kinds.insert(0, orders.by_contours)
-        return kinds + [orders.by_fill] * (graph.n <= MOST_VERTICES)
+        kinds += [orders.by_fill] * (graph.n <= MOST_VERTICES)
+        return kinds + [orders.by_even_metis] * (metis_calls * _ORDERS_SHARE > 1)
 
     def _starts(self, budget: Budget) -> list[Decomposition]:
         """The answer so far, orders of every kind, and more of the kind that did best."""
@@ -106,7 +107,7 @@ class _Search:
         trees = [tree for _, tree in found]
         if not budget.expired():
             trees += filter(None, [tidied(self._graph, self._component.bags[self._weighty])])
-        return self._best_first(trees, budget)
+        return self._best_first(trees)
 
     def _ordered(
         self, kinds: list[orders.Order], budget: Budget
@@ -125,9 +126,11 @@ class _Search:
             tree = None if budget.expired() else tidied(self._graph, blocks)
             if tree is None and not budget.stop.is_set():
                 unlisted[seed] = blocks
+            elif tree and budget.timed:  # so that progress shows at once
+                self._best_first([tree])
             return tree
 
-        unlisted: dict[int, Ints] = {}
+        unlisted: dict[int, Ints] = {}  # blocks with no decomposition, by seed
         seeds = self._random.integers(2**63, size=len(kinds)).tolist()
         trees = budget.map(attempt, zip(kinds, seeds, strict=True))
         for seed in sorted(unlisted):  # in an order that no thread decides, as ties go to the first
@@ -154,7 +157,7 @@ class _Search:
                 break
             if budget.timed:
                 self._speed *= np.clip(seconds / (clock.now() - began + 1e-9), 0.25, 2) ** 0.7
-        return self._best_first(best, budget)
+        return self._best_first(best)
 
 
 def _value(tree: Decomposition) -> float:

@@ -14,7 +14,13 @@ from forest_complexity.heuristics.elimination.least_degree import least_degree
 from forest_complexity.heuristics.elimination.siblings import tidied
 from forest_complexity.heuristics.elimination.words import matrix_of
 
-KINDS = [orders.by_degree, orders.by_fill, orders.by_metis, orders.by_contours]
+KINDS = [
+    orders.by_degree,
+    orders.by_fill,
+    orders.by_metis,
+    orders.by_even_metis,
+    orders.by_contours,
+]
 
 
 def positive_case(seed, fewest, most):
