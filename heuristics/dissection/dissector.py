@@ -19,6 +19,7 @@ _MOST_TRIES = 200
 _CALL_SECONDS = 1e-3  # what a dissection of the smallest graph takes
 _HALVING_SHARES = 0.5, 0.85  # the range of the larger side's share
 _LARGEST_SHARE = 0.7  # of one part, where a cut may leave many
+_SEARCHED_SHARES = 0.75  # the chance of a search for the best share. Random ones add variety.
 _SHARE_STEPS = 3, 1.7, 1.3  # the factors by which the search for the best share moves
 # The highest degree over the mean one, in a graph that has hubs and in one that they dominate.
 _SOME_HUBS, _LARGE_HUBS = 2, 20
@@ -87,7 +88,7 @@ def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -
         ends = graph.indices[random.integers(2 * graph.m, size=random.choice([1, 100]))]
         hub = int(ends[np.diff(graph.indptr)[ends].argmax()])
         return bags_from(graph, distances(graph, 0 if pinned else hub))
-    cutter = _cutter(graph, kind, random, budget)
+    cutter = _cutter(graph, kind, pinned, random, budget)
     eagerness = random.uniform(*_EAGERNESS) if kind is Kind.METIS_EAGER else 1.0
     if not budget.expired():
         heights = nested_heights(graph, cutter, pinned, budget, eagerness)
@@ -97,13 +98,14 @@ def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -
 
 
 def _cutter(
-    graph: Graph, kind: Kind, random: np.random.Generator, budget: Budget
+    graph: Graph, kind: Kind, pinned: bool, random: np.random.Generator, budget: Budget
 ) -> separators.Cutter:
     if kind is Kind.CONTOURS:
         return separators.contours(graph, random, budget)
     if kind is Kind.RIM:
         order = separators.rim_order(graph, random)
-        return separators.by_order(graph, order, _best_share(graph, order, random, budget))
+        share = min(_LARGEST_SHARE, random.uniform(1, 3) / graph.n**0.5)
+        return separators.by_order(graph, order, _best_share(graph, order, share, budget))
     if kind is Kind.HUBS:
         order = separators.degree_order(graph, random)
     else:
@@ -113,28 +115,33 @@ def _cutter(
     if kind in (Kind.METIS, Kind.METIS_EAGER):
         return separators.by_order(graph, order, random.uniform(*_HALVING_SHARES))
     share = _LARGEST_SHARE * max(30, graph.n**0.5) ** -random.random()
+    if not pinned and random.random() < _SEARCHED_SHARES:
+        share = _best_share(graph, order, share, budget)
     return separators.by_order(graph, order, share)
 
 
-def _best_share(graph: Graph, order: Ints, random: np.random.Generator, budget: Budget) -> float:
-    """The share at which plain layers round the order's separator cost least, by a local search.
+def _best_share(graph: Graph, order: Ints, share: float, budget: Budget) -> float:
+    """Go from this share to one at which plain layers round the order's separator cost least.
 
-    Round a hub all parts hang from the root bag, and λ depends sharply on their size. On a wheel
+    Round hubs all parts hang from the root bag, and λ depends sharply on their size. On a wheel
     the best share is near 1/√n, where the parts are about as heavy as the root.
     """
 
     def value(share: float) -> float:
+        if share > _LARGEST_SHARE or budget.expired():
+            return np.inf
         heights = root_layers(graph, separators.by_order(graph, order, share))
         return price(graph, bags_from(graph, heights))
 
-    best = min(_LARGEST_SHARE, random.uniform(1, 3) / graph.n**0.5)
-    least = value(best)
+    least = value(share)
     for factor in _SHARE_STEPS:
-        for share in (min(_LARGEST_SHARE, best * factor), best / factor):
-            if not budget.expired() and (tried := value(share)) < least:
-                best, least = share, tried
+        for step in (factor, 1 / factor):
+            before = share
+            while (tried := value(share * step)) < least:
+                share, least = share * step, tried
+            if share != before:
                 break
-    return best
+    return share
 
 
 class Dissector:
