@@ -2,12 +2,15 @@
 
 from forest_complexity._core.budget import Budget
 
+_UNTIMED_WORKERS = 2  # with no time limit, the answer must not depend on the true number
+
 
 class Meter:
     """Seconds that are left: by the clock under a time limit, and by counted work without one."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget, self._counted = budget, 0.0
+        self.workers = budget.workers if budget.timed else _UNTIMED_WORKERS  # to plan for
 
     def count(self, seconds: float) -> None:
         """Record work that takes so long at the rates in `rates`."""

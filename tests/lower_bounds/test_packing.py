@@ -10,7 +10,7 @@ from components import component_of
 
 import forest_complexity as fc
 from forest_complexity._core.budget import Budget
-from forest_complexity._lower_bounds import packing
+from forest_complexity._lower_bounds import packing, pieces
 from forest_complexity._lower_bounds.meter import Meter
 
 
@@ -41,17 +41,17 @@ def test_pieces_stay_disjoint_and_are_worth_what_is_counted(monkeypatch):
     )
     graph = nx.connected_watts_strogatz_graph(200, 2, 0.3, seed=1)
     graph.add_edges_from((v, (v + 3) % 200) for v in range(0, 200, 7))
-    lower, pieces = packed(graph, effort=0.03), kept[0]
-    assert lower == pieces.lower.sum() == pieces.lower[np.unique(pieces.first)].sum()
-    for first in np.unique(pieces.first):
-        piece = graph.subgraph(np.flatnonzero(pieces.first == first).tolist())
-        assert pieces.lower[first] <= fc.solve(piece, "tree-layering").value
+    lower, best = packed(graph, effort=0.03), kept[0]
+    assert lower == best.lower.sum() == best.lower[np.unique(best.first)].sum()
+    for first in np.unique(best.first):
+        piece = graph.subgraph(np.flatnonzero(best.first == first).tolist())
+        assert best.lower[first] <= fc.solve(piece, "tree-layering").value
 
 
 def test_easy_pieces_grow_larger_than_hard_ones():
     def size_asked_for(graph):
-        part, steps = np.zeros(len(graph), np.int32), packing._Steps(5000, 15_000)
-        return packing._solve_parts(component_of(graph).graph, part, steps, Budget())[0].size[0]
+        part, steps = np.zeros(len(graph), np.int32), pieces.Steps(5000, 15_000)
+        return pieces.solve_parts(component_of(graph).graph, part, steps, Budget())[0].size[0]
 
     assert size_asked_for(nx.path_graph(60)) > size_asked_for(nx.random_regular_graph(4, 60, 1))
 
@@ -63,7 +63,7 @@ def test_packing_uses_weights():
 
 
 def test_a_stop_ends_the_search_of_pieces(monkeypatch):
-    stop, provers, prover = threading.Event(), [], packing.Prover
-    monkeypatch.setattr(packing, "Prover", lambda *a: provers.append(stop.set()) or prover(*a))
+    stop, provers, prover = threading.Event(), [], pieces.Prover
+    monkeypatch.setattr(pieces, "Prover", lambda *a: provers.append(stop.set()) or prover(*a))
     packed(nx.grid_2d_graph(30, 30), effort=100, stop=stop)
     assert len(provers) == 1

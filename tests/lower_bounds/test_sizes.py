@@ -139,7 +139,7 @@ def test_a_long_tail_does_not_hide_an_expander():
 
 
 def test_a_stop_ends_the_routing(monkeypatch):
-    stop, calls, send = threading.Event(), [], routing._send
-    monkeypatch.setattr(routing, "_send", lambda *a: calls.append(stop.set()) or send(*a))
+    stop, calls, send = threading.Event(), [], routing.send
+    monkeypatch.setattr(routing, "send", lambda *a: calls.append(stop.set()) or send(*a))
     recursed(nx.grid_2d_graph(30, 30), effort=100, stop=stop)
     assert len(calls) == 1

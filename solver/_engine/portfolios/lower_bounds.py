@@ -13,6 +13,7 @@ from forest_complexity._lower_bounds.meter import Meter
 from forest_complexity._lower_bounds.sizes import race
 
 _LEAST_SECONDS = 0.005  # less is not enough for a round of any argument
+_CONNECTIVITY_SHARE = 0.7  # at most. It seldom needs a tenth of that.
 # An argument's share of the time is its prospect over the best one's, to this power, or the least.
 _PREFERENCE, _LEAST_SHARE = 12, 0.04
 
@@ -25,7 +26,10 @@ def run(component: Component, budget: Budget) -> None:
     prover = Prover(component, budget.memory)
     prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 5)
     _take_turns(component, budget.share(0.25))
-    prover.run(budget, budget.seconds() * rates.SEARCH_STEPS * (10 if budget.timed else 2))
+    if budget.timed:
+        prover.finish(budget)
+    else:
+        prover.run(budget, 2 * budget.effort * rates.SEARCH_STEPS)
 
 
 @dataclass
@@ -37,7 +41,7 @@ class _Argument:
 
 def _take_turns(component: Component, budget: Budget) -> None:
     """Connectivity first, as it is quick. Then the time goes to the argument that is gaining."""
-    level = prove_connectivity(component, budget)
+    level = prove_connectivity(component, budget.share(_CONNECTIVITY_SHARE))
     meter = Meter(budget)
     arguments = [
         _Argument(race.rounds(component, level, meter)),

@@ -9,7 +9,8 @@ import numpy as np
 from forest_complexity._core.arrays import Floats
 
 from .recursion import Ranges
-from .routing import COVER, STARS, TRANSIT, Routing
+from .routing import Routing
+from .stars import COVER, STARS, TRANSIT
 
 _ROUNDING = 1e-9  # relative, and far above the error of the sums that it covers
 _MOST_SORTED = 4096  # vertices. The others count as if as loaded as the last of these.

@@ -16,12 +16,12 @@ from .trial import Trial
 _MEAN_WEIGHT = 200  # weights are rounded down to a unit that is so much lighter than their mean
 _FEWEST_TERMINALS = 4
 _LEAST_DEPTH = 8  # with time for less, there is nothing to gain
-# Qualities, as `Routing.advance` takes them. A race begins with the highest in the first range for
-# which there is time to route past so many vertices of cuts in all.
+# Qualities, as `Routing.advance` takes them. A race begins with one in this range: the highest that
+# leaves time for trials whose cuts have so many vertices together.
 _FIRST_QUALITIES, _CUT_VERTICES = (5.0, 16.0), 300
 _LAST_QUALITY = 200
 _RATIOS = (1.01, 1.015, 1.02, 1.03, 1.045, 1.07, 1.1, 1.15, 1.25, 1.5)  # of a range's two ends
-_PRICING_SHARE = 0.004  # of the time that is left at the start, for each doubling of the quality
+_PRICING_SHARE = 0.004  # of the time that is left at the start. It doubles with the quality.
 _MOST_PRICING = 0.3  # seconds, as the recursion cannot be interrupted
 _DROP = 0.2  # the share of terminals that each trial drops from the last
 _FEWEST_SHARE = 0.02  # of the vertices stay terminals
@@ -93,7 +93,7 @@ class _Race:
             lower = rounded_down(self.unit**2 * trial.price(ratio, self.meter))
             self.component.prove(lower, "size recursion")
             self.rivals[trial], self.best = lower, max(self.best, lower)
-            yield max(self.best, max(self.rivals.values()) * (1 + 2 / quality))
+            yield max(self.best, max(self.rivals.values()) * (1 + 1 / quality))
 
     def _keep(self, count: int) -> None:
         ranked = sorted(self.rivals.items(), key=lambda pair: -pair[1])[:count]

@@ -10,12 +10,13 @@ from forest_complexity._core.arrays import Floats, Graph, Ints
 from ..meter import Meter
 from .crossing import least_bags
 from .recursion import least_cost, mass_ranges
-from .routing import SLICE, Routing, sweep_visits
+from .routing import SLICE, Routing
+from .stars import sweep_visits
 
 _LEAST_REACH = 12  # terminals
 _ROUTING_BYTES = 6 * 32  # for each vertex: a tally, with room for other trials' and for copies
-_DEEPENING, _LEAST_DEPTH = 1.5, 4  # a step multiplies the depth, and adds to it
-_LEAST_TURN = 0.2  # seconds: a step that is shorter would not be worth pricing
+_DEEPENING, _LEAST_DEPTH = 2, 16  # a step multiplies the depth, and adds to it
+_LEAST_TURN = 0.5  # seconds: a step that is shorter would not be worth pricing
 _PRICING_VISITS = 10  # for each routing, and each vertex or pair of ranges
 
 
@@ -44,12 +45,15 @@ class Trial:
         return ranges**3 / rates.RECURSION_STEPS + visits / rates.ROUTING_VISITS
 
     def deepen(self, quality: float, meter: Meter, spare: float) -> bool:
-        """Take every routing a step towards this quality, and say whether all have it."""
-        deepest = max(routing.depth for routing in self.routings)
-        depth = _DEEPENING * deepest + max(_LEAST_DEPTH, _LEAST_TURN / self.seconds(1))
-        # The widest gains most from a step that the time cuts short.
-        reached = [routing.advance(quality, depth, meter, spare) for routing in self.routings]
-        return all(reached)
+        """Take a step towards this quality, and say whether every routing has it.
+
+        The widest go first. Light bags high in the tree would make the narrow ones worthless.
+        """
+        least = max(_LEAST_DEPTH, _LEAST_TURN / self.seconds(1))
+        return all(
+            routing.advance(quality, _DEEPENING * routing.depth + least, meter, spare)
+            for routing in self.routings
+        )
 
     def price(self, ratio: float, meter: Meter) -> int:
         """A lower bound on Λ from the stars so far, with ranges whose ends have this ratio."""
@@ -66,7 +70,8 @@ class Trial:
         for routing in self.routings:
             if meter.budget.expired():
                 return 0
-            least = np.maximum(least, least_bags(routing, masses))
+            if routing.depth:
+                least = np.maximum(least, least_bags(routing, masses))
         return tolls + least_cost(masses, least, self.graph.weights.sum(), ratio, cuts[-1])
 
     def without_dearest(self, share: float) -> Ints:
