@@ -89,6 +89,7 @@ def _cut_down(graph: Graph, cutter: Cutter, heights: Ints, budget: Budget) -> li
         tops: Ints = np.flatnonzero(tree.height == height).astype(np.int32)
         subtrees = _Subtrees(*_sum_subtrees(tree, cost))
         outer_region, uncut_cost = region_of_top[tree.parent[tops]], subtrees.cost[tops]
+        # The level as it is if it stays uncut. Each step below is slow on a large graph.
         last = _Level(outer_region, uncut_cost, uncut_cost, _NO_VERTICES, _NO_VERTICES)
         # Go on while any region is deep, as a cut may pay below one that branches by itself.
         if budget.expired() or not np.any(subtrees.last_height[tops] >= height + _LEAST_LAYERS):
@@ -103,6 +104,8 @@ def _cut_down(graph: Graph, cutter: Cutter, heights: Ints, budget: Budget) -> li
             vertex_in[tree.of] = np.arange(graph.n, dtype=np.int32)
             heights = _lowered(graph, heights, separator, height)
             tree = pieces(graph, heights)
+            if budget.expired():
+                return [*levels, last]
             cost, tops = _piece_costs(tree), tree.of[vertex_in[tops]]
         region_of_top = np.zeros(len(cost), np.int32)
         region_of_top[tops] = np.arange(len(tops))
