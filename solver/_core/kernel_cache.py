@@ -23,9 +23,7 @@ class _WithChecksum(CompileResultCacheImpl):
         return zlib.compress(dumps(super().reduce(compiled)), level=1)
 
     def rebuild(self, target_context: Any, payload: Any) -> Any:
-        if isinstance(payload, bytes):  # numba's own format is a tuple
-            payload = pickle.loads(zlib.decompress(payload))
-        return super().rebuild(target_context, payload)
+        return super().rebuild(target_context, pickle.loads(zlib.decompress(payload)))
 
 
 class KernelCache(FunctionCache):
