@@ -8,7 +8,7 @@ import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints, components, from_edges, induced
 from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
+from forest_complexity._core.component import EXACT, SLACK, Component
 from forest_complexity._core.metis import parts
 from forest_complexity._exact import tiny
 from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
@@ -17,6 +17,9 @@ from .closed_forms import prove_closed_forms
 
 SET_UP_STEPS = 1500  # what a piece or a region costs, in steps of the search
 _BASE_STEPS = 100  # a piece takes about so many, times an exponential in its size
+# The search begins with the least cut between any two vertices, and does not count that as work.
+_CUT_STEPS = 0.05  # for each pair of vertices and each edge
+_MOST_CUTTING = 5  # times the steps that a piece may take
 _CRUMB = 0.4  # of a part's size
 _LEAST_SIZE = 10  # vertices
 # The least and most in one round. A piece that the search only bounds can still gain by growing.
@@ -87,12 +90,16 @@ def solve_parts(graph: Graph, part: Ints, steps: Steps, budget: Budget) -> tuple
 
 def _solve(piece: Graph, steps: float, budget: Budget) -> tuple[float, float]:
     """A lower bound on the piece's Λ, and the steps that it took."""
-    component = Component(piece)
+    component, weights = Component(piece), piece.weights
+    ends = np.repeat(weights, np.diff(piece.indptr)) * weights[piece.indices]
+    edges = float((weights**2).sum() + ends.sum())
+    component.prove(edges if edges < EXACT else edges * (1 - SLACK), "edges")
     if not budget.expired():
         prove_closed_forms(component)
-    is_tree = piece.m < piece.n and piece.weights.min() == piece.weights.max()
-    if is_tree or budget.expired() or piece.n > QUICK_VERTICES:
+    is_tree = piece.m < piece.n and weights.min() == weights.max()
+    cuts = _CUT_STEPS * piece.n**2 * piece.m
+    if is_tree or budget.expired() or piece.n > QUICK_VERTICES or cuts > _MOST_CUTTING * steps:
         return component.lower, 0
     prover = Prover(component, budget.memory // (budget.workers if budget.timed else 1))
     prover.run(budget, steps)
-    return component.lower, prover.work
+    return component.lower, prover.work + cuts

@@ -50,7 +50,7 @@ def test_pieces_stay_disjoint_and_are_worth_what_is_counted(monkeypatch):
 
 def test_easy_pieces_grow_larger_than_hard_ones():
     def size_asked_for(graph):
-        part, steps = np.zeros(len(graph), np.int32), pieces.Steps(5000, 15_000)
+        part, steps = np.zeros(len(graph), np.int32), pieces.Steps(20_000, 60_000)
         return pieces.solve_parts(component_of(graph).graph, part, steps, Budget())[0].size[0]
 
     assert size_asked_for(nx.path_graph(60)) > size_asked_for(nx.random_regular_graph(4, 60, 1))
@@ -67,3 +67,8 @@ def test_a_stop_ends_the_search_of_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "Prover", lambda *a: provers.append(stop.set()) or prover(*a))
     packed(nx.grid_2d_graph(30, 30), effort=100, stop=stop)
     assert len(provers) == 1
+
+
+def test_a_piece_that_the_search_cannot_finish_counts_its_edges():
+    piece = component_of(nx.grid_2d_graph(6, 6), [10**6] + [1] * 35).graph
+    assert pieces._solve(piece, 1, Budget())[0] >= 10**12 + 4 * 10**6
