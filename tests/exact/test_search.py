@@ -22,7 +22,7 @@ from forest_complexity._exact.search.symmetry import Symmetry
 def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restart_every=None):
     """What the jobs find. With ``restart_every``, they move to a new lane after so many steps."""
     shared = Shared(component_of(graph, weights).graph, memory)
-    shared.find_cuts(Budget())
+    shared.find_cuts(range(len(graph)), Budget())
     jobs = first_jobs(shared, Symmetry(shared.graph, 1000, Budget()) if symmetric else None)
     lane, given_away = Lane(shared), []
     while jobs:

@@ -55,6 +55,14 @@ def random_case(seed, least=2, most=7):
     return graph, draw and [draw() for _ in graph]
 
 
+def subsets(bits):
+    part = bits
+    while part:
+        yield part
+        part = (part - 1) & bits
+    yield 0
+
+
 def by_subsets(graph, weights=None):
     """Λ of a connected graph by a recursion that prunes nothing. It reaches about 12 vertices."""
     graph = nx.convert_node_labels_to_integers(graph)
@@ -64,13 +72,6 @@ def by_subsets(graph, weights=None):
         load += [total + weights[v] for total in load]
         around += [bits | sum(1 << u for u in graph[v]) for bits in around]
     everything = len(load) - 1
-
-    def subsets(bits):
-        part = bits
-        while part:
-            yield part
-            part = (part - 1) & bits
-        yield 0
 
     @cache
     def hang(below, parent):

@@ -6,13 +6,7 @@ It shares no code with the search. Sets are integers with a bit for each vertex.
 import math
 from functools import cache
 
-
-def subsets(bits):
-    part = bits
-    while part:
-        yield part
-        part = (part - 1) & bits
-    yield 0
+from brute_force import subsets
 
 
 def groupings(parts):

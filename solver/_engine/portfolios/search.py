@@ -13,7 +13,7 @@ from . import start
 
 # Seconds of heuristics, and then of proof. A cluster takes over after the first turn.
 _GLANCE = 0.01
-_TURNS = [(0.01, 0.5), (0.1, 5.0), (0.5, 50.0)]
+_TURNS = [(0.02, 0.5), (0.2, 5.0), (1.0, 50.0)]
 _LAST_HEURISTICS = 3.0
 _HEURISTICS_SHARE = 0.25  # the most of the time left that one turn of them takes
 

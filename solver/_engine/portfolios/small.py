@@ -13,6 +13,8 @@ _TINY = 16  # vertices: a proof is worth its time, however little it can gain
 _TINY_STEPS, _GLANCE_STEPS = 10_000, 50  # for each vertex, in the first look for a proof
 _WORTH_HEURISTICS = 0.002  # seconds
 _FIRST_PROOF = 0.02  # seconds
+# With less time than this, the heuristics go first, for so long or for this share of it.
+_WORTH_TURNS, _FIRST_ANNEALING, _ANNEALING_SHARE = 3.0, 0.3, 0.75
 _TURNS_SHARE = 0.3  # of the time: after it, a proof that is far off has to share the rest
 _FAR = 100  # times the steps that there is time for
 _LOWER_BOUND_SHARE, _HEURISTICS_SHARE = 0.2, 0.5  # of the time that is left at their turn
@@ -35,7 +37,7 @@ def run(component: Component, budget: Budget) -> None:
     if budget.seconds() < _WORTH_HEURISTICS:
         heuristic.run(budget)
         return
-    prover.run(budget, min(_FIRST_PROOF, budget.seconds() / 4) * rates.SEARCH_STEPS)
+    prover.run(budget, min(_FIRST_PROOF, budget.seconds() / 8) * rates.SEARCH_STEPS)
     if component.proved:
         return
     start.run(component, budget)
@@ -44,8 +46,10 @@ def run(component: Component, budget: Budget) -> None:
         heuristic.run(budget)
         _prove_if_near(prover, budget)
         return
-    turns = budget.share(_TURNS_SHARE)
-    search.take_turns(prover, heuristic, turns)
+    if budget.seconds() < _WORTH_TURNS:
+        heuristic.run(budget.at_most(min(_FIRST_ANNEALING, _ANNEALING_SHARE * budget.seconds())))
+    else:
+        search.take_turns(prover, heuristic, budget.share(_TURNS_SHARE))
     if budget.cluster is None and prover.forecast() > _FAR * _steps_left(budget):
         lower_bounds.run(component, budget.share(_LOWER_BOUND_SHARE))
         heuristic.run(budget.share(_HEURISTICS_SHARE))

@@ -14,7 +14,9 @@ _MOST_PATHS = 24  # any flow is a lower bound on the cut, and dense graphs have 
 
 @kernel
 def least_cuts(graph: Graph, source: int, cuts: Floats) -> None:
-    """Fill in the cuts between the source and each later vertex. Nothing parts two neighbours.
+    """Fill in the cuts between the source and each vertex whose cut is still 0.
+
+    Nothing parts two neighbours, so theirs stays 0.
 
     Node v is the way into vertex v, and node n + v the way out. ``flow[u, v]`` runs along the edge
     from u to v, and ``flow[v, v]`` through v.
@@ -22,7 +24,9 @@ def least_cuts(graph: Graph, source: int, cuts: Floats) -> None:
     n = len(graph.weights)
     flow = np.zeros((n, n), np.float64)
     before, queue = np.zeros(2 * n, np.int32), np.zeros(2 * n, np.int32)
-    for sink in range(source + 1, n):
+    for sink in range(n):
+        if sink == source or cuts[source, sink] > 0:
+            continue
         most = 0.0
         for e in range(graph.indptr[sink], graph.indptr[sink + 1]):
             most += graph.weights[graph.indices[e]] if graph.indices[e] != source else -np.inf

@@ -1,6 +1,7 @@
 """What all threads of a search on one graph share: its vertices, its cuts and its table."""
 
 import threading
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,17 +26,19 @@ class Shared:
         self.vertices["around"] = as_words(self.around)
         self.vertices["twins"] = as_words(self.twins)
         self.vertices["weight"] = graph.weights
-        self.cuts, self._sources_done = np.zeros((graph.n, graph.n)), 0
+        self.cuts = np.zeros((graph.n, graph.n))
+        self._anchors_done: set[int] = set()
         rows = max(1, min(graph.n**2, memory // row_bytes(self.words)))
         self.table, self._filled = new_table(rows, self.words), 0
         self._lock = threading.Lock()
 
-    def find_cuts(self, budget: Budget) -> None:
-        """Go on with the cuts. One that is not found yet counts as 0, which is safe."""
+    def find_cuts(self, anchors: Iterable[int], budget: Budget) -> None:
+        """Find the cuts from these vertices. One that is not found counts as 0, which is safe."""
         with self._lock:
-            while self._sources_done < self.graph.n and not budget.expired():
-                least_cuts(self.graph, self._sources_done, self.cuts)
-                self._sources_done += 1
+            for anchor in anchors:
+                if anchor not in self._anchors_done and not budget.expired():
+                    least_cuts(self.graph, anchor, self.cuts)
+                    self._anchors_done.add(anchor)
 
     def note_filled(self, entries: int) -> None:
         """Start afresh in a larger table in time: what is lost is small beside the work to come."""

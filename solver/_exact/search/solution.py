@@ -19,7 +19,7 @@ def read_solution(shared: Shared, below: int, value: float, budget: Budget) -> I
     """
     stack, weights = Stack(shared), shared.graph.weights
     root = members((1 << len(weights)) - 1 - below)
-    stack.anchor_at(root[0])
+    stack.anchor_at(max(root, key=lambda v: shared.cuts[v].sum()))
     bags, margin = np.zeros(len(weights), np.int32), 1 + SLACK * value
 
     def solve(
