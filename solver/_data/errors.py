@@ -1,6 +1,7 @@
 """The two errors that the package raises, and how a value is quoted in them."""
 
 import reprlib
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -17,6 +18,8 @@ _BRIEF.maxstring = _BRIEF.maxother = 80
 
 def show(value: object) -> str:
     """Quote a user's value for a message: short, on one line, with control characters escaped."""
+    if isinstance(value, Integral) and not isinstance(value, int):
+        value = int(value)  # NumPy's integers print with their type
     try:
         return " ".join(_BRIEF.repr(value).splitlines())
     except ValueError:  # Python refuses to print an integer of thousands of digits

@@ -15,7 +15,6 @@ from brute_force import connected_case
 from components import component_of
 from subproblems import Subproblems
 
-from forest_complexity._core.budget import Budget
 from forest_complexity._exact.branching import cores, estimate, lifts, rules, sets, state
 from forest_complexity._exact.search.shared import Shared
 from forest_complexity._exact.search.stack import Stack
@@ -51,7 +50,7 @@ class Case:
             weights = [*weights, sum(weights)]
         self.exact, arrays = Subproblems(graph, weights), component_of(graph, weights).graph
         shared = Shared(arrays, 10**6)
-        shared.find_cuts(range(len(graph)), Budget())
+        shared.find_cuts(anchor)
         self.stack = Stack(shared)
         self.stack.anchor_at(anchor)
         self.anchor, self.top = anchor, 1 << anchor | self.some(self.exact.everything, 0.1)
@@ -191,7 +190,8 @@ def test_each_compiled_problem_is_exact_just_above_its_answer(kind):
 def test_least_cuts(seed):
     graph, weights = connected_case(seed, 8, 16)
     shared = Shared(component_of(graph, weights).graph, 10**6)
-    shared.find_cuts(range(len(graph)), Budget())
+    shared.find_cuts(0)
+    shared.find_cuts(3)
     split = nx.DiGraph([((u, "out"), (v, "in")) for u, v in graph.to_directed().edges])
     split.add_edges_from(
         ((v, "in"), (v, "out"), {"capacity": shared.graph.weights[v]}) for v in graph

@@ -22,7 +22,6 @@ from forest_complexity._exact.search.symmetry import Symmetry
 def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restart_every=None):
     """What the jobs find. With ``restart_every``, they move to a new lane after so many steps."""
     shared = Shared(component_of(graph, weights).graph, memory)
-    shared.find_cuts(range(len(graph)), Budget())
     jobs = first_jobs(shared, Symmetry(shared.graph, 1000, Budget()) if symmetric else None)
     lane, given_away = Lane(shared), []
     while jobs:
@@ -196,6 +195,15 @@ def test_wide_sets_agree_with_narrow_ones(size):
 )
 def test_more_than_128_vertices(graph, optimum):
     assert_tight(graph, None, optimum)
+
+
+@pytest.mark.parametrize(
+    ("graph", "optimum"), [(nx.ladder_graph(60), 947), (nx.grid_2d_graph(3, 40), 1401)]
+)
+def test_strips_take_few_steps_though_their_anchors_come_late(graph, optimum):
+    component = component_of(graph)
+    Prover(component, 10**8).run(Budget(), steps=2 * 10**6)
+    assert component.lower == component.value == optimum
 
 
 def test_too_many_vertices_are_refused():

@@ -15,6 +15,9 @@ from .solution import read_solution
 from .stack import SLICE, Stack
 from .vertex_sets import as_words, from_words
 
+# The cuts from one anchor take about as long as so many steps, times vertices × (vertices + ends).
+_STEPS_FOR_CUTS = 0.1
+
 
 class Solution(NamedTuple):
     value: float
@@ -28,6 +31,9 @@ class Lane:
         self._stack = Stack(shared)
         self._waiting: list[Job] = []  # the search takes them from the end
         self._given: list[Job] = []  # as they were assigned
+        self._with_tolls: frozenset[int] = frozenset()  # anchors whose jobs begin with their cuts
+        n, ends = shared.graph.n, len(shared.graph.indices)
+        self._slice = self._steps_for_cuts = int(_STEPS_FOR_CUTS * n * (n + ends)) + 1
         self._unreported = False  # whether there was no time to read off the last solution
 
     @property
@@ -38,7 +44,7 @@ class Lane:
         stack = self._stack
         stack.pose(state.ROOT, 1, (1 << stack.shared.graph.n) - 1, 0.0, 0.0, goal)
         stack.lowest["phase"], stack.lowest["top_option"] = state.CHOOSING, -1
-        self._given = jobs
+        self._given, self._with_tolls = jobs, stack.shared.anchors_with_cuts
         self._set_waiting(jobs[::-1])
 
     def advance(self, goal: float, steps: float, budget: Budget) -> tuple[int, Solution | None]:
@@ -46,9 +52,11 @@ class Lane:
         stack, root, work = self._stack, self._stack.lowest, 0
         if not self._unreported:
             limit = root["limit"] = min(goal, root["limit"])
-            work = stack.advance(int(max(1, min(steps, SLICE))))
+            work = stack.advance(int(max(1, min(steps, self._slice, SLICE))))
             del self._waiting[stack.status["jobs_left"] :]
             self._unreported = bool(root["limit"] < limit)
+            if stack.open and not self._unreported:
+                work += self._give_tolls()
         if self._unreported:
             with suppress(TimeoutError):
                 value = float(root["limit"])
@@ -80,6 +88,20 @@ class Lane:
             root["first_option"] += 1
             return [self._job_at(root["first_option"] - 1)]
         return []
+
+    def _give_tolls(self) -> int:
+        """Most anchors are ruled out at once. One that a slice ends on is worth its cuts.
+
+        Returns the steps that they count as.
+        """
+        anchor = int(self._stack.status["anchor"])
+        if anchor in self._with_tolls:
+            self._slice = min(SLICE, 2 * self._slice)
+            return 0
+        self._stack.shared.find_cuts(anchor)
+        self.assign(self.open_jobs(), float(self._stack.lowest["limit"]))
+        self._slice = self._steps_for_cuts
+        return self._steps_for_cuts
 
     def _job_at(self, index: int) -> Job:
         option, anchor = self._stack.search.core_options[index], self._stack.status["anchor"]

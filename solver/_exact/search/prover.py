@@ -27,8 +27,6 @@ _FIRST_STRIDE, _SHORTEST_STRIDE, _LONGEST_STRIDE, _MOST_CHANGE = 0.1, 0.005, 0.1
 _SET_UP_STEPS = 1000  # what any goal is taken to cost
 _WORTH_SYMMETRY = 20_000  # steps of the last goal
 _STEPS_FOR_A_REFINEMENT = 1000  # so symmetries take about as long as the last goal did
-_FIRST_CUTS = 2  # anchors
-_STEPS_FOR_CUTS = 0.05  # before one more anchor gets them, over vertices × (vertices + edge ends)
 _ROLL_CALL = 5.0  # seconds between counts of a cluster's threads
 
 _log = logging.getLogger("forest_complexity")
@@ -55,7 +53,6 @@ class Prover:
         until, component, crew = self.work + steps, self.component, self._crew
         while not component.proved and self.work < until and not budget.expired():
             proof = component.open_proof or self._next_goal(_FIRST_STRIDE, 0, budget)
-            self._find_cuts(proof, budget)
             if not crew.busy:
                 crew.begin(proof)
             before = crew.work
@@ -87,14 +84,6 @@ class Prover:
             return 0.0
         goals = math.log((component.target + 1) / (component.lower + 1)) / proof.stride
         return float(max(proof.steps, proof.last_steps * _GROWTH ** min(goals, 100)))
-
-    def _find_cuts(self, proof: OpenProof, budget: Budget) -> None:
-        """The first anchors take nearly all the work, so later ones get tolls as the work grows."""
-        graph = self.component.graph
-        steps_for_one = _STEPS_FOR_CUTS * graph.n * (graph.n + len(graph.indices))
-        count = _FIRST_CUTS + int((proof.steps + proof.last_steps) / steps_for_one)
-        anchors = list(dict.fromkeys(job.anchor for job in self._jobs))
-        self._shared.find_cuts(anchors[:count], budget)
 
     def _conclude(self, done: OpenProof, budget: Budget) -> None:
         self.component.prove(done.goal, "search")

@@ -93,7 +93,6 @@ def work_on(graph: Graph, memory: int, jobs: list[Job], goal: float, seconds: fl
             _last.clear()
             _last[key] = Shared(graph, memory)
         shared = _last[key]
-    shared.find_cuts((job.anchor for job in jobs), budget)
     lane, work, best, end = Lane(shared), 0, None, clock.now() + seconds
     lane.assign(jobs, goal)
     overdue = None  # the root bag that was in hand when the time ran out

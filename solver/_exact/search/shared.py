@@ -1,12 +1,10 @@
 """What all threads of a search on one graph share: its vertices, its cuts and its table."""
 
 import threading
-from collections.abc import Iterable
 
 import numpy as np
 
 from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget
 
 from ..branching import state
 from ..branching.cuts import least_cuts
@@ -27,18 +25,17 @@ class Shared:
         self.vertices["twins"] = as_words(self.twins)
         self.vertices["weight"] = graph.weights
         self.cuts = np.zeros((graph.n, graph.n))
-        self._anchors_done: set[int] = set()
+        self.anchors_with_cuts: frozenset[int] = frozenset()
         rows = max(1, min(graph.n**2, memory // row_bytes(self.words)))
         self.table, self._filled = new_table(rows, self.words), 0
         self._lock = threading.Lock()
 
-    def find_cuts(self, anchors: Iterable[int], budget: Budget) -> None:
-        """Find the cuts from these vertices. One that is not found counts as 0, which is safe."""
+    def find_cuts(self, anchor: int) -> None:
+        """Find the cuts from a vertex. Until then they count as 0, which is safe."""
         with self._lock:
-            for anchor in anchors:
-                if anchor not in self._anchors_done and not budget.expired():
-                    least_cuts(self.graph, anchor, self.cuts)
-                    self._anchors_done.add(anchor)
+            if anchor not in self.anchors_with_cuts:
+                least_cuts(self.graph, anchor, self.cuts)
+                self.anchors_with_cuts |= {anchor}
 
     def note_filled(self, entries: int) -> None:
         """Start afresh in a larger table in time: what is lost is small beside the work to come."""

@@ -19,7 +19,9 @@ def read_solution(shared: Shared, below: int, value: float, budget: Budget) -> I
     """
     stack, weights = Stack(shared), shared.graph.weights
     root = members((1 << len(weights)) - 1 - below)
-    stack.anchor_at(max(root, key=lambda v: shared.cuts[v].sum()))
+    anchor = min(shared.anchors_with_cuts.intersection(root), default=root[0])
+    shared.find_cuts(anchor)
+    stack.anchor_at(anchor)
     bags, margin = np.zeros(len(weights), np.int32), 1 + SLACK * value
 
     def solve(
