@@ -17,9 +17,6 @@ from .closed_forms import prove_closed_forms
 
 SET_UP_STEPS = 1500  # what a piece or a region costs, in steps of the search
 _BASE_STEPS = 100  # a piece takes about so many, times an exponential in its size
-# The search begins with the least cut between any two vertices, and does not count that as work.
-_CUT_STEPS = 0.05  # for each pair of vertices and each edge
-_MOST_CUTTING = 5  # times the steps that a piece may take
 _CRUMB = 0.4  # of a part's size
 _LEAST_SIZE = 10  # vertices
 # The least and most in one round. A piece that the search only bounds can still gain by growing.
@@ -97,9 +94,8 @@ def _solve(piece: Graph, steps: float, budget: Budget) -> tuple[float, float]:
     if not budget.expired():
         prove_closed_forms(component)
     is_tree = piece.m < piece.n and weights.min() == weights.max()
-    cuts = _CUT_STEPS * piece.n**2 * piece.m
-    if is_tree or budget.expired() or piece.n > QUICK_VERTICES or cuts > _MOST_CUTTING * steps:
+    if is_tree or budget.expired() or piece.n > QUICK_VERTICES:
         return component.lower, 0
     prover = Prover(component, budget.memory // (budget.workers if budget.timed else 1))
     prover.run(budget, steps)
-    return component.lower, prover.work + cuts
+    return component.lower, prover.work
