@@ -24,8 +24,9 @@ _LARGEST_REGION = 100_000  # a hub can make one so large. METIS cannot be interr
 _FIRST_SIZE = 20  # vertices in a piece
 _REGION_PIECES = 8
 _JITTER = 0.15  # how far a region's pieces may be from the size asked for, in its logarithm
-# Steps of the search. Those that a piece may take grow until a round has its share of the budget.
-_FIRST_STEPS, _STEPS_GROWTH, _ROUND_SHARE = 10_000.0, 6, 0.2
+# Steps of the search. Those that a piece may take grow until a round could take this share
+# of the budget, though most pieces need far fewer. Few rounds of large pieces gain the most.
+_FIRST_STEPS, _STEPS_GROWTH, _ROUND_SHARE = 10_000.0, 6, 1.6
 _BATCH_SECONDS = 0.3  # at most, unless it is for one region
 
 
@@ -34,10 +35,12 @@ def rounds(component: Component, meter: Meter) -> Iterator[float]:
     graph, budget = component.graph, meter.budget
     random = np.random.default_rng(budget.seed)
     speed = rates.SEARCH_STEPS * meter.workers
-    round_steps, steps = _ROUND_SHARE * meter.left() * speed, Steps(0, _FIRST_STEPS)
+    round_seconds, steps = _ROUND_SHARE * meter.left(), Steps(0, _FIRST_STEPS)
+    all_work, all_seconds = speed * _BATCH_SECONDS, _BATCH_SECONDS  # the speed so far, from a guess
     pieces = _first_pieces(graph, random)
     while (regions := _regions(graph, pieces, random)) and (left := meter.left()):
         wanted, now = (1 / pieces.size).sum(), steps.later
+        round_steps = round_seconds * all_work / all_seconds
         steps = Steps(now, max(now, min(_STEPS_GROWTH * now, round_steps / wanted)))
         seconds = wanted * (now + SET_UP_STEPS) / speed
         batches = min(len(regions), math.ceil(seconds / min(_BATCH_SECONDS, left / 4)))
@@ -47,6 +50,7 @@ def rounds(component: Component, meter: Meter) -> Iterator[float]:
                 return
             work = _repack(graph, pieces, regions[batch::batches], steps, random, budget)
             meter.count(work / speed)
+            all_work, all_seconds = all_work + work, all_seconds + left - meter.left()
             total = float(pieces.lower.sum())
             component.prove(total if total < EXACT else total * (1 - SLACK), "packing")
             # It may gain as much in each batch of this round and the next, if there is time.

@@ -1,6 +1,7 @@
 """Cutting a region into pieces, and finding what each is worth to the packing."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import EXACT, SLACK, Component
 from forest_complexity._core.metis import parts
 from forest_complexity._exact import tiny
-from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
+from forest_complexity._exact.search.piece import bound_piece
+from forest_complexity._exact.search.prover import QUICK_VERTICES
 
 from .closed_forms import prove_closed_forms
 
@@ -96,6 +98,5 @@ def _solve(piece: Graph, steps: float, budget: Budget) -> tuple[float, float]:
     is_tree = piece.m < piece.n and weights.min() == weights.max()
     if is_tree or budget.expired() or piece.n > QUICK_VERTICES:
         return component.lower, 0
-    prover = Prover(component, budget.memory // (budget.workers if budget.timed else 1))
-    prover.run(budget, steps)
-    return component.lower, prover.work
+    share = replace(budget, memory=budget.memory // (budget.workers if budget.timed else 1))
+    return bound_piece(piece, component.lower, steps, share)

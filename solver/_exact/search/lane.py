@@ -17,6 +17,7 @@ from .vertex_sets import as_words, from_words
 
 # The cuts from one anchor take about as long as so many steps, times vertices × (vertices + ends).
 _STEPS_FOR_CUTS = 0.1
+_STEPS_TO_RESTART = 1000  # what it costs to begin a job again with them
 
 
 class Solution(NamedTuple):
@@ -33,36 +34,45 @@ class Lane:
         self._given: list[Job] = []  # as they were assigned
         self._with_tolls: frozenset[int] = frozenset()  # anchors whose jobs begin with their cuts
         n, ends = shared.graph.n, len(shared.graph.indices)
-        self._slice = self._steps_for_cuts = int(_STEPS_FOR_CUTS * n * (n + ends)) + 1
+        self._slice = self._steps_for_cuts = (
+            int(_STEPS_FOR_CUTS * n * (n + ends)) + _STEPS_TO_RESTART
+        )
         self._unreported = False  # whether there was no time to read off the last solution
 
     @property
     def busy(self) -> bool:
         return self._stack.open or self._unreported
 
+    @property
+    def limit(self) -> float:
+        """The goal, or the value of the best solution below it."""
+        return float(self._stack.lowest["limit"])
+
     def assign(self, jobs: list[Job], goal: float) -> None:
         stack = self._stack
         stack.pose(state.ROOT, 1, (1 << stack.shared.graph.n) - 1, 0.0, 0.0, goal)
-        stack.lowest["phase"], stack.lowest["top_option"] = state.CHOOSING, -1
-        self._given, self._with_tolls = jobs, stack.shared.anchors_with_cuts
-        self._set_waiting(jobs[::-1])
+        self._given = jobs
+        self._begin(jobs)
+
+    def work(self, steps: float) -> int:
+        """Do a slice of at most so many steps, and return how many it took."""
+        stack = self._stack
+        work = stack.advance(int(max(1, min(steps, self._slice, SLICE))))
+        del self._waiting[stack.status["jobs_left"] :]
+        return work + self._give_tolls() if stack.open else work
 
     def advance(self, goal: float, steps: float, budget: Budget) -> tuple[int, Solution | None]:
-        """Do a slice of work. Returns its steps, and any solution below the goal."""
-        stack, root, work = self._stack, self._stack.lowest, 0
+        """`work` below a goal that may have fallen, and read off any solution that it finds."""
+        work = 0
         if not self._unreported:
-            limit = root["limit"] = min(goal, root["limit"])
-            work = stack.advance(int(max(1, min(steps, self._slice, SLICE))))
-            del self._waiting[stack.status["jobs_left"] :]
-            self._unreported = bool(root["limit"] < limit)
-            if stack.open and not self._unreported:
-                work += self._give_tolls()
+            limit = self._stack.lowest["limit"] = min(goal, self.limit)
+            work = self.work(steps)
+            self._unreported = self.limit < limit
         if self._unreported:
             with suppress(TimeoutError):
-                value = float(root["limit"])
-                bags = read_solution(stack.shared, stack.choice, value, budget)
+                bags = read_solution(self._stack.shared, self._stack.choice, self.limit, budget)
                 self._unreported = False
-                return work, Solution(value, bags)
+                return work, Solution(self.limit, bags)
         return work, None
 
     def open_jobs(self) -> list[Job]:
@@ -89,6 +99,12 @@ class Lane:
             return [self._job_at(root["first_option"] - 1)]
         return []
 
+    def _begin(self, jobs: list[Job]) -> None:
+        stack, root = self._stack, self._stack.lowest
+        root["phase"], root["first_option"], root["top_option"] = state.CHOOSING, 0, -1
+        stack.status["depth"], self._with_tolls = 0, stack.shared.anchors_with_cuts
+        self._set_waiting(jobs[::-1])
+
     def _give_tolls(self) -> int:
         """Most anchors are ruled out at once. One that a slice ends on is worth its cuts.
 
@@ -99,7 +115,8 @@ class Lane:
             self._slice = min(SLICE, 2 * self._slice)
             return 0
         self._stack.shared.find_cuts(anchor)
-        self.assign(self.open_jobs(), float(self._stack.lowest["limit"]))
+        # Its options have counted the old tolls, so they begin again as jobs.
+        self._begin(self.open_jobs())
         self._slice = self._steps_for_cuts
         return self._steps_for_cuts
 

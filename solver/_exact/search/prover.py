@@ -8,6 +8,7 @@ from forest_complexity._core.component import Component
 from forest_complexity._core.open_proof import OpenProof
 
 from ..branching.state import MOST_WORDS
+from . import pace
 from .crew import Crew, just_above
 from .jobs import first_jobs
 from .lane import Lane
@@ -20,11 +21,6 @@ MOST_VERTICES = 64 * MOST_WORDS
 QUICK_VERTICES = 128  # more need a wider set, which is a compile of its own
 
 _AT_ONCE = 16  # so few vertices need no goals on the way
-_GROWTH = 4  # each goal should take this many times the work of the last
-_FIRST_GOAL = 1 / 16  # of the value, at least
-# Each goal is above the last lower bound by this fraction, which can grow by a factor at a time.
-_FIRST_STRIDE, _SHORTEST_STRIDE, _LONGEST_STRIDE, _MOST_CHANGE = 0.1, 0.005, 0.15, 1.5
-_SET_UP_STEPS = 1000  # what any goal is taken to cost
 _WORTH_SYMMETRY = 20_000  # steps of the last goal
 _STEPS_FOR_A_REFINEMENT = 1000  # so symmetries take about as long as the last goal did
 _ROLL_CALL = 5.0  # seconds between counts of a cluster's threads
@@ -35,8 +31,8 @@ _log = logging.getLogger("forest_complexity")
 class Prover:
     """A search on one component, which can be paused and taken up again.
 
-    Work grows exponentially with the goal, so the goals on the way cost little beside the last, and
-    a search that is stopped still leaves a lower bound. It goes on from ``component.open_proof``.
+    One that is stopped leaves its last goal as a lower bound, and the rest in
+    ``component.open_proof``, from which it or another goes on.
     """
 
     def __init__(self, component: Component, memory: int) -> None:
@@ -52,7 +48,7 @@ class Prover:
         """
         until, component, crew = self.work + steps, self.component, self._crew
         while not component.proved and self.work < until and not budget.expired():
-            proof = component.open_proof or self._next_goal(_FIRST_STRIDE, 0, budget)
+            proof = component.open_proof or self._next_goal(pace.FIRST_STRIDE, 0, budget)
             if not crew.busy:
                 crew.begin(proof)
             before = crew.work
@@ -83,16 +79,14 @@ class Prover:
         if proof is None:
             return 0.0
         goals = math.log((component.target + 1) / (component.lower + 1)) / proof.stride
-        return float(max(proof.steps, proof.last_steps * _GROWTH ** min(goals, 100)))
+        return float(max(proof.steps, proof.last_steps * pace.GROWTH ** min(goals, 100)))
 
     def _conclude(self, done: OpenProof, budget: Budget) -> None:
         self.component.prove(done.goal, "search")
         if self.component.proved:
             self.component.open_proof = None
             return
-        growth = max(1.0, (done.steps + _SET_UP_STEPS) / (done.last_steps + _SET_UP_STEPS))
-        change = math.log(_GROWTH) / max(math.log(growth), math.log(_GROWTH) / _MOST_CHANGE)
-        stride = min(_LONGEST_STRIDE, max(_SHORTEST_STRIDE, done.stride * change))
+        stride = pace.next_stride(done.stride, done.steps, done.last_steps)
         self._next_goal(stride, done.steps, budget)
 
     def _next_goal(self, stride: float, last_steps: int, budget: Budget) -> OpenProof:
@@ -102,7 +96,7 @@ class Prover:
             self._jobs, self._more_symmetry = first_jobs(self._shared, symmetry), symmetry.cut_short
         # The search tries trees of three or more bags. Fewer cost at least what one bag does.
         goal = min(just_above(component.value), float(component.graph.weights.sum()) ** 2)
-        if component.graph.n > _AT_ONCE and component.lower * (1 + _MOST_CHANGE * stride) < goal:
-            goal = float(math.floor(max(component.lower * (1 + stride), goal * _FIRST_GOAL)) + 1)
+        if component.graph.n > _AT_ONCE:
+            goal = pace.next_goal(component.lower, stride, goal)
         component.open_proof = OpenProof(goal, tuple(self._jobs), stride, 0, last_steps)
         return component.open_proof

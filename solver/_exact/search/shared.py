@@ -51,4 +51,6 @@ class Shared:
 
     def boundary(self, inside: int) -> int:
         """The vertices of a set that have a neighbour outside it."""
+        if inside.bit_count() == self.graph.n:
+            return 0
         return inside & sum(1 << v for v, around in enumerate(self.around) if around & ~inside)
