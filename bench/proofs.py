@@ -123,7 +123,7 @@ def _from_another_root(graph: nx.Graph, optimum: float) -> float:
 
 def threads() -> None:
     """Two threads beside one."""
-    for name in ("grid:8x8", "delaunay:60", "cubic:50"):
+    for name in ("delaunay:60", "cubic:44", "grid:8x9", "gnm:64:85"):
         graph = fc.instances.load(name)
         fc.solve(graph, "search", time_limit=0.5)
         one, two = (fc.solve(graph, "search", workers=workers) for workers in (1, 2))

@@ -22,7 +22,7 @@ QUICK_VERTICES = 128  # more need a wider set, which is a compile of its own
 
 _AT_ONCE = 16  # so few vertices need no goals on the way
 _WORTH_SYMMETRY = 20_000  # steps of the last goal
-_STEPS_FOR_A_REFINEMENT = 1000  # so symmetries take about as long as the last goal did
+_STEPS_FOR_A_REFINEMENT = 4000  # so symmetries take less time than the last goal did
 _ROLL_CALL = 5.0  # seconds between counts of a cluster's threads
 
 _log = logging.getLogger("forest_complexity")

@@ -9,7 +9,7 @@ from ..branching.advance import advance
 from .shared import Shared
 from .vertex_sets import as_words, from_words
 
-SLICE = 20_000  # steps between looks at the clock: a few milliseconds
+SLICE = 50_000  # steps between looks at the clock: a few milliseconds
 
 
 class Stack:
