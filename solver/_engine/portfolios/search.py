@@ -11,10 +11,10 @@ from forest_complexity.heuristics.local import race
 
 from . import start
 
-# Seconds of heuristics, and then of proof. A cluster takes over after the first turn.
-_GLANCE = 0.01
-_TURNS = [(0.02, 0.5), (0.2, 5.0), (1.0, 50.0)]
-_LAST_HEURISTICS = 3.0
+_GLANCE = 0.01  # seconds
+# Seconds of heuristics, and then of proof on one thread. A cluster takes over after the first turn.
+_TURNS = [(0.02, 2.0), (0.1, 20.0), (0.4, 200.0)]
+_LAST_HEURISTICS = 2.0
 _HEURISTICS_SHARE = 0.25  # the most of the time left that one turn of them takes
 
 

@@ -17,7 +17,8 @@ _FIRST_PROOF = 0.02  # seconds
 _WORTH_TURNS, _FIRST_ANNEALING, _ANNEALING_SHARE = 3.0, 0.3, 0.75
 _TURNS_SHARE = 0.3  # of the time: after it, a proof that is far off has to share the rest
 _FAR = 100  # times the steps that there is time for
-_LOWER_BOUND_SHARE, _HEURISTICS_SHARE = 0.2, 0.5  # of the time that is left at their turn
+# Of the time that is left at their turn. The last is for a proof that is not far off.
+_LOWER_BOUND_SHARE, _HEURISTICS_SHARE, _NEAR_HEURISTICS_SHARE = 0.2, 0.5, 0.1
 # With no time limit, a proof that looks near may take so many times the effort, or these seconds.
 _NEAR_PROOF_EFFORTS, _NEAR_PROOF_SECONDS = 8, 1.5
 _IN_REACH = 80  # vertices: above this, a proof that looks near seldom is
@@ -53,6 +54,8 @@ def run(component: Component, budget: Budget) -> None:
     if budget.cluster is None and prover.forecast() > _FAR * _steps_left(budget):
         lower_bounds.run(component, budget.share(_LOWER_BOUND_SHARE))
         heuristic.run(budget.share(_HEURISTICS_SHARE))
+    elif budget.cluster is None and not component.proved:
+        heuristic.run(budget.share(_NEAR_HEURISTICS_SHARE))
     prover.finish(budget)
 
 
