@@ -123,7 +123,7 @@ def _from_another_root(graph: nx.Graph, optimum: float) -> float:
 
 def threads() -> None:
     """Two threads beside one."""
-    for name in ("delaunay:60", "cubic:44", "grid:8x9", "gnm:64:85"):
+    for name in ("delaunay:60", "cubic:44", "grid:8x9", "gnm:68:88"):
         graph = fc.instances.load(name)
         fc.solve(graph, "search", time_limit=0.5)
         one, two = (fc.solve(graph, "search", workers=workers) for workers in (1, 2))

@@ -73,8 +73,7 @@ def test_a_real_cluster_with_a_worker_killed(tmp_path, monkeypatch):
             return calls[-1]
 
         monkeypatch.setattr(Cluster, "submit", submit_and_kill)
-        monkeypatch.setattr(search, "_TURNS", [(0.01, 0.01)])
-        monkeypatch.setattr(search, "_LAST_HEURISTICS", 0.1)
+        monkeypatch.setattr(search, "_CLUSTER_TURNS", [(0.01, 0.01)])
         result = fc.solve(graph, "search", scheduler=cluster.scheduler_address)
     assert (result.value, result.optimal) == (1359, True)
     assert len(calls) > 8

@@ -1,5 +1,8 @@
 """`search`: the branch and bound, with the heuristics for its last goal."""
 
+from dataclasses import replace
+from functools import partial
+
 from forest_complexity._core import rates
 from forest_complexity._core.arrays import Graph
 from forest_complexity._core.budget import Budget
@@ -12,9 +15,9 @@ from forest_complexity.heuristics.local import race
 from . import start
 
 _GLANCE = 0.01  # seconds
-# Seconds of heuristics, and then of proof on one thread. A cluster takes over after the first turn.
-_TURNS = [(0.02, 2.0), (0.1, 20.0), (0.4, 200.0)]
-_LAST_HEURISTICS = 2.0
+# Seconds of heuristics and of proof, each on one thread, before the proof goes on alone.
+_TURNS = [(0.02, 2.0), (0.1, 20.0), (0.5, 200.0), (2.0, 20.0)]
+_CLUSTER_TURNS = [(0.02, 1.0), (1.0, 1.0)]
 _HEURISTICS_SHARE = 0.25  # the most of the time left that one turn of them takes
 
 
@@ -38,13 +41,16 @@ def run(component: Component, budget: Budget) -> None:
 
 
 def take_turns(prover: Prover, heuristic: race.LocalSearch, budget: Budget) -> None:
-    """Give the heuristics a small part of the time that the proof has taken, on all workers."""
+    """Give the heuristics a small part of the proof's time.
+
+    On so small a graph they gain little from a second thread, so they run beside the proof.
+    """
 
     def anneal(seconds: float) -> None:
         if not prover.component.proved:
-            heuristic.run(budget.at_most(min(seconds, _HEURISTICS_SHARE * budget.remaining())))
+            part = budget.at_most(min(seconds, _HEURISTICS_SHARE * budget.remaining()))
+            heuristic.run(replace(part, workers=1))
 
-    for heuristics, proof in _TURNS if budget.cluster is None else _TURNS[:1]:
-        anneal(heuristics)
-        prover.run(budget, proof * rates.SEARCH_STEPS, budget.workers)
-    anneal(_LAST_HEURISTICS)
+    for heuristics, proof in _TURNS if budget.cluster is None else _CLUSTER_TURNS:
+        prove = partial(prover.run, budget, proof * rates.SEARCH_STEPS, budget.workers)
+        budget.map(lambda job: job(), [partial(anneal, heuristics), prove])
