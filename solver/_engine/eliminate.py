@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
 _SET_UPS_A_CHECK = 3  # for the checker's work on arrays, before its loop over the vertices
+_UNEQUAL_WEIGHTS = 1.7  # times as long for that loop, which then adds long integers
 
 
 def eliminate(
@@ -83,7 +84,8 @@ class _EliminationRun(Run[Ordering, EliminationResult]):
         return Objective(price, module.begin, module.solve_tiny, module.MOST_TINY)
 
     def finishing_seconds(self, set_up: float) -> float:
-        return _SET_UPS_A_CHECK * set_up + self.graph.n / rates.REVEALED_VERTICES
+        slower = 1 if (self.weights == self.weights[:1]).all() else _UNEQUAL_WEIGHTS
+        return _SET_UPS_A_CHECK * set_up + slower * self.graph.n / rates.REVEALED_VERTICES
 
     def answer_from(self, numbers: "Ints") -> Ordering:
         return Ordering.closed_up(self.graph.labels, numbers)

@@ -6,6 +6,7 @@ from functools import partial
 from html import escape
 from typing import Any, NamedTuple
 
+from forest_complexity._core import rates
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.scalars import log_odds
 
@@ -169,8 +170,10 @@ def ranked(
     bounds: list[TailBound] = []
     try:
         while len(bounds) < len(waiting) and not witnesses.interrupted:
-            rest = waiting[len(bounds) :]
-            bounds.append(rest[0].make(rest[0].effort / (sum(x.effort for x in rest) or 1)))
+            this, *later = rest = waiting[len(bounds) :]
+            fraction = this.effort / (sum(x.effort for x in rest) or 1)
+            kept = sum(x.least for x in later)
+            bounds.append(this.make(witnesses.limits.share_of(fraction, this.least, kept)))
     except KeyboardInterrupt:
         if not (keep_best and bounds):
             raise
@@ -184,6 +187,7 @@ class _Candidate(NamedTuple):
     obstacle: str  # why it does not apply, or nothing
     make: Callable[[float], TailBound]  # from a share of the time that is left
     effort: float = 0  # its part of the time limit, relative to the others
+    least: float = 0  # seconds that it takes however short its part is
 
 
 def _candidates(witnesses: Witnesses, statistic: str) -> list[_Candidate]:
@@ -208,6 +212,7 @@ def _candidates(witnesses: Witnesses, statistic: str) -> list[_Candidate]:
     no_sources = unless(
         variables.model is not None, "it needs independent sources, which a graph cannot state"
     )
+    check = variables.c.n / rates.REVEALED_VERTICES  # an elimination checks its start and its end
     return [
         _Candidate("Hoeffding", edges or no_sum, lambda _: closed(statements.HOEFFDING_SUM)),
         _Candidate("McDiarmid", edges, lambda _: closed(statements.MCDIARMID)),
@@ -216,6 +221,6 @@ def _candidates(witnesses: Witnesses, statistic: str) -> list[_Candidate]:
         _Candidate("sums", no_sum, partial(sums_bound, witnesses), 1),
         _Candidate("tree", cycle, lambda _: tree_bound(witnesses)),
         _Candidate("forest", dense, partial(forest_bound, witnesses), 2),
-        _Candidate("elimination", dense, partial(elimination_bound, witnesses), 3),
-        _Candidate("sources", no_sources, partial(sources_bound, witnesses), 3),
+        _Candidate("elimination", dense, partial(elimination_bound, witnesses), 3, 2 * check),
+        _Candidate("sources", no_sources, partial(sources_bound, witnesses), 3, check),
     ]

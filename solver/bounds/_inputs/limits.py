@@ -36,6 +36,13 @@ class Limits:
         seconds = self.options.time_limit
         self._end = math.inf if seconds is None else started + seconds
 
+    def share_of(self, fraction: float, own: float, kept: float) -> float:
+        """The share for ``own`` seconds, and a fraction of what remains beside ``kept`` more."""
+        left = self._end - clock.now()
+        if not 0 < left < math.inf:
+            return fraction
+        return min(1.0, (own + fraction * max(0.0, left - own - kept)) / left)
+
     def deadline(self, share: float) -> float:
         now = clock.now()
         return now + share * max(0.0, self._end - now)
