@@ -81,8 +81,8 @@ class Run(ABC, Generic[A, R]):
         and how the vertices lie in memory.
         """
 
-    def prepare(self, budget: Budget) -> None:
-        """Anything that must happen before the first method runs."""
+    def prepare(self) -> None:
+        """Anything that must happen before the first kernel runs."""
 
     def attend(self, problem: "Problem", budget: Budget) -> AbstractContextManager[Budget]:
         """Anything that must go on while the methods run. It gives them their budget."""
@@ -117,12 +117,12 @@ class Run(ABC, Generic[A, R]):
 
             module = import_module(self.method.module, __package__)
             objective = self.objective(module)
+            self.prepare()
         before = clock.now()
         self._problem = problem = Problem(self.graph, self.weights, objective, self._report)
         budget = self._budget(set_up=clock.now() - before)
         if hasattr(module, "admit"):
             module.admit(problem.largest(), budget)
-        self.prepare(budget)
         begin(problem, self.method, budget)
         if hasattr(module, "run"):
             for _, answer in self.answers:

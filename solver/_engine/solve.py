@@ -188,10 +188,13 @@ class _ForestRun(Run[Partition, Result]):
     def finishing_seconds(self, set_up: float) -> float:
         return set_up * (1 if self._checkpoint is None else 1 + _SET_UPS_TO_SAVE)
 
-    def prepare(self, budget: Budget) -> None:
-        from .warm_up import warm_up
+    def prepare(self) -> None:
+        from forest_complexity._exact import tiny
 
-        warm_up(budget.stop, budget.workers)
+        if self.method.searches and self.options.workers > 1 and self.graph.n > tiny.MOST_VERTICES:
+            from .warm_up import warm_up
+
+            warm_up()
 
     def answer_from(self, numbers: "Ints") -> Partition:
         return Partition.quotient(self.graph, numbers)
