@@ -27,8 +27,6 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 
 # The kernels for which no cache folder was writable.
 uncached: list[str] = []
-# The kernels that this process has compiled, and not loaded.
-compiled: list[str] = []
 
 
 def kernel(function: F) -> F:
@@ -84,15 +82,14 @@ class _PauseClock(event.Listener):
     def on_start(self, compile_event: Any) -> None:
         if _is_ours(compile_event):
             clock.pause()
-            if not compiled:
-                _announce()
-            compiled.append(compile_event.data["dispatcher"].py_func.__name__)
+            _announce()
 
     def on_end(self, compile_event: Any) -> None:
         if _is_ours(compile_event):
             clock.resume()
 
 
+@cache
 def _announce() -> None:
     ending = f" in every run, as no folder for their cache is writable. {ADVICE}"
     logging.getLogger("forest_complexity").warning(

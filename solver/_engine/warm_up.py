@@ -5,13 +5,17 @@ that, a second one leaves the other kernels of a plain `solve` in the cache, for
 Whatever is still missing compiles when it is first used.
 """
 
+from contextlib import ExitStack
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numba.core import event
 
-from forest_complexity._core import clock, jit
+from forest_complexity._core import jit
 from forest_complexity._core.arrays import Graph
 from forest_complexity._core.interpreter import start_python
+from forest_complexity._exact.branching.advance import advance
 from forest_complexity._exact.search.shared import Shared
 from forest_complexity._exact.search.stack import Stack
 
@@ -22,18 +26,27 @@ for method in ("tree-layering", "local", "blocks"):
 """
 
 
+class _SecondCompiler(event.Listener):
+    """It runs from the start of the search's compile to its end, so never on a full cache."""
+
+    def __init__(self) -> None:
+        self._running = ExitStack()
+
+    def on_start(self, compile_event: Any) -> None:
+        if compile_event.data["dispatcher"] is advance and (
+            process := start_python("-c", _OTHER_KERNELS)
+        ):
+            self._running.enter_context(process)
+            self._running.callback(process.kill)
+
+    def on_end(self, compile_event: Any) -> None:
+        if compile_event.data["dispatcher"] is advance:
+            self._running.close()
+
+
 @cache
 def warm_up() -> None:
-    with clock.paused():
+    if not jit.uncached:
         edge = Graph(np.arange(3, dtype=np.int32), np.array([1, 0], np.int32), np.ones(2))
-        shared = Shared(edge, memory=0)
-        shared.find_cuts(0)  # a small kernel, which shows whether the cache is empty
-        if jit.uncached or "least_cuts" not in jit.compiled:
-            return
-        process = start_python("-c", _OTHER_KERNELS)
-        try:
-            Stack(shared).advance(0)
-        finally:
-            if process is not None:
-                process.kill()
-                process.wait()
+        with event.install_listener("numba:compile", _SecondCompiler()):
+            Stack(Shared(edge, memory=0)).advance(0)

@@ -8,6 +8,7 @@ import sys
 import threading
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -16,7 +17,6 @@ import pytest
 from brute_force import brute_force
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
 from forest_complexity._engine import warm_up
 
 PATH = nx.path_graph("abc")
@@ -198,7 +198,7 @@ def test_with_no_cache_folder_it_compiles_in_memory_and_says_so():
 
 
 @pytest.mark.parametrize("executable", [sys.executable, "/missing/python", ""])
-def test_the_second_compiler_is_optional_and_ends_with_the_solve(executable, monkeypatch):
+def test_the_second_compiler_is_optional_and_ends_with_the_compile(executable, monkeypatch):
     started, popen = [], subprocess.Popen
 
     def record(*arguments, **options):
@@ -207,7 +207,9 @@ def test_the_second_compiler_is_optional_and_ends_with_the_solve(executable, mon
 
     monkeypatch.setattr(subprocess, "Popen", record)
     monkeypatch.setattr(sys, "executable", executable)
-    budget = Budget(workers=2)
-    with warm_up._second_process(budget):
-        budget.stop.set()
+    compiler = warm_up._SecondCompiler()
+    compiler.on_start(SimpleNamespace(data={"dispatcher": "another kernel"}))
+    assert not started
+    for notify in (compiler.on_start, compiler.on_end):
+        notify(SimpleNamespace(data={"dispatcher": warm_up.advance}))
     assert [process.poll() is None for process in started] == [False] * Path(executable).is_file()
