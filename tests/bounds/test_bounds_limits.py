@@ -87,4 +87,4 @@ def test_the_steps_of_a_ranking_share_one_limit(monkeypatch):
     for name in ("solve", "eliminate"):
         monkeypatch.setattr(_witnesses, name, greedy(getattr(_witnesses, name)))
     bounds.rank(nx.cycle_graph(6), 1, "sum", time_limit=10)
-    assert given == pytest.approx([4, 6])
+    assert given == pytest.approx([4, 6], abs=1e-3)

@@ -63,10 +63,10 @@ def test_packing_uses_weights():
 
 
 def test_a_stop_ends_the_search_of_pieces(monkeypatch):
-    stop, provers, prover = threading.Event(), [], pieces.Prover
-    monkeypatch.setattr(pieces, "Prover", lambda *a: provers.append(stop.set()) or prover(*a))
+    stop, calls, search = threading.Event(), [], pieces.bound_piece
+    monkeypatch.setattr(pieces, "bound_piece", lambda *a: calls.append(stop.set()) or search(*a))
     packed(nx.grid_2d_graph(30, 30), effort=100, stop=stop)
-    assert len(provers) == 1
+    assert len(calls) == 1
 
 
 def test_a_piece_that_the_search_cannot_finish_counts_its_edges():
