@@ -43,7 +43,7 @@ class Steps(NamedTuple):
 def cut(region: Graph, count: int, seed: int) -> Ints:
     """Each vertex's part. A crumb that METIS left apart from its own part joins a neighbour."""
     part, size = parts(region, count, seed), region.n / count
-    piece = _components_of_parts(region, part)[2]
+    piece = components_of_parts(region, part)[2]
     is_crumb = np.bincount(piece)[piece] < _CRUMB * size
     tails, heads = np.repeat(np.arange(region.n), np.diff(region.indptr)), region.indices
     joins, host = is_crumb[tails] & ~is_crumb[heads], np.full(region.n, -1, np.int32)
@@ -54,7 +54,7 @@ def cut(region: Graph, count: int, seed: int) -> Ints:
     return np.where(fits, joined, part)
 
 
-def _components_of_parts(graph: Graph, part: Ints) -> tuple[Graph, Ints, Ints]:
+def components_of_parts(graph: Graph, part: Ints) -> tuple[Graph, Ints, Ints]:
     """The graph less the edges between parts, its vertices by component, and their components."""
     tails, heads = graph.edges()
     inside = part[tails] == part[heads]
@@ -67,7 +67,7 @@ def _components_of_parts(graph: Graph, part: Ints) -> tuple[Graph, Ints, Ints]:
 
 def solve_parts(graph: Graph, part: Ints, steps: Steps, budget: Budget) -> tuple[Pieces, float]:
     """The components of the parts as pieces, and the work that they took."""
-    apart, order, piece = _components_of_parts(graph, part)
+    apart, order, piece = components_of_parts(graph, part)
     number, sizes = np.zeros(graph.n, np.int32), np.bincount(piece)
     starts = np.r_[0, np.cumsum(sizes)].astype(np.int32)
     lower, work = np.add.reduceat(graph.weights[order], starts[:-1]) ** 2, np.zeros(len(sizes))

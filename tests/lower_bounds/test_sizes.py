@@ -15,6 +15,7 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._lower_bounds import connectivity
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity._lower_bounds.meter import Meter
+from forest_complexity._lower_bounds.rounding import in_units
 from forest_complexity._lower_bounds.sizes import crossing, race, recursion, routing
 from forest_complexity._lower_bounds.sizes.trial import Trial
 
@@ -106,7 +107,7 @@ def test_no_choice_of_terminals_exceeds_the_optimum(seed):
         network = nx.random_regular_graph(rng.choice([3, 4, 5]), 2 * rng.randint(5, 10), seed)
         network.add_edges_from([*nx.utils.pairwise(list(network)), (0, -1), (-1, -2)])
         weights = [rng.choice([2, 2, 3]) for _ in network] if seed % 4 == 1 else None
-    graph = race._in_units(component_of(network, weights).graph)[0]
+    graph = in_units(component_of(network, weights).graph)[0]
     optimum = fc.solve(network, "search", graph.weights.tolist()).value
     level, meter = connectivity.levels(graph, Budget()), Meter(Budget(effort=100))
     for _ in range(3):

@@ -10,7 +10,7 @@ from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
 from forest_complexity._lower_bounds import packing
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity._lower_bounds.meter import Meter
-from forest_complexity._lower_bounds.sizes import race
+from forest_complexity._lower_bounds.sizes import cells, race
 
 _LEAST_SECONDS = 0.005  # less is not enough for a round of any argument
 _CONNECTIVITY_SHARE = 0.7  # at most. It seldom needs a tenth of that.
@@ -37,6 +37,7 @@ class _Argument:
     rounds: Iterator[float]
     prospect: float = 1.0  # the lower bound that it may soon reach
     spent: float = 0.0  # seconds
+    must_finish: bool = False  # it is worth little until its end, so it keeps the turn as it leads
 
 
 def _take_turns(component: Component, budget: Budget) -> None:
@@ -46,14 +47,20 @@ def _take_turns(component: Component, budget: Budget) -> None:
     arguments = [
         _Argument(race.rounds(component, level, meter)),
         _Argument(packing.rounds(component, meter)),
+        _Argument(cells.rounds(component, meter), must_finish=True),
     ]
     while arguments and not component.proved and (left := meter.left()) > _LEAST_SECONDS:
-        best = max(argument.prospect for argument in arguments)
-        turn = min(
-            arguments, key=lambda a: a.spent / max(_LEAST_SHARE, (a.prospect / best) ** _PREFERENCE)
-        )
+        turn = _next_turn(arguments)
         prospect = next(turn.rounds, None)
         if prospect is None:
             arguments.remove(turn)
         else:
             turn.prospect, turn.spent = max(1.0, prospect), turn.spent + left - meter.left()
+
+
+def _next_turn(arguments: list[_Argument]) -> _Argument:
+    leader = max(arguments, key=lambda argument: argument.prospect)
+    if leader.must_finish:
+        return leader
+    shares = [max(_LEAST_SHARE, (a.prospect / leader.prospect) ** _PREFERENCE) for a in arguments]
+    return min(zip(arguments, shares, strict=True), key=lambda pair: pair[0].spent / pair[1])[0]

@@ -1,19 +1,17 @@
 """Choosing the terminals, and routing between the best of them for as long as it gains."""
 
 import itertools
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, Ints
+from forest_complexity._core.arrays import Ints
 from forest_complexity._core.component import Component
 
 from ..meter import Meter
-from ..rounding import rounded_down
+from ..rounding import in_units, rounded_down
 from .trial import Trial
 
-_MEAN_WEIGHT = 200  # weights are rounded down to a unit that is so much lighter than their mean
 _FEWEST_TERMINALS = 4
 _LEAST_DEPTH = 8  # with time for less, there is nothing to gain
 # Qualities, as `Routing.advance` takes them. A race begins with one in this range: the highest that
@@ -44,7 +42,7 @@ class _Race:
 
     def __init__(self, component: Component, level: Ints, meter: Meter) -> None:
         self.component, self.level, self.meter = component, level, meter
-        self.graph, self.unit = _in_units(component.graph)
+        self.graph, self.unit = in_units(component.graph)
         self.random = np.random.default_rng(meter.budget.seed)
         self.rivals: dict[Trial, float] = {}  # with the last lower bound of each
         self.best = 0.0
@@ -98,11 +96,3 @@ class _Race:
     def _keep(self, count: int) -> None:
         ranked = sorted(self.rivals.items(), key=lambda pair: -pair[1])[:count]
         self.rivals = {trial: lower for trial, lower in ranked if lower >= _RIVAL * ranked[0][1]}
-
-
-def _in_units(graph: Graph) -> tuple[Graph, int]:
-    """The graph with small whole weights, and their unit. λ only falls as they are rounded down."""
-    unit = max(1, int(np.gcd.reduce(graph.weights.astype(np.int64))))
-    if graph.weights.mean() > _MEAN_WEIGHT * unit:
-        unit = math.ceil(graph.weights.mean() / _MEAN_WEIGHT)
-    return graph._replace(weights=graph.weights // unit), unit

@@ -1,0 +1,110 @@
+"""The size recursion in disjoint cells, for a graph that is too large to route as a whole.
+
+Stars from all terminals give far more than stars from a sample, but their work is quadratic. So a
+mesh is cut into the largest *cells* that there is time for, and their lower bounds add up.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from forest_complexity._core import rates
+from forest_complexity._core.arrays import Graph, group, induced
+from forest_complexity._core.cells import nearest_seed
+from forest_complexity._core.component import Component
+
+from ..closed_forms import prove_closed_forms, prove_connectivity
+from ..meter import Meter
+from ..pieces import components_of_parts, cut
+from ..rounding import in_units, rounded_down
+from .stars import sweep_visits
+from .trial import Trial
+
+# The vertices and edges of a *region*, which METIS cuts into cells in one call that cannot be
+# interrupted. A hub can make a region too large, and it is then left out.
+_MEAN_REGION, _LARGEST_REGION = 40_000, 150_000
+_LEAST_SIZE = 250  # vertices in a cell
+_FEWEST_CELLS = 16  # with time for larger ones, the graph is better routed as a whole
+_FEWEST_TERMINALS = 4
+_SHARE = 0.85  # of the time that is left. All cells must be done for their sum to be worth much.
+_BATCH_SECONDS = 0.3  # at most, unless it is for one cell on each worker
+_RATIO = 1.05  # of a range's two ends
+
+
+def rounds(component: Component, meter: Meter) -> Iterator[float]:
+    """Raise the lower bound. After each batch, yield what this argument may reach in the end."""
+    graph, pace = component.graph, _Pace(component.graph, meter)
+    if not _LEAST_SIZE / 3 < pace.affordable_size() < graph.n / _FEWEST_CELLS:
+        return
+    random, total, weight = np.random.default_rng(meter.budget.seed), 0, 0.0
+    for region in _regions(graph, random):
+        if not meter.left():
+            return
+        size = max(_LEAST_SIZE, pace.affordable_size())
+        cells = _cells(region, max(1, round(region.n / size)), int(random.integers(2**31)))
+        meter.count((region.n + region.m) / rates.METIS_SIZE)
+        step = meter.workers * math.ceil(_BATCH_SECONDS / meter.workers / pace.seconds(size))
+        for first in range(0, len(cells), step):
+            batch = cells[first : first + step]
+            lowers, seconds = zip(*meter.budget.map(partial(_solve, meter), batch), strict=True)
+            meter.count(sum(seconds) / meter.workers)
+            pace.note(batch)
+            total, weight = total + sum(lowers), weight + sum(x.weights.sum() for x in batch)
+            component.prove(rounded_down(total), "size recursion")
+            in_reach = min(1.0, pace.affordable_size() / _LEAST_SIZE)
+            yield max(total, in_reach * graph.weights.sum() * total / max(1, weight))
+
+
+class _Pace:
+    """How fast the cells get done, with the other arguments' turns between them."""
+
+    def __init__(self, graph: Graph, meter: Meter) -> None:
+        self._meter, self._vertices_left, self._left = meter, graph.n, meter.left()
+        # Work goes by the pairs of vertices in one cell. A guess stands for the first cell.
+        self._pairs = float(_LEAST_SIZE**2)
+        visits = self._pairs * sweep_visits(graph) / graph.n
+        self._seconds = visits / (rates.ROUTING_VISITS * meter.workers)
+
+    def note(self, cells: list[Graph]) -> None:
+        before, self._left = self._left, self._meter.left()
+        self._vertices_left -= sum(cell.n for cell in cells)
+        self._pairs += sum(cell.n**2 for cell in cells)
+        self._seconds += before - self._left
+
+    def seconds(self, size: float) -> float:
+        """What a cell of this size adds to the time."""
+        return size**2 * self._seconds / self._pairs
+
+    def affordable_size(self) -> float:
+        return _SHARE * self._meter.left() / (max(1, self._vertices_left) * self.seconds(1))
+
+
+def _regions(graph: Graph, random: np.random.Generator) -> Iterator[Graph]:
+    count = min(graph.n, 1 + (graph.n + graph.m) // _MEAN_REGION)
+    region = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
+    (starts, order), number = group(region, count), np.zeros(graph.n, np.int32)
+    sizes = np.bincount(region, 1 + np.diff(graph.indptr) / 2)
+    for r in np.flatnonzero(sizes <= _LARGEST_REGION):
+        yield induced(graph, order[starts[r] : starts[r + 1]], number)
+
+
+def _cells(region: Graph, count: int, seed: int) -> list[Graph]:
+    apart, order, cell = components_of_parts(region, cut(region, count, seed))
+    number = np.zeros(region.n, np.int32)
+    return [induced(apart, x, number) for x in np.split(order, np.cumsum(np.bincount(cell))[:-1])]
+
+
+def _solve(whole: Meter, cell: Graph) -> tuple[int, float]:
+    """A lower bound on the cell's Λ, and the seconds of work that it counted."""
+    (graph, unit), meter = in_units(cell), whole.for_one_thread()
+    component, terminals = Component(graph), np.flatnonzero(graph.weights).astype(np.int32)
+    if len(terminals) < _FEWEST_TERMINALS or not meter.left():
+        return unit**2 * int((graph.weights**2).sum()), 0
+    prove_closed_forms(component)
+    level = prove_connectivity(component, meter.budget)
+    np.random.default_rng(meter.budget.seed).shuffle(terminals)
+    trial = Trial(graph, level, terminals, memory=0)  # room for the widest routing alone
+    trial.routings[0].advance(math.inf, len(terminals), meter)
+    return unit**2 * max(int(component.lower), trial.price(_RATIO, meter)), meter.counted
