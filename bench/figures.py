@@ -68,19 +68,27 @@ def tails() -> Any:
     return fc.plot.tails(fc.bounds.rank(model, 1 / len(model), statistic="sum"))
 
 
-def map_interval() -> Any:
-    """The tutorial's own code draws this one, and prints the page's numbers."""
-    page = (IMAGES.parent / "tutorial.md").read_text("utf-8")
-    names: dict[str, Any] = {}
+def run_page(name: str) -> dict[str, Any]:
+    """Run a page's own code, which prints the page's numbers, and return its variables."""
+    page = (IMAGES.parent / name).read_text("utf-8")
+    names: dict[str, Any] = {"__name__": "__main__"}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)), names)
-    return names["left"]
+    return names
+
+
+def map_interval() -> Any:
+    return run_page("tutorial.md")["left"]
+
+
+def own_heuristic() -> Any:
+    return run_page("own-heuristic.md")["ax"]
 
 
 FIGURES: dict[str, Callable[[], Any]] = {
     draw.__name__.replace("_", "-"): draw
-    for draw in (partition, partition_large, partition_map, history, methods, tails, map_interval)
-}
+    for draw in (partition, partition_large, partition_map, history, methods, tails)
+} | {"map-interval": map_interval, "own-heuristic": own_heuristic}
 
 
 def save(figure: Any, path: Path) -> None:
