@@ -1,17 +1,16 @@
-"""Check and measure `eliminate`: python bench/elimination.py FOLDER TABLE [--time-limit SECONDS].
+"""Check and measure `eliminate`: python bench/elimination.py [FOLDER] [--time-limit SECONDS].
 
-TABLE has tab-separated columns `name`, `n`, `value` (a λ) and `elimination` (a D to beat), and
-FOLDER has NAME.gr for each row. With no arguments it runs on a shuffled grid and on hubs.
+FOLDER has your copies of the public graphs. Without it, this runs on a shuffled grid and on hubs.
 """
 
 import argparse
-import csv
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import networkx as nx
 from harness import peak_megabytes
+from public import with_rows
 
 import forest_complexity as fc
 from forest_complexity.instances import internal
@@ -23,22 +22,22 @@ def _checked(graph: Any, time_limit: float | None) -> Any:
     return result
 
 
-def against_table(folder: Path, table: Path, fewest: int, time_limit: float | None) -> None:
-    with table.open(newline="") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if int(row["n"]) >= fewest]
-    print(f"{'graph':28}{'D':>12}{'lower bound':>12}{'of λ':>8}{'of table':>9}{'seconds':>8}")
-    of_forest, of_table = [], []
-    for row in rows:
-        result = _checked(folder / f"{row['name']}.gr", time_limit)
-        of_forest.append(result.value / int(row["value"]))
-        of_table.append(result.value / int(row["elimination"]))
+def on_public_graphs(folder: Path, least: int, time_limit: float | None) -> None:
+    """D beside the best λ that is known."""
+    print(f"{'graph':28}{'D':>12}{'lower bound':>12}{'λ/D':>8}{'seconds':>8}")
+    gains, gaps = [], []
+    for row, graph in with_rows(folder, least):
+        result = _checked(graph, time_limit)
+        gains.append(row.value / result.value)
+        gaps.append(result.value / result.lower_bound)
         print(
-            f"{row['name']:28}{result.value:12,}{result.lower_bound:12,}"
-            f"{of_forest[-1]:8.3f}{of_table[-1]:9.3f}{result.seconds:8.1f}",
+            f"{row.name:28}{result.value:12,}{result.lower_bound:12,}"
+            f"{gains[-1]:8.2f}{result.seconds:8.1f}",
             flush=True,
         )
-    for name, ratios in (("λ", of_forest), ("the table's D", of_table)):
-        print(f"of {name}: geometric mean {geometric_mean(ratios):.3f}, worst {max(ratios):.3f}")
+    for name, ratios in (("λ / D", gains), ("D / lower bound", gaps)):
+        mean = geometric_mean(ratios)
+        print(f"{name}: geometric mean {mean:.2f}, from {min(ratios):.3f} to {max(ratios):.2f}")
 
 
 def at_scale(side: int, time_limit: float) -> None:
@@ -59,17 +58,14 @@ def at_scale(side: int, time_limit: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("table", nargs="?", type=Path)
     parser.add_argument("--time-limit", type=float, help="for a graph (none), or the grid (30)")
-    parser.add_argument("--fewest", type=int, default=0, help="skip graphs of fewer vertices")
+    parser.add_argument("--least", type=int, default=0, help="skip graphs of fewer vertices")
     parser.add_argument("--side", type=int, default=1000, help="of the grid")
     arguments = parser.parse_args()
     if arguments.folder is None:
         at_scale(arguments.side, arguments.time_limit or 30)
-    elif arguments.table is None:
-        parser.error("a folder needs a table")
     else:
-        against_table(arguments.folder, arguments.table, arguments.fewest, arguments.time_limit)
+        on_public_graphs(arguments.folder, arguments.least, arguments.time_limit)
 
 
 if __name__ == "__main__":

@@ -5,18 +5,17 @@ A file in FOLDER is known by its graph, whatever its name, format or order of ve
 """
 
 import argparse
-import logging
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
+from public import copies
+
 import forest_complexity as fc
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._engine.options import cores
-from forest_complexity._io.read import read_labelled
 from forest_complexity.instances import internal
 from forest_complexity.instances.internal import PublicGraph
 
@@ -71,16 +70,6 @@ def main() -> None:
         summarise(outcomes)
     if len(outcomes) < len(graphs):
         raise SystemExit(f"{len(graphs) - len(outcomes)} of {len(graphs)} graphs have no answer")
-
-
-def copies(folder: Path, table: Path) -> Iterator[tuple[str, LabelledGraph]]:
-    """Files that hold no graph of the table are passed over in silence."""
-    logging.disable(logging.WARNING)
-    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-        with suppress(fc.InputError):
-            if row := internal.recognise(graph := read_labelled(path), table):
-                yield row.name, LabelledGraph(range(graph.n), graph.tails, graph.heads)
-    logging.disable(logging.NOTSET)
 
 
 def measure(

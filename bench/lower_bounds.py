@@ -1,19 +1,17 @@
-"""Measure `lower_bound` on a folder of graphs, on large generated graphs and on sequences.
+"""Measure `lower_bound`: python bench/lower_bounds.py [PART ...] [--time-limit SECONDS].
 
-python bench/lower_bounds.py FOLDER TABLE [--part P ...] [--time-limit S] [NAME ...]
-
-TABLE is tab-separated, with the columns name, n, value, lower and routing: a known λ and two
-earlier lower bounds, of which the second may be empty. The graph of a row is FOLDER/name.gr.
+Set GRAPHS to a folder with your copies of the public graphs to include the part `public`.
 """
 
 import argparse
-import csv
+import os
 import time
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import networkx as nx
+from public import with_rows
 
 import forest_complexity as fc
 
@@ -22,39 +20,30 @@ SEQUENCES = [(1000, 10), (10_000, 100), (100_000, 5), (20_000, 30)]  # n and m
 
 
 def main() -> None:
-    parts = {"table": table, "generated": generated, "sequences": sequences, "long": long}
+    parts = {"generated": generated, "sequences": sequences, "long": long}
+    if "GRAPHS" in os.environ:
+        parts = {"public": public} | parts
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("table", type=Path)
-    parser.add_argument(
-        "names", nargs="*", help=f"these rows, and not those above {LARGE} vertices"
-    )
-    parser.add_argument("--part", action="append", choices=parts, help="by default, the table")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--time-limit", type=float, default=10, help="six times this for long")
-    options = parser.parse_intermixed_args()
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"unknown part {unknown.pop()}: choose from {', '.join(parts)}")
     fc.lower_bound(fc.instances.load("delaunay:300"))  # load the kernels outside the measurements
-    for name in options.part or ["table"]:
+    for name in options.parts or parts:
         print(f"\n{name}: {parts[name].__doc__}", flush=True)
         parts[name](options)
 
 
-def table(options: argparse.Namespace) -> None:
-    """The lower bound, its seconds, and its ratios to the table's lower, routing and value."""
-    with options.table.open(newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    gains, worst = [], []
-    for row in rows:
-        if row["name"] in options.names or (not options.names and int(row["n"]) > LARGE):
-            lower = measure(row["name"], options.folder / f"{row['name']}.gr", options.time_limit)
-            assert lower <= int(row["value"]), f"{row['name']}: a lower bound above a known value"
-            ratios = [
-                lower / int(row[c]) if row[c] else None for c in ("lower", "routing", "value")
-            ]
-            print("".join(f"{ratio:8.3f}" if ratio else " " * 8 for ratio in ratios), flush=True)
-            gains.append(lower / int(row["lower"]))
-            worst.append(lower / max(int(row["lower"]), int(row["routing"] or 0)))
-    print(f"over lower: geometric mean {geometric_mean(gains):.3f}")
-    print(f"over the better of lower and routing: least {min(worst):.3f}")
+def public(options: argparse.Namespace) -> None:
+    """The large public graphs, with the best λ that is known over the lower bound."""
+    gaps = []
+    for row, graph in with_rows(Path(os.environ["GRAPHS"]), LARGE + 1):
+        lower = measure(row.name, graph, options.time_limit)
+        assert lower <= row.value, f"{row.name}: a lower bound above a known value"
+        gaps.append(row.value / lower)
+        print(f"{gaps[-1]:8.2f}", flush=True)
+    print(f"geometric mean {geometric_mean(gaps):.2f}, from {min(gaps):.2f} to {max(gaps):.2f}")
 
 
 def generated(options: argparse.Namespace) -> None:

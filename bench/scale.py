@@ -4,6 +4,7 @@ Each figure comes from a process of its own, so that its peak memory is its own 
 """
 
 import _thread
+import math
 import signal
 import threading
 import time
@@ -139,5 +140,24 @@ def interrupt() -> None:
         print(f"{name:30}at most {max(waits):.2f} s", flush=True)
 
 
+def _simple_wheel(n: int) -> int:
+    """The least λ with the hub and evenly spaced rim vertices as the root bag, and arcs below."""
+
+    def cost(spokes: int) -> int:
+        arc, longer = divmod(n - 1 - spokes, spokes)
+        pair = 1 + spokes + arc
+        return longer * (pair + 1) ** 2 + (spokes - longer) * pair**2 + min(1 + spokes, arc) ** 2
+
+    return min(map(cost, range(2, 2 * math.isqrt(n))))
+
+
+def wheels() -> None:
+    """`auto` with no limit and three seeds, over the λ of a simple partition."""
+    for n in (50_000, 200_000):
+        graph = matrix(f"wheel:{n}")
+        shares = [fc.solve(graph, seed=seed).value / _simple_wheel(n) for seed in range(3)]
+        print(f"wheel:{n}", *(f"{share:.3f}" for share in shares), flush=True)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, layering, components, grids, growth, limits, default, interrupt)
+    run_parts(__doc__, layering, components, grids, growth, limits, default, interrupt, wheels)
