@@ -14,6 +14,7 @@ import networkx as nx
 from public import with_rows
 
 import forest_complexity as fc
+from forest_complexity.instances import internal
 
 LARGE = 400  # vertices
 SEQUENCES = [(1000, 10), (10_000, 100), (100_000, 5), (20_000, 30)]  # n and m
@@ -26,6 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--time-limit", type=float, default=10, help="six times this for long")
+    parser.add_argument("--update", action="store_true", help="enter those of public in the table")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}: choose from {', '.join(parts)}")
@@ -41,6 +43,8 @@ def public(options: argparse.Namespace) -> None:
     for row, graph in with_rows(Path(os.environ["GRAPHS"]), LARGE + 1):
         lower = measure(row.name, graph, options.time_limit)
         assert lower <= row.value, f"{row.name}: a lower bound above a known value"
+        if options.update:
+            internal.enter_public_lower_bound(internal.FOLDER, row.name, lower)
         gaps.append(row.value / lower)
         print(f"{gaps[-1]:8.2f}", flush=True)
     print(f"geometric mean {geometric_mean(gaps):.2f}, from {min(gaps):.2f} to {max(gaps):.2f}")

@@ -55,6 +55,17 @@ def enter_public(
         lower_bound=int(lower_bound),
         lower_bound_by=f"{argument} {version}",
     )
+    return _keep_public(folder, old, found)
+
+
+def enter_public_lower_bound(folder: Path, name: str, lower_bound: float) -> PublicGraph:
+    """Enter what `lower_bound` gave for a copy of the public graph, and return its row."""
+    old = read_public(folder)[name]
+    found = old._replace(lower_bound=int(lower_bound), lower_bound_by=f"lower_bound {__version__}")
+    return _keep_public(folder, old, found)
+
+
+def _keep_public(folder: Path, old: PublicGraph, found: PublicGraph) -> PublicGraph:
     new = best_of(old, found)
     if new != old:
         write_public(folder, read_public(folder) | {new.name: new})

@@ -8,7 +8,7 @@ from ._names import Name, is_name, parse
 from ._public import PublicGraph, read_public, recognise
 from ._suites import SUITES
 from ._table import FOLDER, read_table, table_path
-from ._update import Change, enter_certificate, enter_public, enter_result
+from ._update import Change, enter_certificate, enter_public, enter_public_lower_bound, enter_result
 
 __all__ = [
     "FAMILIES",
@@ -22,6 +22,7 @@ __all__ = [
     "build",
     "enter_certificate",
     "enter_public",
+    "enter_public_lower_bound",
     "enter_result",
     "fingerprint",
     "is_name",

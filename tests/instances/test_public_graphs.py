@@ -89,6 +89,17 @@ def test_only_what_is_checked_and_better_is_entered(tmp_path):
         assert (row.value, row.lower_bound, row.value_by) == (542, 542, f"auto {fc.__version__}")
 
 
+def test_a_lower_bound_alone_is_entered_only_if_it_is_higher_and_possible(tmp_path):
+    table = shutil.copytree(SAMPLE, tmp_path / "table")
+    old = internal.read_public(table)["karate"]
+    assert internal.enter_public_lower_bound(table, "karate", old.lower_bound - 1) == old
+    with pytest.raises(fc.InputError, match="so it is false"):
+        internal.enter_public_lower_bound(table, "karate", old.value + 1)
+    internal.enter_public_lower_bound(table, "karate", 542)
+    by = f"lower_bound {fc.__version__}"
+    assert internal.read_public(table)["karate"] == old._replace(lower_bound=542, lower_bound_by=by)
+
+
 def test_the_rows_of_a_benchmark_refresh_the_table(tmp_path, monkeypatch, capsys):
     table = shutil.copytree(SAMPLE, tmp_path / "table")
     nx.write_graphml(nx.karate_club_graph(), tmp_path / "club.graphml")
