@@ -105,6 +105,7 @@ def test_the_rows_of_a_benchmark_refresh_the_table(tmp_path, monkeypatch, capsys
     nx.write_graphml(nx.karate_club_graph(), tmp_path / "club.graphml")
     script, rows = Path(__file__).parents[2] / "bench" / "graphs.py", tmp_path / "kept/rows.jsonl"
     command = [str(x) for x in (script, tmp_path, "--table", table, "--keep", rows.parent)]
+    monkeypatch.syspath_prepend(script.parent)  # as Python does for a script
     saved = set()
     for flags, value in [([], 916), (["--update"], 542)]:
         monkeypatch.setattr(sys, "argv", command + flags)
