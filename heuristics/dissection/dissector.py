@@ -1,5 +1,6 @@
 """Nested dissection with several kinds of separator, favouring the kind that suits the graph."""
 
+import itertools
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -170,12 +171,15 @@ class Dissector:
         odds = (values.min() / values) ** _PREFERENCE + _LEAST_ODDS
         return list(self._best)[random.choice(len(odds), p=odds / odds.sum())]
 
-    def sample(self, count: int, budget: Budget) -> list[Start]:
-        """Offer about so many dissections, and no fewer than three. Return the best first."""
-        component = self._component
+    def sample(self, count: int, budget: Budget, share: float = 1.0) -> list[Start]:
+        """Offer about so many dissections, and no fewer than three. Return the best first.
+
+        Under a time limit, only those few begin after this ``share`` of the time.
+        """
+        component, allotted, begun = self._component, budget.share(share), itertools.count()
 
         def attempt(plan: tuple[Kind, int]) -> Start | None:
-            if budget.expired():
+            if (budget if next(begun) < self._least_tries else allotted).expired():
                 return None
             bags = dissect(component.graph, *plan, False, budget)
             return priced(component, bags, plan[0], budget)

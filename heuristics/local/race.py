@@ -96,22 +96,24 @@ class LocalSearch:
 
     def _race(self, plan: _Plan, work: float, budget: Budget) -> _Entrant:
         """Anneal many starts a little, the best third of them for longer, and so on down to two."""
-        starts = self._starts(plan.sampling * work, plan.first_pace, budget)
+        starts = self._starts(plan, plan.sampling * work, budget)
         field = [_Entrant(start, _HOT[i % len(_HOT)]) for i, start in enumerate(starts)]
         stages = 2 + math.ceil(math.log(max(1, len(field) / 2), 3))
         for stage in range(stages):
             each = (1 - plan.sampling) * work / stages / len(field)
+            if budget.timed:  # a race that has fallen behind still has all its stages
+                each = min(each, _work(budget) / (stages - stage) / len(field))
             chains = [Chain.near(entrant.hot, each, self._random) for entrant in field]
             field = self._stage(field, chains, plan.windows if stage else 0.0, budget)
             field = field[: max(2, len(field) // 6 * 2)]
         return field[0]
 
-    def _starts(self, work: float, pace: int, budget: Budget) -> list[Start]:
+    def _starts(self, plan: _Plan, work: float, budget: Budget) -> list[Start]:
         """Spend this work on dissections, and pick as many as the same work can anneal."""
         best = Start(self._component.value, self._component.bags, Kind.UNCUT)
         tries = min(_MOST_STARTS, int(work / dissection_work(self._size)))
-        starts = self._dissector.sample(tries, budget)
-        count = max(2, int(work / (pace * self._size)) // 2 * 2)
+        starts = self._dissector.sample(tries, budget, plan.sampling)
+        count = max(2, int(work / (plan.first_pace * self._size)) // 2 * 2)
         if count > 4:
             # A start's value says little of where annealing takes it, so every kind has a place.
             best_of_kind = {start.kind: start for start in reversed(starts)}

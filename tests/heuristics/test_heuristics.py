@@ -1,3 +1,4 @@
+import itertools
 import random
 import threading
 
@@ -8,6 +9,7 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
+from forest_complexity._core import clock
 from forest_complexity._core.arrays import distances, from_edges
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.cut_vertices import hanging_sizes
@@ -205,3 +207,25 @@ def test_hanging_sizes(seed):
 def test_a_partition_with_a_cycle_is_never_accepted():
     with pytest.raises(AssertionError, match="no tree"):
         component_of(nx.cycle_graph(5)).offer(np.arange(5))
+
+
+def test_slow_dissections_leave_a_race_time_to_anneal(monkeypatch):
+    """On this clock a dissection takes a twentieth of the limit, and a look at it very little."""
+    tries, chains, looks = [], [], itertools.count()
+    dissect = dissector.dissect
+
+    def slow_dissect(*arguments):
+        tries.append(None)
+        return dissect(*arguments)
+
+    def noted_chain(graph, bags, chain, pinned, budget):
+        chains.append(budget.remaining())
+        budget.stop.set()
+        return bags
+
+    monkeypatch.setattr(clock, "now", lambda: len(tries) / 20 + next(looks) / 10_000)
+    monkeypatch.setattr(dissector, "dissect", slow_dissect)
+    monkeypatch.setattr(race, "run_chain", noted_chain)
+    race.run(component_of(nx.grid_2d_graph(12, 12)), Budget(deadline=1.0))
+    assert len(tries) >= 3
+    assert len(chains) == 1 and chains[0] > 0.5
