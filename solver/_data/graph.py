@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,11 @@ class LabelledGraph:
     they cost no Python objects. The fields from ``format`` on say what was understood of the
     input. A table's columns are given by name, or else by position from 1.
 
-    The last two fields say how rows of data are matched to the vertices, in `align`. The labels
+    ``guessed`` is set if the input did not say that it is this graph, so that no bound may rest on
+    it: a ``"table"`` whose ends nobody named, or a ``"matrix"`` of other numbers than 0 and 1.
+
+    The last three fields say how rows of data are matched to the vertices, in `align`. They have
+    an ``incidental_order`` if it is only that in which a list of edges first names them. The labels
     are ``positional`` if an index that holds them need not mean them, as when they only number rows
     that had none. If the rows had an index that did not become the labels, ``index_checksum``
     recognises other columns of the same table.
@@ -33,6 +37,8 @@ class LabelledGraph:
     one_way: int = 0
     used_columns: tuple[str | int, ...] = ()
     ignored_columns: tuple[str | int, ...] = ()
+    guessed: Literal["table", "matrix"] | None = None
+    incidental_order: bool = False
     positional: bool = False
     index_checksum: int | None = None
 

@@ -86,7 +86,12 @@ def _from_networkx(graph: Any) -> LabelledGraph:
     positional = graph.graph.get("positional") is True and (
         checksum is not None or read.labels == list(range(read.n))
     )
-    return replace(read, positional=positional, index_checksum=checksum)
+    if (columns := graph.graph.get("guessed_columns")) is not None:
+        read = replace(read, guessed="table", used_columns=tuple(str(columns).split(",")))
+    incidental = graph.graph.get("incidental_order") is True
+    return replace(
+        read, incidental_order=incidental, positional=positional, index_checksum=checksum
+    )
 
 
 def _from_igraph(graph: Any) -> LabelledGraph:

@@ -94,6 +94,10 @@ def to_networkx(graph: LabelledGraph) -> "nx.Graph[Any]":
 
     labels = list(graph.labels)
     result: nx.Graph[Any] = nx.Graph()
+    if graph.guessed == "table":  # to ask for the graph of a matrix is to say what it means
+        result.graph["guessed_columns"] = ",".join(map(str, graph.used_columns))
+    if graph.incidental_order:
+        result.graph["incidental_order"] = True
     if graph.positional:
         result.graph["positional"] = True
     if graph.index_checksum is not None:

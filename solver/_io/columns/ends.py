@@ -1,10 +1,12 @@
 """Which columns hold the ends of an edge: those that the user names, or the header, or a guess."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 from forest_complexity._data.errors import show
+from forest_complexity._data.graph import LabelledGraph
 
 from . import advice, headings
 from .choices import Choices
@@ -68,6 +70,21 @@ def choose_ends(table: Table, choices: Choices, first: int = 0) -> Ends:
         raise table.error(f"{cause} {advice.question(table)}")
     table.warn(f"{cause} The first two are read. {advice.question(table)}")
     return Ends((0, 1), Basis.SAID)
+
+
+def as_edge_list(graph: LabelledGraph, declared: bool) -> LabelledGraph:
+    """The graph, with a record of whether its ends were ``declared`` or only guessed."""
+    return replace(graph, guessed=None if declared else "table", incidental_order=True)
+
+
+def is_declared(table: Table, ends: Ends, choices: Choices) -> bool:
+    """Whether the user or the header said that these columns are the ends of edges."""
+    if choices.columns or ends.basis is Basis.NAMED:
+        return True
+    if choices.format == "edgelist" and table.width == 2:
+        return True
+    names = [table.name(i) for i in ends.columns]
+    return ends.basis is Basis.PAIRED and all(map(headings.names_vertex, names))
 
 
 def _named(table: Table, word: str) -> int:

@@ -99,6 +99,11 @@ def says_edges(names: Sequence[str], may_be_edges: bool) -> bool:
     return may_be_edges and (weighted or (pair is not None and stand_apart(names, pair)))
 
 
+def names_vertex(name: str) -> bool:
+    """``node1`` and ``vertex_b`` can only be ends, unlike ``rater1`` or ``start``."""
+    return not {"node", "vertex"}.isdisjoint(name_words(name))
+
+
 def has_role(name: str) -> bool:
     return not (_TAIL | _HEAD | _NEIGHBOUR).isdisjoint(name_words(name))
 

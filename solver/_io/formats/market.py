@@ -1,13 +1,15 @@
 """Matrix Market, in coordinate or array form."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.tables.matrix_table import entry
+from forest_complexity._io.tables.matrix_table import entry, is_binary
 from forest_complexity._io.text.lines import Row, Text, is_whole
 
 from .numbered import numbered_links
@@ -56,9 +58,18 @@ def _read(text: Text) -> LabelledGraph:
         links = numbered_links(text, rows, n, range(width, max(width, 3) + 1))
         if len(links) != m:
             raise text.miscount(line, m, len(links), "entries")
-    return LabelledGraph.from_links(
+    graph = LabelledGraph.from_links(
         range(1, n + 1), links[:, 0], links[:, 1], format="mtx", directed=general
     )
+    return replace(graph, guessed="matrix") if _has_weights(text, line, dense) else graph
+
+
+def _has_weights(text: Text, size_line: int, dense: bool) -> bool:
+    """Whether some entry is neither 0 nor 1."""
+    place = b"" if dense else rb"\S++[ \t]++\S++[ \t]++"
+    unusual = re.compile(rb"\n[ \t]*+(?!%)" + place + rb"(?!1\n)(.+)")
+    entries = unusual.finditer(text.data, text.offset(size_line))
+    return not all(is_binary(word.decode()) for found in entries for word in found[1].split())
 
 
 def _array_links(

@@ -1,6 +1,7 @@
 """The neighbour files of spatial statistics: GAL, GWT and R-INLA."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ def read_gwt(text: Text) -> LabelledGraph:
     graph = from_names(ends, "gwt", vertices=dict.fromkeys(ends[::2]), directed=True)
     if graph.n > n:
         raise text.miscount(header_line, n, graph.n, "vertices")
-    return with_islands(graph, n, text, header_line)
+    return with_islands(replace(graph, incidental_order=True), n, text, header_line)
 
 
 def _header(text: Text, rows: Iterator[Row]) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns import advice, doubts, likely
 from forest_complexity._io.columns.choices import Choices
-from forest_complexity._io.columns.ends import Basis, Ends, choose_ends
+from forest_complexity._io.columns.ends import Basis, Ends, as_edge_list, choose_ends, is_declared
 from forest_complexity._io.columns.spellings import false_name, near_twins
 from forest_complexity._io.columns.table import Table
 from forest_complexity._io.text.integers import whole_columns
@@ -51,6 +51,8 @@ def read_edge_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
         if layout.header is None and choices.format != "edgelist":
             refuse_count_line(graph, sheet, layout)
         note_doubtful_header(sheet, layout, table, ends.columns)
+    bare_pairs = table.width == 2 and not table.names
+    graph = as_edge_list(graph, bare_pairs or is_declared(table, ends, choices))
     return table.shown(with_stated_counts(graph, text), ends.columns)
 
 

@@ -11,7 +11,14 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns import advice, doubts
 from forest_complexity._io.columns.choices import Choices
-from forest_complexity._io.columns.ends import Basis, Ends, choose_ends, named_ends
+from forest_complexity._io.columns.ends import (
+    Basis,
+    Ends,
+    as_edge_list,
+    choose_ends,
+    is_declared,
+    named_ends,
+)
 from forest_complexity._io.columns.headings import clear_ends, firm_ends
 from forest_complexity._io.columns.spellings import false_name, near_twins
 from forest_complexity._io.columns.table import SAMPLE_ROWS, Table, warn
@@ -41,7 +48,8 @@ def from_frame(frame: Any, choices: Choices) -> LabelledGraph:
 
 def from_index(index: Any) -> LabelledGraph:
     """An index of pairs, as on the ``adjacency`` of a libpysal graph."""
-    return _from_ends(index.to_frame(index=False, allow_duplicates=True))
+    graph = _from_ends(index.to_frame(index=False, allow_duplicates=True))
+    return as_edge_list(graph, declared=bool(firm_ends(list(map(str, index.names)))))
 
 
 def _as_positions(columns: tuple[Hashable, ...], width: int) -> tuple[Hashable, ...]:
@@ -76,7 +84,9 @@ def _from_edge_table(frame: Any, choices: Choices) -> LabelledGraph:
         table.warn(false[1])
     elif notice := near_twins(graph.labels):
         table.warn(notice)
-    return table.shown(graph, ends.columns)
+    if ends.basis is Basis.NAMED and not firm_ends([table.name(i) for i in ends.columns]):
+        ends = ends._replace(basis=Basis.GUESSED)  # a panel has an index of pairs too
+    return table.shown(as_edge_list(graph, is_declared(table, ends, choices)), ends.columns)
 
 
 def _choose_ends(frame: Any, table: Table, choices: Choices) -> Ends:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,8 @@ def from_dense(matrix: Any, labels: Sequence[Hashable] | None = None) -> Labelle
     labels = range(n) if labels is None else labels
     tails, heads = values.nonzero()
     _refuse_nan(values[tails, heads], tails, heads, labels)
-    return LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    return _judged(graph, np.asarray(matrix)[tails, heads])
 
 
 def from_sparse(matrix: Any) -> LabelledGraph:
@@ -39,8 +41,9 @@ def from_sparse(matrix: Any) -> LabelledGraph:
     if not values.all():
         tails, heads = tails[values != 0], heads[values != 0]
     elif graph := _symmetric(matrix, entries):
-        return graph
-    return LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+        return _judged(graph, values)
+    graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    return _judged(graph, values)
 
 
 def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable], place: str) -> list[int]:
@@ -87,6 +90,11 @@ def may_be_edges(values: NDArray[np.float64]) -> bool:
     whole = (values == np.floor(values)).all(axis=0)
     ids = whole[:2].all() or (whole.sum() > 1 and np.nan_to_num(values.diagonal()).any())
     return bool(ids and (values != values.T)[~np.isnan(values)].any())
+
+
+def _judged(graph: LabelledGraph, entries: NDArray[Any]) -> LabelledGraph:
+    """Other numbers than 0 and 1 may be correlations or influences, whose zeros mean less."""
+    return graph if ((entries == 0) | (entries == 1)).all() else replace(graph, guessed="matrix")
 
 
 def _note_stored_zeros(matrix: Any, entries: Any) -> None:

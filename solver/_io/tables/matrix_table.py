@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,6 +37,10 @@ def entry(text: Text, line: int, cell: str) -> bool:
     return value != 0 or bool(re.match(r"[^eE]*[1-9]", cell))  # 1e-400 is not zero
 
 
+def is_binary(cell: str) -> bool:
+    return _value(cell) in (0, 1)
+
+
 def is_matrix(sheet: Sheet, choices: Choices) -> bool:
     """Whether the table is a matrix, whole or not, and no list of edges."""
     rows = _squared(_below_titles(sheet.head))
@@ -58,7 +63,7 @@ def is_matrix(sheet: Sheet, choices: Choices) -> bool:
         return False
     if any(len(cells) != width for cells in body[:-1]):
         return False
-    binary = all(_value(cell) in (0, 1) for cell in inner)
+    binary = all(map(is_binary, inner))
     heading = commented_names(sheet, width, choices) if numeric_top else first
     table = [first, *body] if numeric_top and not choices.header else body
     unusual = _may_be_edges(table) if len(table) == width else not binary
@@ -66,7 +71,7 @@ def is_matrix(sheet: Sheet, choices: Choices) -> bool:
         return False
     if width > 4:
         return True
-    if binary and width > 2 and all(_value(name) in (0, 1) for name in names):
+    if binary and width > 2 and all(map(is_binary, names)):
         return numeric_top or len(body) == width or not possible_ends(first)
     if width > 2 and not first[0] and not any(map(is_number, names)):
         return True
@@ -100,14 +105,16 @@ def read_matrix(sheet: Sheet, choices: Choices) -> LabelledGraph:
         notice = "this is read as a matrix, but may be a list of edges"
         text.warn(rows[0][0], f"{notice}; {MATRIX_OR_EDGES}")
     labels, vertex_of = _labels(text, rows, top, left)
-    tails, heads = [], []
+    tails, heads, entries = [], [], set()
     for vertex, (line, cells) in enumerate(body):
         for other, cell in zip(vertex_of, cells[left:], strict=True):
             unused = other == vertex and cell.lower() in _MISSING
             if cell != "0" and not unused and entry(text, line, cell):
                 tails.append(vertex)
                 heads.append(other)
-    return LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+                entries.add(cell)
+    graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    return graph if all(map(is_binary, entries)) else replace(graph, guessed="matrix")
 
 
 def _labels(

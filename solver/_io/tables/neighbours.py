@@ -1,6 +1,7 @@
 """Tables in which a row is a vertex and then its neighbours."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -73,7 +74,7 @@ def from_rows(
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
     if notice := _uncut_list(graph.labels[len(vertices) :], label_of) or near_twins(graph.labels):
         table.warn(notice)
-    return table.shown(graph, columns)
+    return table.shown(replace(graph, incidental_order=graph.n > len(vertices)), columns)
 
 
 def _uncut_list(strangers: Iterable[Hashable], vertices: dict[str, Any]) -> str | None:
