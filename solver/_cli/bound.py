@@ -63,6 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.scalars import log_odds, positive
     from forest_complexity._io.read import describe
     from forest_complexity.bounds import Search, ranked
+    from forest_complexity.dependency.internal import as_declared
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
         positive(arguments.ceiling, "--ceiling")
     paths = {"--output": arguments.output, "--elimination-output": arguments.elimination_output}
     guard(paths, [arguments.graph, arguments.c])
-    graph = load_graph(arguments)
+    graph = as_declared(load_graph(arguments))
     c = _differences(arguments, graph)
     outputs = _outputs(arguments, graph, c)
     aside = sys.stderr if arguments.json or arguments.latex else sys.stdout

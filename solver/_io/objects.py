@@ -41,12 +41,13 @@ def from_object(graph: Any) -> LabelledGraph:
         return from_frame(frame, Choices())
     if hasattr(graph, "__array__") and not hasattr(graph, "iloc"):
         return replace(from_dense(door.rows(graph, "graph").values), positional=True)
-    if _is(graph, "forest_complexity.dependency", "GaussianField"):
-        raise InputError(
-            "a GaussianField has no graph, as its dependence never reaches 0. The calls that take "
-            "it are bounds.sums, bounds.finite_class, bounds.mean_interval and "
-            "bounds.quantile_interval"
-        )
+    for model, more in (("GaussianField", ""), ("Influences", "bounds.influence, ")):
+        if _is(graph, "forest_complexity.dependency", model):
+            raise InputError(
+                f"{graph!r} has no graph, as its dependence never reaches 0. The calls that take "
+                f"it are {more}bounds.sums, bounds.finite_class, bounds.mean_interval and "
+                "bounds.quantile_interval"
+            )
     raise InputError(
         f"cannot read {show(graph)} as a graph: give a networkx, igraph or libpysal graph, a NumPy "
         "or SciPy matrix, a table, a dict of neighbours or a path"

@@ -14,8 +14,7 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._data.weights import Weights
-from forest_complexity._io.read import as_labelled
-from forest_complexity.dependency import GaussianField, Sources, internal
+from forest_complexity.dependency import GaussianField, Influences, Sources, internal
 
 # The variables times a typical source's readers, which is near the number of edges. Up to here a
 # bound that is tighter with the graph builds it.
@@ -24,13 +23,14 @@ _AFFORDABLE = 1.2e7
 _TILING_SHARE, _GRAPH_SHARE = 0.1, 0.3
 
 
-Given = LabelledGraph | Sources | GaussianField
+Field = GaussianField | Influences  # a model whose dependence fades, so that it has no graph
+Given = LabelledGraph | Sources | Field
 
 
 def read(graph: Any, *, fields: bool = False) -> Given:
-    """Read a file or an object once. A `GaussianField` is refused, unless ``fields`` are taken."""
-    taken = isinstance(graph, Sources) or (fields and isinstance(graph, GaussianField))
-    return graph if taken else as_labelled(graph)
+    """Every bound reads its model here. A `Field` is refused, unless ``fields`` are taken."""
+    taken = isinstance(graph, Sources) or (fields and isinstance(graph, Field))
+    return graph if taken else internal.as_declared(graph)
 
 
 def vertices_of(given: Given) -> LabelledGraph:
@@ -55,7 +55,9 @@ class Variables:
     Attributes
     ----------
     model, field
-        The user's `Sources` or `GaussianField`. Both are None if only a graph was given.
+        The user's `Sources` or `Field`. Both are None if only a graph was given.
+    influences, noise
+        The field if it is an `Influences`, and its noise if it has equations. Otherwise None.
     kept, labels, n
         The numbers and labels of the variables that are left, and how many they are.
     weights, unit
@@ -67,7 +69,9 @@ class Variables:
     def __init__(self, given: Given, c: Weights, budget: Budget) -> None:
         self._budget = budget
         self.model = given if isinstance(given, Sources) else None
-        self.field = given if isinstance(given, GaussianField) else None
+        self.field = given if isinstance(given, Field) else None
+        self.influences = given if isinstance(given, Influences) else None
+        self.noise = internal.noise_of(given) if isinstance(given, Influences) else None
         self.vertices = vertices_of(given)
         self.kept = np.flatnonzero(c > 0)
         self.n, self.deleted = len(self.kept), len(c) - len(self.kept)
@@ -115,10 +119,12 @@ class Variables:
         return (readers[:, self.kept] if self.deleted else readers).astype(np.float64)
 
     def correlate(self, c: NDArray[np.float64]) -> NDArray[np.float64]:
-        """At least ρc, among the variables of the field that are left."""
+        """At least ρc, among the variables of the field that are left. Influences have K for ρ."""
         assert self.field is not None
         padded = np.zeros(self.vertices.n)
         padded[self.kept] = c
+        if isinstance(self.field, Influences):
+            return internal.overlap(self.field, padded)[self.kept]
         return self.field.correlate(padded)[self.kept]
 
     @cached_property

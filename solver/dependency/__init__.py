@@ -14,7 +14,8 @@ polars and Arrow.
 With ``sources=True`` a builder returns a `Sources`, which keeps who reads what. It gives tighter
 bounds, and builds its graph only when that is asked for.
 
-Where dependence fades and never ends, `gaussian` and `autoregression` give a `GaussianField`.
+Where dependence fades and never ends, `gaussian` and `autoregression` give a `GaussianField`,
+and `influences` declares a Markov chain or a weakly dependent field.
 """
 
 from dataclasses import replace
@@ -28,11 +29,13 @@ from forest_complexity._data.align import vertices_for
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._data.scalars import whole
-from forest_complexity._io.read import as_labelled, to_networkx
+from forest_complexity._io.read import to_networkx
 
 from . import _ids, _places
 from . import _pairs as pairs
+from ._gate import as_declared
 from ._gaussian import GaussianField, autoregression, gaussian
+from ._influences import Influences, influences
 from ._model import Listing, Sources, model_of
 from ._shapes import Shapes
 
@@ -41,11 +44,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "GaussianField",
+    "Influences",
     "Sources",
     "autoregression",
     "discs",
     "gaussian",
     "groups",
+    "influences",
     "m_dependent",
     "moving_average",
     "regions",
@@ -169,7 +174,7 @@ def moving_average(graph: Any, radius: int, *, sources: bool = False) -> Any:
     Parameters
     ----------
     graph
-        Anything that `solve` takes, with an independent source on each vertex. Its labels and
+        Any graph that a bound takes, with an independent source on each vertex. Its labels and
         vertex attributes are kept.
     radius
         The number of steps that each variable reaches.
@@ -183,7 +188,7 @@ def moving_average(graph: Any, radius: int, *, sources: bool = False) -> Any:
     >>> list(dependency.moving_average(nx.path_graph("abcde"), 1)["a"])
     ['b', 'c']
     """
-    radius, base = whole(radius, "radius"), as_labelled(graph)
+    radius, base = whole(radius, "radius"), as_declared(graph)
     finder = partial(pairs.reaching, base, 2 * radius)
     if _wanted(sources):
         read = Listing(base.labels, pairs.reads(base.n, base.n, pairs.reaching(base, radius)))

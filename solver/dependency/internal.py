@@ -8,19 +8,23 @@ from scipy import sparse
 
 from forest_complexity._data.graph import LabelledGraph
 
+from ._gate import as_declared
 from ._gaussian import GaussianField
+from ._influences import Influences, noise_of, overlap, reach
 from ._model import Listing, Sources
-from ._propagation import propagated
 from ._tiles import Cuts, fine_tiles
 
 __all__ = [
     "Cuts",
     "Listing",
+    "as_declared",
     "fine_tiling",
     "is_small",
     "labelled_graph",
     "listing",
-    "propagated",
+    "noise_of",
+    "overlap",
+    "reach",
     "readers",
     "variables_of",
 ]
@@ -29,7 +33,7 @@ __all__ = [
 _TILE_READS, _TILE_READS_EACH = 300_000, 20
 
 
-def variables_of(model: Sources | GaussianField) -> LabelledGraph:
+def variables_of(model: Sources | GaussianField | Influences) -> LabelledGraph:
     """The labels and attributes of the variables, to read weights by. It has *no edges*."""
     return model._variables
 

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
 from forest_complexity._witnesses import variables
-from forest_complexity.bounds._theorems import influence
+from forest_complexity.dependency import _influences
 
 FIELD = dependency.gaussian(0.9 ** np.arange(1000))
 PATH = nx.path_graph(1000)
@@ -42,17 +42,18 @@ def test_a_field_gives_the_quadratic_form_and_may_lose_variables():
     assert "Gaussian field" in median.assumption
 
 
-def test_every_other_call_refuses_a_field():
+@pytest.mark.parametrize("model", [FIELD, dependency.influences(np.diag([0.5], -1))])
+def test_every_other_call_refuses_a_model_with_no_graph(model):
     calls = [bounds.forest, bounds.elimination, bounds.tree, bounds.janson, bounds.sources]
     for call in [
-        *(lambda call=call: call(FIELD, 1) for call in [*calls, bounds.rank]),
-        lambda: bounds.kernel_class(FIELD, lipschitz=1, norm=1, kappa=1, low=0, high=1),
-        lambda: bounds.stability(FIELD, 0.1, 1),
-        lambda: bounds.stability(FIELD, 0.1, 1, test=[0]),
-        lambda: bounds.uniform(FIELD, 0, 1),
-        lambda: bounds.excess_risk(FIELD, 0, 1, 0),
+        *(lambda call=call: call(model, 1) for call in [*calls, bounds.rank]),
+        lambda: bounds.kernel_class(model, lipschitz=1, norm=1, kappa=1, low=0, high=1),
+        lambda: bounds.stability(model, 0.1, 1),
+        lambda: bounds.stability(model, 0.1, 1, test=[0]),
+        lambda: bounds.uniform(model, 0, 1),
+        lambda: bounds.excess_risk(model, 0, 1, 0),
         lambda: bounds.influence(FIELD, 1),
-        lambda: fc.solve(FIELD),
+        lambda: fc.solve(model),
     ]:
         with pytest.raises(fc.InputError, match=r"sums.*finite_class.*mean_interval"):
             call()
@@ -94,7 +95,7 @@ def test_influence_goes_by_label_and_passes_through_a_variable_with_no_effect():
 
 
 def test_no_bound_rests_on_an_unchecked_solve(monkeypatch):
-    monkeypatch.setattr(influence, "propagated", lambda matrix, c: c)
+    monkeypatch.setattr(_influences, "propagated", lambda matrix, c: c)
     with pytest.raises(fc.InvalidCertificate):
         bounds.influence(np.diag([0.5], -1), 1)
 

@@ -34,11 +34,18 @@ FIELD = (
     "Each variable is a function of its own part of a Gaussian field and of noise of its own, and "
     "the absolute correlations of the field are at most those of the model."
 )
+INFLUENCES = (
+    "Changing variable $j$ moves the law of variable $i$ by at most $B(i, j)$ in total variation. "
+    "That is its law given all the earlier variables, for all their values, even those that cannot "
+    "occur together. If the states are finite and all outcomes are possible, it may instead be its "
+    "law given all the others."
+)
+EQUATIONS = "Each variable has an equation $X_i = F_i(X, ε_i)$, and the $ε_i$ are independent."
 DIFFERENCES = (
     "Changing variable $i$ changes $f$ by at most $c_i$, for all values in the variables' ranges, "
     "even those that cannot occur together."
 )
-INTERVALS = "Variable $i$ lies in an interval of length $c_i$."
+INTERVALS = "Variable $i$ lies in a fixed interval of length $c_i$."
 LOSS = "The loss of every function in the class lies in $[a, b]$."
 RISK = "All points have one distribution, and risk is the mean loss on an independent point of it."
 

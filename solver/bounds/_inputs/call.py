@@ -47,7 +47,7 @@ class Call:
     """The validated arguments. ``c`` sums up the differences of the ``variables`` that are left.
 
     In a ``ranking`` several bounds are wanted, so a certificate for one is no error in another.
-    A `GaussianField` is refused unless the call takes ``fields``.
+    A `GaussianField` or an `Influences` is refused unless the call takes ``fields``.
     """
 
     def __init__(
@@ -62,7 +62,7 @@ class Call:
     ) -> None:
         self.search, self.budget, self.ceiling = search, search.budget(), declared(ceiling)
         self._given = given = read(graph, fields=fields)
-        differences = on_graph(vertices_of(given), c)
+        self.differences = differences = on_graph(vertices_of(given), c)
         self.variables = Variables(given, differences, self.budget)
         self.c = summarise(differences[self.variables.kept])
         self.result, self.initial = self._adopted(search.result), self._adopted(search.initial)

@@ -4,10 +4,13 @@ The *wealth* W(m) mixes Hoeffding's bet with seven that gain from a small varian
 most 1 if m is the true mean, and it falls as m grows. So every m with W(m) ≥ 1/α can be ruled out
 at once, with a risk of α. docs/appendix/bounds-proofs.md has the formulas and the proof.
 
+Without Hölder weights no bet is known to be fair, and `Tail` stands in for the wealth.
+
 Here the values x lie in [0, 1], the shares a sum to 1, and w are Hölder weights.
 """
 
 import math
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -76,3 +79,20 @@ class Wealth:
         if surplus(most) >= 0:  # by rounding, where δ is all but 1
             return most
         return max(0.0, float(brentq(surplus, least, most, xtol=_MARGIN / 10)) - _MARGIN)
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Rules out each m that the ``mean`` passes by more than a tail exp(−2t²/D) allows."""
+
+    mean: float
+    denominator: float
+    level: float
+
+    def log(self, m: float) -> float:
+        """Minus the logarithm of the tail at the mean's excess over m."""
+        excess = max(self.mean - m - _MARGIN, 0)
+        return 2 * excess**2 / max(self.denominator, _MARGIN**3)
+
+    def lower_end(self) -> float:
+        return max(0.0, self.mean - math.sqrt(self.denominator * self.level / 2) - 2 * _MARGIN)

@@ -30,8 +30,8 @@ class Interval:
     vacuous : bool
         Whether the interval fills over 99% of the range or has no finite end, and so says nothing.
     bound : TailBound
-        The bound for a mean whose Hölder weights it uses, with the hypotheses and the effective
-        sample size. Its deviation is not the interval's half-width.
+        The bound for a mean that it rests on, with the hypotheses and the effective sample size.
+        Its deviation need not be the interval's half-width.
     assumption : str
         What the data must satisfy, in one line.
     weights : dict
@@ -73,9 +73,10 @@ class Interval:
         return self._test(real(m, "m"))
 
     def record(self) -> dict[str, Any]:
-        """One row for a data frame: the estimate, the ends and the record of the bound."""
+        """One row for a data frame: the estimate, the ends and what they rest on."""
         ends = {"estimate": self.estimate, "low": self.low, "high": self.high}
         record = self.bound.record(self.delta, 2 if self.alternative == "two-sided" else 1)
+        del record["deviation"]  # it is the bound's, and not the distance to an end
         return ends | record | {"vacuous": self.vacuous, "alternative": self.alternative}
 
     def __str__(self) -> str:

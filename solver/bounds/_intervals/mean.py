@@ -11,9 +11,11 @@ from forest_complexity._witnesses.sums.check import Floats
 
 from .._inputs.call import Search
 from .._inputs.differences import checked_range
-from .betting import Wealth, merged
+from .betting import Tail, Wealth, merged
 from .interval import Interval
 from .study import Study
+
+_MANY = 20  # so many values with no tie come from a law that reaches no limit exactly
 
 
 def mean_interval(
@@ -33,7 +35,7 @@ def mean_interval(
 
     It is narrower the less the values vary, and at δ = 0.05 never more than 9% wider than the
     two-sided deviation of `sums`. Fix every argument before you see the values: the narrower of
-    two runs is not valid.
+    two runs is not valid. On a `dependency.Influences` it is the mean ± that deviation.
 
     Parameters
     ----------
@@ -41,14 +43,16 @@ def mean_interval(
         One for each variable: a sequence in vertex order, or a mapping or a labelled column, which
         is matched by label. One that is missing or outside its range is an error.
     graph, time_limit, seed, workers
-        As for `sums`. The graph may be a `dependency.Sources` or a `dependency.GaussianField`.
+        As for `sums`. The graph may be any model that `dependency` builds.
     low, high
         The range that the variables are known to lie in: two numbers, or one for each variable.
-        It must not be taken from the data.
+        It must be fixed, and not random. For an inverse-probability estimate, ``high`` is
+        1/propensity in every row, whether or not that row was treated.
     delta
         The probability that the interval misses.
     weights
-        The mean is weighted by these, which are at least 0 and are matched as the values are.
+        The mean is weighted by these, which are at least 0 and are matched as the values are. They
+        must be fixed too, so a weight that depends on a random treatment belongs in the value.
         ``"balanced"`` chooses them to make the effective sample size large. That is valid only if
         all variables have one mean.
     alternative
@@ -71,14 +75,20 @@ def mean_interval(
         known = _Test(least, most, 0, None, None, study.has_low, study.has_high)
         return study.interval(estimate, (least, most), (least, most), known)
     x, a = ((study.values - lows)[kept] / widths[kept]), (study.shares * widths)[kept] / span
-    w = study.holder
-    if study.variables.field is None:
-        x, a, w = merged(x, a, w, study.variables.components)
-    below = Wealth(x, a, w, study.level) if study.has_low else None
-    above = Wealth(1 - x, a, w, study.level) if study.has_high else None
+    below = _evidence(study, x, a, span) if study.has_low else None
+    above = _evidence(study, 1 - x, a, span) if study.has_high else None
     ends = _inwards(least, span, below), -_inwards(-most, span, above)
     test = _Test(least, most, span, below, above, study.has_low, study.has_high)
     return study.interval(estimate, ends, (least, most), test)
+
+
+def _evidence(study: Study, x: Floats, a: Floats, span: float) -> Wealth | Tail:
+    """Against low means of the x, which are the values on a scale from 0 to 1."""
+    if (w := study.holder) is None:
+        return Tail(float(a @ x), study.bound.denominator / span / span, study.level)
+    if study.variables.field is None:
+        x, a, w = merged(x, a, w, study.variables.components)
+    return Wealth(x, a, w, study.level)
 
 
 def _ranges(study: Study, low: Any, high: Any) -> tuple[Floats, Floats]:
@@ -90,7 +100,23 @@ def _ranges(study: Study, low: Any, high: Any) -> tuple[Floats, Floats]:
         if highs[v] < lows[v]:
             raise InputError(f"high must be at least low, but {vertex} has {most} below {least}")
         raise InputError(f"values: {vertex} has {value}, outside the range from {least} to {most}")
+    if _is_observed(values, highs) or _is_observed(-values, -lows):
+        raise InputError(
+            "low or high is an extreme of the values, but a range that comes from the data gives a "
+            "false interval. Give the range that any sample must lie in, such as low=0, high=1"
+        )
     return lows, highs
+
+
+def _is_observed(values: Floats, highs: Floats) -> bool:
+    """Whether one limit for all is the largest value, and is no number that anyone would choose.
+
+    A true limit can be reached too, but then it is round, or the values have ties.
+    """
+    limit = float(highs.max())
+    if limit != values.max() or limit != highs.min() or limit == float(f"{limit:.6g}"):
+        return False
+    return len(np.unique(values)) == len(values) >= _MANY
 
 
 def _mean(x: Floats, shares: Floats) -> float:
@@ -102,7 +128,7 @@ def _mean(x: Floats, shares: Floats) -> float:
     return math.fsum((x * shares).tolist())
 
 
-def _inwards(start: float, span: float, wealth: Wealth | None) -> float:
+def _inwards(start: float, span: float, wealth: Wealth | Tail | None) -> float:
     """How far up from the start of the range the values rule out, rounded down."""
     step = span * wealth.lower_end() if wealth else 0
     return max(start, math.nextafter(start + step, -math.inf))
@@ -115,8 +141,8 @@ class _Test:
     least: float
     most: float
     span: float
-    below: Wealth | None
-    above: Wealth | None
+    below: Wealth | Tail | None
+    above: Wealth | Tail | None
     has_low: bool
     has_high: bool
 

@@ -1,6 +1,7 @@
 """An interval for a quantile, between two of the values."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from forest_complexity._data.scalars import real
 from forest_complexity._witnesses.sums.check import Floats
 
 from .._inputs.call import Search
+from .._theorems.influence import refuse_equations
 from .interval import Interval
 from .study import Study
 
@@ -56,6 +58,7 @@ def quantile_interval(
     q = real(q, "q")
     study = Study(values, graph, delta, alternative, Search(time_limit, seed, workers))
     study.weigh(weights, np.ones(study.vertices.n), "q-quantile")
+    refuse_equations(study.variables, "a quantile")
     numbers, a = study.values[study.variables.kept], study.shares[study.variables.kept]
     if a.min() == a.max():
         ordered, reached = np.sort(numbers), np.arange(1, len(a) + 1) / len(a)
@@ -64,13 +67,21 @@ def quantile_interval(
         order = np.argsort(numbers)
         ordered, reached = numbers[order], np.cumsum(a[order], dtype=np.longdouble)
         estimate = ordered[min(int(np.searchsorted(reached, q - _MARGIN)), len(a) - 1)]
-    limit = ShareLimit(a, study.holder, study.level)
+    limit = _share_limit(study, a)
     low, high = -math.inf, math.inf
     if study.has_low and (below := 1 - limit(1 - q)) >= 0:
         low = float(ordered[np.searchsorted(reached, below, "right")])
     if study.has_high and (above := limit(q)) <= reached[-1]:
         high = float(ordered[np.searchsorted(reached, above)])
     return study.interval(float(estimate), (low, high))
+
+
+def _share_limit(study: Study, a: Floats) -> Callable[[float], float]:
+    """Without Hölder weights, a share of indicators still has the tail of any mean in [0, 1]."""
+    if (w := study.holder) is not None:
+        return ShareLimit(a, w, study.level)
+    deviation = math.sqrt(study.bound.denominator * study.level / 2)
+    return lambda q: q + deviation + _MARGIN
 
 
 class ShareLimit:

@@ -24,11 +24,13 @@ _ASSUMPTIONS = {
     says.GRAPH: "sets of variables with no edge between them are exactly independent",
     says.SOURCES: "the sources are independent, and each variable reads only its own",
     says.FIELD: "a Gaussian field with at most these correlations drives the variables",
+    says.INFLUENCES: "the influences are at most these, even after histories that cannot occur",
+    says.EQUATIONS: "the values themselves solve equations with at most these influences and noise",
 }
 
 
 class Study:
-    """The values in vertex order. `weigh` adds the shares and the Hölder weights.
+    """The values in vertex order. `weigh` adds the shares and the bound for their mean.
 
     Attributes
     ----------
@@ -63,18 +65,25 @@ class Study:
         return align.each(self.vertices, data, name)
 
     def weigh(self, weights: Any, widths: Floats, common: str) -> None:
-        """Find `shares` for all variables, and `holder` weights for the `variables` that count.
+        """Find `shares` for all variables, the `variables` that count, and the `bound`.
 
         Balanced weights need all variables to have this in ``common``.
         """
         bound, call, self.shares = weighted_mean(self._call, weights, widths, self.vertices)
-        self.variables, self.holder = call.variables, np.divide(*call.variables.found["weights"])
+        self.variables = call.variables
         hypotheses = bound._statement.hypotheses
         self._assumption = f"It assumes that {_ASSUMPTIONS[hypotheses[0]]}"
         if is_balanced(weights):
             hypotheses += (f"All variables have one {common}, as the weights are balanced.",)
             self._assumption += f", and that all have one {common}"
-        self._bound = replace(bound, _statement=bound._statement._replace(hypotheses=hypotheses))
+        self.bound = replace(bound, _statement=bound._statement._replace(hypotheses=hypotheses))
+
+    @property
+    def holder(self) -> Floats | None:
+        """The Hölder weights of the `variables`. Influences give none, but only the `bound`."""
+        if self.variables.influences is not None:
+            return None
+        return np.asarray(np.divide(*self.variables.found["weights"]))
 
     def interval(
         self,
@@ -89,4 +98,4 @@ class Study:
             warnings.warn(warning, stacklevel=3)
         estimate, side = min(max(estimate, ends[0]), ends[1]), self._alternative
         said = f"{self._assumption}."
-        return Interval(estimate, *ends, self._delta, vacuous, self._bound, side, said, test)
+        return Interval(estimate, *ends, self._delta, vacuous, self.bound, side, said, test)

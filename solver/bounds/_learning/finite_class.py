@@ -14,6 +14,7 @@ from .._form.display import Value
 from .._inputs.call import Search
 from .._inputs.differences import checked_range
 from .._theorems import hoeffding
+from .._theorems.influence import refuse_equations
 from .._theorems.weighted_mean import is_balanced, weighted_mean
 from .sample import points_of
 
@@ -90,6 +91,7 @@ def mean_loss(
     if isinstance(points, int):
         n, total = points, TailBound(hoeffding.BOUNDED, points, {})
     else:  # the sum of the losses, each in an interval of length 1, is n times their mean
+        refuse_equations(points.variables, "a loss")
         n = points.c.n
         total = weighted_mean(points, weights, np.full(n, float(n)), None, independent_sets)[0]
     if weights is not None:

@@ -48,7 +48,7 @@ def kernel_class(
     Parameters
     ----------
     graph, time_limit, seed, workers
-        As for `sums`, or the number of independent points. A `GaussianField` is refused.
+        As for `sums`, or the number of independent points. A model with no graph is refused.
     weights
         As for `finite_class`.
     lipschitz

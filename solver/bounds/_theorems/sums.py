@@ -6,7 +6,7 @@ from forest_complexity._witnesses.sums.find import find
 
 from .._form import Statement, TailBound, says
 from .._inputs.call import Call, Search, Theorem
-from . import janson
+from . import influence, janson
 
 STATEMENT = Statement(
     "sums",
@@ -45,6 +45,9 @@ def sums(
     It also takes a `dependency.GaussianField` with the correlations ρ, where w = c/(|ρ|c).
     ``certificate.weights`` has the checked w. The arguments are as for `forest`.
 
+    On a `dependency.Influences` it is the bound of `influence`. So if that model has noise, c holds
+    no lengths: the sum is Σ c_i·X_i, or has those Lipschitz constants.
+
     Examples
     --------
     >>> import networkx as nx
@@ -57,6 +60,8 @@ def sums(
 
 def bound(call: Call, *, independent_sets: bool = False) -> TailBound:
     variables = call.variables
+    if variables.influences is not None:
+        return influence.bound(call)
     weights = find(variables, call.budget, variables.found.get("weights"), independent_sets)
     denominator = weights.value * variables.unit**2
     if "colouring" in variables.found and denominator > janson.denominator(call) * (1 - _ROUNDING):

@@ -31,6 +31,8 @@ def weighted_mean(
     ``call`` has c = 1. ``weights`` are matched to ``vertices``, which by default are the call's.
     """
     vertices, holder = vertices or call.variables.vertices, None
+    if call.variables.noise is not None:  # a term's Lipschitz constant is its share, in any range
+        widths = np.sign(widths)
     if is_balanced(weights):
         from forest_complexity._witnesses.sums.balance import balanced
 
