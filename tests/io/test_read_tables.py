@@ -132,7 +132,8 @@ def saved(folder, text):
 
 
 def same(graph, meant):
-    return nx.utils.graphs_equal(*(nx.relabel_nodes(g, str) for g in (graph, meant)))
+    found, meant = (nx.relabel_nodes(g, str) for g in (graph, meant))
+    return found.adj == meant.adj
 
 
 def said(source, caplog):
