@@ -70,7 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.ceiling is not None:
         positive(arguments.ceiling, "--ceiling")
     paths = {"--output": arguments.output, "--elimination-output": arguments.elimination_output}
-    guard(paths, [arguments.graph, arguments.c])
+    kinds = {"--output": "certificate", "--elimination-output": "elimination certificate"}
+    guard(paths, [arguments.graph, arguments.c], kinds)
     graph = as_declared(load_graph(arguments))
     c = _differences(arguments, graph)
     outputs = _outputs(arguments, graph, c)
@@ -107,7 +108,8 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
     ]:
         if path is not None:
             if not amounts.all() or (isinstance(c, Decimal) and c.is_zero()):
-                guard({theorem: path}, [arguments.result])  # the new one is for a smaller graph
+                # The new one is for a smaller graph.
+                guard({theorem: path}, [arguments.result], {theorem: kind._kind})
             outputs[theorem] = CertificateOutput(path, kind, graph, weights, [arguments.result])
     return outputs
 

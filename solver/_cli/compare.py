@@ -131,5 +131,6 @@ def _graphs(arguments: argparse.Namespace) -> Any:
     outputs = ("output", "results", "certificates")
     require_apart({f"--{name}": getattr(arguments, name) for name in outputs})
     listed = sources([*suites, *arguments.graphs])
-    guard({"--output": arguments.output}, files_of(listed))  # `compare` guards its own two
+    # `compare` guards its own two.
+    guard({"--output": arguments.output}, files_of(listed), {"--output": "comparison"})
     return listed

@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output is not None:
         _write_graph(names[0], arguments.output)
     elif arguments.best is not None:
-        guard({"--best": arguments.best})
+        guard({"--best": arguments.best}, kinds={"--best": "certificate"})
         instances.certificate(str(names[0])).save(arguments.best)
     elif arguments.submit is not None:
         _submit(names[0], arguments)

@@ -3,18 +3,21 @@
 import copy
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from forest_complexity._data import outputs
+from forest_complexity._data.certificates import file
 from forest_complexity._data.certificates.base import own_weights
-from forest_complexity._data.certificates.file import plain_labels
 from forest_complexity._data.certificates.forest import Certificate
 from forest_complexity._data.certificates.result import number_text
 from forest_complexity._data.checker import TOLERANCE
 from forest_complexity._data.errors import InputError, InvalidCertificate, printable
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.outputs import replaces
 from forest_complexity._data.trust import is_trusted
 from forest_complexity._data.weights import vertex_weights
 from forest_complexity._engine.check import check
@@ -30,17 +33,33 @@ class CertificateOutput:
     def __init__(
         self, path: str, kind: Any, graph: LabelledGraph, weights: Any, reads: Iterable[Any]
     ) -> None:
-        plain_labels(graph.labels)
+        file.plain_labels(graph.labels)
+        outputs.require_kind(path, kind._kind)
         self._path, self._kind, self._graph, self._weights = path, kind, graph, weights
-        self._is_input = any(replaces(path, source) for source in reads)
+        self._is_input = any(outputs.replaces(path, source) for source in reads)
         if self._is_input:
             self._held()
 
     def save(self, certificate: Any) -> None:
-        # It is read again, as another run may have improved it meanwhile.
-        kept = self._no_worse(certificate, self._held()) if self._is_input else certificate
-        if kept is not None:
-            kept.save(self._path)
+        if self._is_input:
+            # It is read again, as another run may have written it meanwhile. If that leaves it
+            # with work on another problem, it is treated as any other file.
+            with suppress(InputError):
+                certificate = self._no_worse(certificate, self._held())
+        if certificate is not None:
+            contents = certificate._contents()
+            loss = partial(self._loss, contents)
+            outputs.write(self._path, file.as_text(contents), self._kind._kind, loss)
+
+    def _loss(self, new: file.Contents, path: Path) -> str | None:
+        """Two graphs may have the same labels and weights, which is all that a file tells."""
+        if lost := file.loss(new, path):
+            return lost
+        try:
+            check(self._graph, path)
+        except (InputError, InvalidCertificate):
+            return "a certificate for another problem"
+        return None
 
     def _held(self) -> Any:
         """The certificate in the file, which must be for this problem."""

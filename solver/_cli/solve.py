@@ -49,12 +49,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.certificates.forest import Certificate
+    from forest_complexity._engine.saving.checkpoint import steps_file
     from forest_complexity._engine.solve import solve
 
     options = solver_options(arguments)
     options |= {"checkpoint": arguments.checkpoint, "scheduler": arguments.scheduler}
     options["proof"] = arguments.proof
     files = {"--checkpoint": arguments.checkpoint, "--proof": arguments.proof}
+    if arguments.proof is not None:
+        files["the proof's steps"] = steps_file(arguments.checkpoint or arguments.proof)
     guard(files, [arguments.graph, arguments.weights, arguments.initial])
     require_apart(files | {"--output": arguments.output})
     graph, weights, output = load_input(arguments, Certificate)
@@ -75,7 +78,7 @@ def add_answer_options(parser: argparse.ArgumentParser, initial: str) -> None:
 
 
 def load_input(
-    arguments: argparse.Namespace, kind: type
+    arguments: argparse.Namespace, kind: Any
 ) -> tuple["LabelledGraph", Any, "CertificateOutput | None"]:
     """Read the graph and its weights, say what was read, and refuse now what could not be saved.
 
@@ -85,7 +88,8 @@ def load_input(
 
     from .saving import CertificateOutput
 
-    guard({"--output": arguments.output}, [arguments.graph, arguments.weights])
+    inputs = [arguments.graph, arguments.weights]
+    guard({"--output": arguments.output}, inputs, {"--output": kind._kind})
     graph = load_graph(arguments)
     weights, output = load_weights(arguments, graph), None
     if arguments.output is not None:

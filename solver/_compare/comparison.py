@@ -74,7 +74,7 @@ class Comparison:
         It replaces none of the comparison's graphs, nor its results file. A comparison in which no
         row has a value replaces no file at all.
         """
-        guard({"path": path}, self._inputs)
+        guard({"path": path}, self._inputs, {"path": "comparison"})
         if all(row.error for row in self.rows) and Path(path).is_file():
             raise InputError(f"{path} is left as it was, as no row of the comparison has a value")
         write_atomically(path, self._as(style_of(path), by_graph))

@@ -13,7 +13,7 @@ from .errors import InputError, show
 from .files import FilePath
 
 _PREFIX = "forest-complexity "
-_MOST_BYTES = 500 * 10**6
+MOST_BYTES = 500 * 10**6
 _BLOCK = 2**20
 
 
@@ -21,7 +21,7 @@ def version_of(fields: Any, kind: str, newest: int) -> int:
     """The version of parsed JSON whose format must be ``"forest-complexity " + kind``."""
     found = fields.get("format") if isinstance(fields, dict) else None
     if found != _PREFIX + kind:
-        wanted = f"not {'an' if kind[0] in 'aeiou' else 'a'} {kind} file"
+        wanted = f"not {a_file_of(kind)}"
         if isinstance(found, str) and found.startswith(_PREFIX):
             raise InputError(f"{wanted}, but a {show(found)}")
         raise InputError(f'{wanted}: it has no "format": "{_PREFIX}{kind}"')
@@ -34,6 +34,10 @@ def version_of(fields: Any, kind: str, newest: int) -> int:
             f"{newest}: upgrade forest-complexity"
         )
     return version
+
+
+def a_file_of(kind: str) -> str:
+    return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} file"
 
 
 def kind_of(fields: Any) -> str:
@@ -110,8 +114,8 @@ def lists(fields: dict[str, Any], key: str, length: int | None = None) -> list[l
 
 
 def _require_size(size: int) -> None:
-    if size > _MOST_BYTES:
-        raise InputError(f"a certificate file may be at most {_MOST_BYTES // 10**6} MB")
+    if size > MOST_BYTES:
+        raise InputError(f"a certificate file may be at most {MOST_BYTES // 10**6} MB")
 
 
 def _float(text: str) -> float:

@@ -1,21 +1,42 @@
-"""The guard on outputs: a run replaces no file that it reads, and shares none with another run."""
+"""The guard on outputs. A run may replace a file of ours only if nothing is lost by that.
 
+- An input, another output, or another kind of our files is refused before any work, by `guard`.
+- Better work of the same kind, or work on another problem, is moved to ``NAME.old``, by `write`.
+- A file that another run keeps rewriting is refused, by `locked`.
+"""
+
+import gzip
 import os
+import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from .envelope import MOST_BYTES, a_file_of
 from .errors import InputError, show
-from .files import FilePath, require_writable
+from .files import FilePath, Loss, lock, require_writable, write_atomically
+
+_HEAD = 4096  # bytes
+_JSON_MARK = re.compile(rb'"format"\s*:\s*"forest-complexity ([a-z ]{1,40})"')
+_TABLE_MARK = re.compile(rb"# forest-complexity ([a-z ]{1,40}), format")
+_STEPS_MARK = re.compile(rb'\["(levels|round|lane|flow|mirrors|steps)"')  # they have no header
 
 
-def guard(outputs: Mapping[str, FilePath | None], inputs: Iterable[Any] = ()) -> None:
-    """Refuse, before any work, an output that is an input or another output, or is unwritable.
+def guard(
+    outputs: Mapping[str, FilePath | None],
+    inputs: Iterable[Any] = (),
+    kinds: Mapping[str, str] | None = None,
+) -> None:
+    """Refuse, before any work, an output that is unwritable or that the run must not replace.
 
     ``outputs`` has each path, or None, under the name of its option. ``inputs`` are the arguments
     that the run reads. Those that are no paths are passed over, and ``-`` is standard input.
+    ``kinds`` has the `kind_held` that an option writes, unless its last word says so, as in
+    ``--proof``. Any other option writes a picture or the like, and may replace no file of ours.
     """
     named = {option: path for option, path in outputs.items() if path is not None}
     sources = list(inputs)
@@ -30,7 +51,46 @@ def guard(outputs: Mapping[str, FilePath | None], inputs: Iterable[Any] = ()) ->
             raise InputError(
                 f"cannot write {os.fspath(path)}: it is Python source, which may be an input"
             )
+        require_kind(path, (kinds or {}).get(option, option.removeprefix("--").split()[-1]))
     require_apart(named)
+
+
+def require_kind(path: FilePath, kind: str) -> None:
+    if (held := kind_held(path)) not in (None, kind):
+        raise InputError(
+            f"cannot write {os.fspath(path)}: it is {a_file_of(held)}, and would be lost to "
+            "another kind. Name another file, or delete this one"
+        )
+
+
+def write(path: FilePath, content: str | bytes | Iterable[bytes], kind: str, loss: Loss) -> None:
+    """Write a file of ours. ``loss`` judges a file of the same kind that is there already."""
+    write_atomically(path, content, partial(lost_to, kind, loss))
+
+
+def lost_to(kind: str, loss: Loss, path: Path) -> str | None:
+    """The `Loss` of any file. Another kind came after `guard`, when it is too late to refuse."""
+    held = kind_held(path)
+    return loss(path) if held == kind else held and a_file_of(held)
+
+
+def kind_held(path: FilePath) -> str | None:
+    """The format that a file of ours names, such as ``proof``. None for any other file, or none."""
+    try:
+        if not Path(path).is_file():
+            return None
+        with Path(path).open("rb") as file:
+            is_packed = file.peek(2).startswith(b"\x1f\x8b")
+            head = gzip.GzipFile(fileobj=file).readline(_HEAD) if is_packed else file.read(_HEAD)
+            if not is_packed and b"{" in head[:16] and not _JSON_MARK.search(head):
+                head += file.read(MOST_BYTES)  # another program may have reordered the keys
+    except (OSError, EOFError, zlib.error, ValueError, TypeError):
+        return None
+    if is_packed and _STEPS_MARK.match(head):
+        return "steps"
+    head = head.replace(b"\0", b"")  # or saved it as UTF-16
+    mark = _JSON_MARK.search(head) or _TABLE_MARK.search(head, endpos=80)
+    return mark[1].decode() if mark else None
 
 
 def require_apart(outputs: Mapping[str, FilePath | None]) -> None:
@@ -58,20 +118,13 @@ def locked(path: FilePath) -> Iterator[None]:
 
     The lock is on a hidden file beside it, and ends with the process, however that ends.
     """
-    from filelock import FileLock, Timeout
-
     require_writable(path)
     target = Path(path).resolve()
-    marker = target.with_name(f".{target.name}.lock")
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(marker, thread_local=False).acquire(blocking=False))
-        except Timeout:
+            held.enter_context(lock(target.with_name(f".{target.name}.lock"), wait=0))
+        except TimeoutError:
             raise InputError(f"cannot write {os.fspath(path)}: another run is using it") from None
         except (OSError, NotImplementedError):
-            pass  # some network file systems have no locks
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                marker.unlink()
+            pass  # the file system has no locks
+        yield

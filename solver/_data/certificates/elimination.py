@@ -39,6 +39,7 @@ class EliminationCertificate(CertificateBase):
     8
     """
 
+    _kind = file.ELIMINATION
     _ordering: Ordering
 
     def __init__(
@@ -55,10 +56,16 @@ class EliminationCertificate(CertificateBase):
         return f"EliminationCertificate(value={self.value}, vertices={len(labels)}, blocks={count})"
 
     def save(self, path: FilePath) -> None:
-        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them."""
+        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them.
+
+        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
+        Another kind of our files is refused.
+        """
+        file.save(path, self._contents())
+
+    def _contents(self) -> Contents:
         ordering = ordering_of(self)
-        weights = own_weights(self, ordering.labels)
-        file.save(path, Contents(ordering, self.value, weights, self.claims))
+        return Contents(ordering, self.value, own_weights(self, ordering.labels), self.claims)
 
     @staticmethod
     def load(path: FilePath) -> "EliminationCertificate":

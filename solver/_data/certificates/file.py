@@ -4,17 +4,19 @@ import math
 import os
 import sys
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import chain
 from numbers import Integral
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import envelope
+from .. import envelope, outputs
 from ..collector import collector_paused
 from ..errors import InputError, InvalidCertificate, show
-from ..files import FilePath, write_atomically
+from ..files import FilePath
 from ..graph import LabelledGraph
 from ..partition import Ordering, Partition, grouped
 from ..scalars import as_float, is_number
@@ -22,7 +24,7 @@ from ..weights import Number, Weights, vertex_weights
 
 T = TypeVar("T")
 
-_FOREST, _ELIMINATION = "certificate", "elimination certificate"
+FOREST, ELIMINATION = "certificate", "elimination certificate"
 _VERSION = 1  # of both formats
 
 _DEEPEST_LABEL = 32
@@ -44,8 +46,44 @@ class Contents(NamedTuple):
     claims: Claims | None
 
 
+class Worth(NamedTuple):
+    """What decides whether one certificate may replace another of its kind."""
+
+    problem: Any  # as much of it as a file tells
+    value: Number
+    lower_bound: Number = 0
+
+
 def save(path: FilePath, contents: Contents) -> None:
-    write_atomically(path, as_text(contents))
+    kind = FOREST if isinstance(contents.answer, Partition) else ELIMINATION
+    outputs.require_kind(path, kind)
+    outputs.write(path, as_text(contents), kind, partial(loss, contents))
+
+
+def loss(new: Contents, path: Path) -> str | None:
+    """What would be lost if this took the place of the certificate in the file."""
+    return loss_by_worth(_worth(new), lambda fields: _worth(contents(fields)), path)
+
+
+def loss_by_worth(new: Worth, worth_of: Callable[[Any], Worth], path: Path) -> str | None:
+    try:
+        held = load(path, worth_of)
+    except (InputError, InvalidCertificate, MemoryError):
+        return "a certificate that cannot be read"  # a later release may have written it
+    if held.problem != new.problem:
+        return "a certificate for another problem"
+    if held.value < new.value:
+        return f"a better certificate (value {held.value})"
+    if held.lower_bound > new.lower_bound:
+        return f"a certificate that claims a higher lower bound ({held.lower_bound})"
+    return None
+
+
+def _worth(contents: Contents) -> Worth:
+    answer, value, weights, claims = contents
+    amounts = _validated(weights, answer.labels).tolist()
+    problem = dict(zip(plain_labels(answer.labels), amounts, strict=True))
+    return Worth(problem, value, claims.lower_bound if claims else 0)
 
 
 @collector_paused()
@@ -66,7 +104,7 @@ def as_text(contents: Contents) -> str:
     fields["weights"] = weights
     if claims is not None:
         fields["claims"] = claims._asdict()
-    return envelope.as_text(_FOREST if "bags" in fields else _ELIMINATION, _VERSION, fields)
+    return envelope.as_text(FOREST if "bags" in fields else ELIMINATION, _VERSION, fields)
 
 
 def load(path: FilePath, reader: Callable[[Any], T]) -> T:
@@ -122,10 +160,10 @@ def _validated(weights: Any, labels: Sequence[Hashable]) -> Weights:
 
 
 def contents(fields: Any) -> Contents:
-    kind = _ELIMINATION if envelope.kind_of(fields) == _ELIMINATION else _FOREST
+    kind = ELIMINATION if envelope.kind_of(fields) == ELIMINATION else FOREST
     envelope.version_of(fields, kind, _VERSION)
-    key = "bags" if kind == _FOREST else "blocks"
-    for needed in ("value", "bags", "forest") if kind == _FOREST else ("value", "blocks"):
+    key = "bags" if kind == FOREST else "blocks"
+    for needed in ("value", "bags", "forest") if kind == FOREST else ("value", "blocks"):
         if needed not in fields:
             raise InputError(f'the certificate has no "{needed}"')
     groups = envelope.lists(fields, key)

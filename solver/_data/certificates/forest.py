@@ -49,6 +49,7 @@ class Certificate(CertificateBase):
     9
     """
 
+    _kind = file.FOREST
     _partition: Partition
 
     def __init__(
@@ -88,10 +89,16 @@ class Certificate(CertificateBase):
         return f"Certificate(value={self.value}, vertices={vertices}, bags={bags})"
 
     def save(self, path: FilePath) -> None:
-        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them."""
+        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them.
+
+        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
+        Another kind of our files is refused.
+        """
+        file.save(path, self._contents())
+
+    def _contents(self) -> Contents:
         partition = partition_of(self)
-        weights = own_weights(self, partition.labels)
-        file.save(path, Contents(partition, self.value, weights, self.claims))
+        return Contents(partition, self.value, own_weights(self, partition.labels), self.claims)
 
     @staticmethod
     def load(path: FilePath) -> "Certificate | Any":

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from .. import envelope
+from .. import envelope, outputs
 from ..checker import require_value
 from ..errors import InputError, show
-from ..files import FilePath, write_atomically
+from ..files import FilePath
 from ..scalars import is_number
 from ..sources_checker import Model, evaluate_blocks
 from ..weights import Number, Weights, vertex_weights
@@ -65,7 +66,11 @@ class SourceBlocks:
         return value
 
     def save(self, path: FilePath) -> None:
-        """Write versioned JSON, atomically. Names must be integers, strings or tuples of them."""
+        """Write versioned JSON, atomically. Names must be integers, strings or tuples of them.
+
+        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
+        Another kind of our files is refused.
+        """
         fields = {
             "value": self.value,
             "blocks": [plain_labels(block) for block in self.blocks],
@@ -76,12 +81,19 @@ class SourceBlocks:
         if self.weights is not None:
             labels = plain_labels(list(self.weights))
             fields["weights"] = list(zip(labels, self.weights.values(), strict=True))
-        write_atomically(path, envelope.as_text(KIND, _VERSION, fields))
+        outputs.require_kind(path, KIND)
+        loss = partial(file.loss_by_worth, _worth(self), lambda held: _worth(from_fields(held)))
+        outputs.write(path, envelope.as_text(KIND, _VERSION, fields), KIND, loss)
 
     @staticmethod
     def load(path: FilePath) -> "SourceBlocks":
         """Read a file that `save` wrote. A damaged one raises `InputError`."""
         return file.load(path, from_fields)
+
+
+def _worth(certificate: SourceBlocks) -> file.Worth:
+    sources = {source for block in certificate.blocks for source in plain_labels(block)}
+    return file.Worth((sources, certificate.weights), certificate.value)
 
 
 def priced(model: Model, given: SourceBlocks, weights: Weights | None) -> SourceBlocks:
