@@ -93,6 +93,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> dict[str, Any]:
     """The file for each theorem's certificate."""
+    from forest_complexity._data.align import in_order
     from forest_complexity._data.certificates.elimination import EliminationCertificate
     from forest_complexity._data.certificates.forest import Certificate
     from forest_complexity._data.outputs import guard
@@ -101,7 +102,7 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
     from .saving import CertificateOutput
 
     amounts = vertex_weights(graph, None if isinstance(c, Decimal) else c, "--c")
-    weights, outputs = None if (amounts == amounts[:1]).all() else amounts, {}
+    weights, outputs = None if (amounts == amounts[:1]).all() else in_order(graph, amounts), {}
     for theorem, kind, path in [
         ("forest", Certificate, arguments.output),
         ("elimination", EliminationCertificate, arguments.elimination_output),

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from forest_complexity._data.align import in_order
 from forest_complexity._data.certificates.forest import packed
 from forest_complexity._data.errors import InputError, InvalidCertificate, show
 from forest_complexity._data.files import FilePath, require_writable
@@ -52,7 +53,8 @@ class Evidence:
         if row.certificate != _file_name(row):
             return False
         try:
-            return check(graph, self._folder / row.certificate, weights) == row.value
+            value = check(graph, self._folder / row.certificate, in_order(graph, weights))
+            return value == row.value
         except (InputError, InvalidCertificate):
             return False
 

@@ -79,6 +79,11 @@ def order_of(vertices: LabelledGraph, rows: Rows, name: str) -> slice | NDArray[
     return same
 
 
+def in_order(vertices: LabelledGraph, values: NDArray[Any] | None) -> Rows | None:
+    """Label an array of ours that is in vertex order, for a call that takes users' data too."""
+    return None if values is None else Rows([values], vertices.labels)
+
+
 def aligned(vertices: LabelledGraph, data: Any, name: str) -> NDArray[Any]:
     """One entry for each vertex, in their order."""
     rows = door.rows(data, name)

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from forest_complexity._core.budget import Budget
+from forest_complexity._data.align import in_order
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._data.weights import Weights
@@ -125,7 +126,7 @@ class Variables:
         padded[self.kept] = c
         if isinstance(self.field, Influences):
             return internal.overlap(self.field, padded)[self.kept]
-        return self.field.correlate(padded)[self.kept]
+        return self.field.correlate(in_order(self.vertices, padded))[self.kept]
 
     @cached_property
     def components(self) -> NDArray[np.int32]:

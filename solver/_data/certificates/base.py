@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+from ..door import Rows
 from ..weights import Number, Weights
 from .file import Claims
 
@@ -44,9 +45,9 @@ class CertificateBase:
 
 
 def own_weights(certificate: CertificateBase, labels: Sequence[Hashable]) -> Any:
-    """Its weights or None: as an array if that is in the order of these labels, else a mapping."""
+    """Its weights or None: as labelled rows if they are in this order, else a mapping."""
     if "weights" not in vars(certificate):
         weights, own = certificate._weights, certificate._labels
         if weights is None or labels is own or labels == own:
-            return weights
+            return None if weights is None else Rows([weights], labels)
     return certificate.weights

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from .. import envelope, outputs
 from ..collector import collector_paused
+from ..door import Rows
 from ..errors import InputError, InvalidCertificate, show
 from ..files import FilePath
 from ..graph import LabelledGraph
@@ -156,7 +157,9 @@ def _plain_value(value: Any) -> Number:
 
 
 def _validated(weights: Any, labels: Sequence[Hashable]) -> Weights:
-    return vertex_weights(LabelledGraph.from_links(labels, [], []), weights)
+    """An array is in the order of the labels."""
+    rows = Rows([weights], labels) if isinstance(weights, np.ndarray) else weights
+    return vertex_weights(LabelledGraph.from_links(labels, [], []), rows)
 
 
 def contents(fields: Any) -> Contents:
@@ -216,4 +219,5 @@ def _weights(fields: dict[str, Any], key: str, labels: Sequence[Hashable]) -> We
         if type(value) not in (int, float):
             raise InputError(f"the weight of vertex {show(label)} is {show(value)}, not a number")
     # An array is validated much faster, but it would round huge integers.
-    return _validated(np.array(values) if max(values, default=0) < 2**53 else values, labels)
+    array = np.array(values, None if max(values, default=0) < 2**53 else object)
+    return _validated(array, labels)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from .. import envelope, outputs
+from ..align import in_order
 from ..checker import require_value
 from ..errors import InputError, show
 from ..files import FilePath
@@ -98,7 +99,7 @@ def _worth(certificate: SourceBlocks) -> file.Worth:
 
 def priced(model: Model, given: SourceBlocks, weights: Weights | None) -> SourceBlocks:
     """The same blocks, checked, with their value for these weights. Their own is never believed."""
-    amounts = vertex_weights(model._variables, weights)
+    amounts = vertex_weights(model._variables, in_order(model._variables, weights))
     value = evaluate_blocks(model, given.blocks, given.cuts, given.order, amounts)
     pairs = zip(model._variables.labels, amounts.tolist(), strict=True)
     return replace(given, value=value, weights=None if weights is None else dict(pairs))

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from forest_complexity._core import clock, rates
 from forest_complexity._core.budget import Budget
+from forest_complexity._data.align import in_order
 from forest_complexity._data.certificates.elimination import ordering_of
 from forest_complexity._data.certificates.sources import SourceBlocks, priced
 from forest_complexity._data.collector import collector_paused
@@ -33,7 +34,8 @@ def find(variables: Variables, budget: Budget, start: SourceBlocks | None = None
     """Good blocks, checked, and no worse than the start. Ctrl-C raises `KeyboardInterrupt`."""
     model, weights = variables.model, variables.weights_with_zeros()
     assert model is not None
-    amounts, revealed = vertex_weights(variables.vertices, weights), None
+    amounts = vertex_weights(variables.vertices, in_order(variables.vertices, weights))
+    revealed = None
     if elimination := variables.found.get("elimination") or _elimination(model, variables, budget):
         revealed = np.full(len(model), len(model))  # deleted variables come last, at no cost
         revealed[variables.kept] = ordering_of(elimination).aligned(variables.graph).blocks
@@ -56,7 +58,8 @@ def _elimination(model: Sources, variables: Variables, budget: Budget) -> Any:
     seconds = budget.share(_ELIMINATION_SHARE).remaining()
     if seconds < least_seconds + variables.whole_graph.m / rates.ELIMINATED_EDGES:
         return None
-    result = eliminate(variables.graph, variables.weights, seconds, budget.seed, budget.workers)
+    weights = in_order(variables.graph, variables.weights)
+    result = eliminate(variables.graph, weights, seconds, budget.seed, budget.workers)
     if result.interrupted:
         raise KeyboardInterrupt
     return result.certificate

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from forest_complexity._core.budget import Budget
+from forest_complexity._data.align import in_order
 from forest_complexity._data.certificates.result import ResultBase
 from forest_complexity._data.errors import InputError
 from forest_complexity._engine.options import Options
@@ -69,9 +70,10 @@ class Call:
         self.ranking = ranking
 
     def with_differences(self, c: Any) -> "Call":
-        """A call on the same model with another c, in the time that is left."""
+        """A call on the same model with another c in vertex order, in the time that is left."""
         search = self.search._replace(time_limit=self.budget.time_limit)
-        return Call(self._given, c, search, self.ceiling, fields=True)
+        labelled = in_order(self.variables.vertices, c)
+        return Call(self._given, labelled, search, self.ceiling, fields=True)
 
     def share(self, fraction: float, own: float = 0, kept: float = 0) -> "Call":
         """The same call, with a `Budget.share` of the time that is left."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from forest_complexity._data.align import in_order
 from forest_complexity._data.certificates.given import priced_elimination
 from forest_complexity._engine.eliminate import eliminate
 from forest_complexity._witnesses.given import Found
@@ -65,7 +66,7 @@ def _search(call: Call) -> Found:
     starts = [start and start.certificate, call.variables.found.get("forest")]
     result = eliminate(
         call.variables.graph,
-        call.variables.weights,
+        in_order(call.variables.graph, call.variables.weights),
         time_limit=call.budget.time_limit,
         seed=call.budget.seed,
         workers=call.budget.workers,

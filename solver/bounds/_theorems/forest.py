@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from forest_complexity._data.align import in_order
 from forest_complexity._engine.solve import solve
 from forest_complexity._witnesses.given import Found
 
@@ -80,7 +81,7 @@ def _search(call: Call) -> Found:
     result = solve(
         call.variables.graph,
         call.search.method,
-        call.variables.weights,
+        in_order(call.variables.graph, call.variables.weights),
         time_limit=call.budget.time_limit,
         seed=call.budget.seed,
         workers=call.budget.workers,
