@@ -6,6 +6,7 @@ errors speak of.
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
@@ -33,15 +34,16 @@ class Rows:
         The names of a frame's columns, or None if it is no frame.
     keyed
         Whether the labels are a mapping's keys, whose order means nothing.
-    zoned
-        Whether it held times with a zone, which are now in UTC.
+    zones
+        For a column or frame, the time zone of each part or its name, or None. An array of NumPy's
+        times with a zone is in UTC.
     """
 
     parts: list[NDArray[Any]]
     index: Labels | None = None
     names: Labels | None = None
     keyed: bool = False
-    zoned: bool = False
+    zones: Sequence[Any] = ()
 
     def __len__(self) -> int:
         return len(self.parts[0])
@@ -106,8 +108,11 @@ def plain(value: Any) -> Any:
         return _plain_time(value)
     if isinstance(value, np.generic):
         return value.item()
+    if type(value) is datetime and value.fold and (offset := value.utcoffset()) is not None:
+        # Python takes the repeat of an hour, when a clock is put back, to equal its first passing.
+        return value.replace(tzinfo=timezone(offset), fold=0)
     if hasattr(value, "as_py"):  # Arrow's scalars
-        return value.as_py()
+        return plain(value.as_py())
     if hasattr(value, "__array__") and not len(getattr(value, "shape", ())):
         array = _unmasked(_array(value, "an entry"))
         return value if array.ndim else plain(array[()])
@@ -233,8 +238,14 @@ def _from_narwhals(frame: Any, data: Any, name: str) -> Rows:
         [_column(column) for column in columns],
         index_of(native),
         plain_list(data.columns if hasattr(data, "iloc") else frame.columns) if is_frame else None,
-        zoned=any(getattr(column.dtype, "time_zone", None) for column in columns),
+        zones=list(map(_zone, columns)),
     )
+
+
+def _zone(column: Any) -> Any:
+    """A zone of pandas need not have a name by which it can be found again."""
+    name = getattr(column.dtype, "time_zone", None)
+    return name and getattr(getattr(column.to_native(), "dtype", None), "tz", name)
 
 
 def _column(column: Any) -> NDArray[Any]:

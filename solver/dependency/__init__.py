@@ -207,7 +207,8 @@ def groups(ids: Any, *more_ids: Any, labels: Any = None, sources: bool = False) 
     ids, *more_ids
         Each is a column or a table of columns. Mappings and pandas objects are matched to each
         other by label, and all else by position. A missing value is refused, as it may hide a
-        shared group. So is one id in two spellings, such as 7 and "7".
+        shared group. So is one id in two spellings, such as 7 and "7". A tuple is one id, as a
+        survey's (stratum, unit) is.
     labels
         One for each row of ``ids``.
     sources

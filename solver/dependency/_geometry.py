@@ -19,6 +19,36 @@ def are_geometries(values: NDArray[Any]) -> bool:
     return any(hasattr(kind, "geom_type") for kind in kinds)
 
 
+def from_arrow(data: Any, name: str) -> Any:
+    """GeoArrow's geometry as an array of GeoPandas, with its CRS. Other data stays as it is.
+
+    Its plain values are lists of numbers, which would pass for boxes or for points in a plane.
+    """
+    if type(data).__module__.startswith("geopandas.io"):  # what its ``to_arrow`` gives
+        is_table = hasattr(data, "__arrow_c_stream__")
+    else:
+        is_lazy = type(data).__name__ == "LazyFrame"
+        data = data.collect() if is_lazy else data
+        is_table = hasattr(data, "schema")
+        types = data.schema if is_table else getattr(data, "type", getattr(data, "dtype", None))
+        if "geoarrow." not in str(types):
+            return data
+    try:
+        import geopandas
+        import pyarrow
+
+        if not is_table and hasattr(data, "__arrow_c_array__"):
+            return geopandas.GeoSeries.from_arrow(data).array
+        if not is_table:
+            data = data.to_frame() if hasattr(data, "to_frame") else {"geometry": data}
+        frame = geopandas.GeoDataFrame.from_arrow(pyarrow.table(data))
+    except (ImportError, TypeError, ValueError) as error:
+        raise InputError(f"{name} is GeoArrow, which is read through GeoPandas: {error}") from None
+    if (frame.dtypes == "geometry").sum() > 1:
+        raise InputError(f"{name} has several columns of geometry; select one")
+    return frame.geometry.array
+
+
 def centres(values: NDArray[Any], labels: Labels) -> Floats:
     """The coordinates of points. A shapefile may wrap each in a multipoint."""
     import shapely

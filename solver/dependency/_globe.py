@@ -136,9 +136,17 @@ def _degrees(xy: Floats, crs: Any) -> Floats:
     """Longitude and latitude on the CRS's own ellipsoid, so that no grid file is needed."""
     if crs.is_projected:
         from pyproj import Transformer
+        from pyproj.exceptions import ProjError
 
         source, crs = crs, crs.geodetic_crs
-        inverse = Transformer.from_crs(source, crs, always_xy=True)
+        try:
+            inverse = Transformer.from_crs(source, crs, always_xy=True)
+        except ProjError:
+            raise InputError(
+                "the projection of the CRS has no inverse, so distances on the ground are unknown; "
+                "give the data before it was projected, or .set_crs(None, allow_override=True) to "
+                "measure on the map"
+            ) from None
         xy = np.column_stack(inverse.transform(*xy.T.tolist()))
     return np.degrees(xy * crs.axis_info[0].unit_conversion_factor)
 

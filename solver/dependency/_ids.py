@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timezone
+from functools import cache
 from itertools import chain
 from numbers import Number
 from typing import Any
@@ -16,13 +17,16 @@ from forest_complexity._data import align, door
 from forest_complexity._data.door import Labels, Rows
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.columns.spellings import two_spellings
+from forest_complexity._io.columns.spellings import as_seen, as_whole, two_spellings
 
 # The variables, the names of the sources, and the ``csr_array`` of the first by the second.
 Incidence = tuple[LabelledGraph, Labels, Any]
 
 _SEVERAL = (tuple, list, Set, dict, np.ndarray)
-_OWN_ARGUMENT = "ids: an entry holds several values; give each column as its own argument"
+_OWN_ARGUMENT = (
+    "ids: an entry holds several values; give each column as its own argument, or a tuple if the "
+    "values make one id together"
+)
 _AMBIGUOUS = (
     "sets is an ambiguous table of numbers: give `sets != 0` if it has a column for each source, "
     "or its rows as lists, such as `sets.tolist()`, if its entries name the sources"
@@ -33,13 +37,13 @@ def from_groups(tables: Sequence[Any], labels: Any) -> Incidence:
     """Each value in each column is a source, named (the column's number, the value)."""
     if any(map(sparse.issparse, tables)):
         raise InputError("ids is a sparse matrix; give it to shared_sources")
-    vertices, columns = _aligned_columns([door.rows(table, "ids") for table in tables], labels)
+    vertices, columns = _aligned_columns(list(map(_rows_of_ids, tables)), labels)
     names: list[Hashable] = []
     parts = []
     for number, column in enumerate(columns):
         ids = door.plain_list(column)
         if any(issubclass(kind, _SEVERAL) for kind in set(map(type, ids))):
-            raise InputError(_OWN_ARGUMENT)
+            ids = list(map(_composite, ids))
         own, part = _numbered(ids, np.arange(vertices.n + 1), vertices.labels, "ids")
         names += [(number, name) for name in own]
         parts.append(part)
@@ -72,6 +76,30 @@ def from_sets(sets: Any, labels: Any) -> Incidence:
     if set(map(type, ids)) == {bool} and len(set(sizes)) == 1 and set not in map(type, lists):
         return vertices, range(sizes[0]), sparse.csr_array(np.reshape(ids, (vertices.n, -1)))
     return vertices, *_numbered(ids, np.cumsum([0, *sizes]), vertices.labels, "sets")
+
+
+def _rows_of_ids(table: Any) -> Rows:
+    """A column of structs is how Arrow and polars hold tuples. Its entries come as dicts."""
+    rows = door.rows(table, "ids")
+    if not type(table).__module__.startswith(("polars", "pyarrow")):
+        return rows
+    parts = [
+        door.objects(x and tuple(x.values()) for x in part)
+        if part.dtype == object and dict in map(type, part)
+        else part
+        for part in rows.parts
+    ]
+    return replace(rows, parts=parts)
+
+
+def _composite(entry: Any) -> Any:
+    """A tuple is one id, as a survey's (stratum, unit) is. A row of a frame is several."""
+    is_row = type(entry).__name__ == "Pandas"  # from ``itertuples``
+    if isinstance(entry, tuple) and not is_row:
+        return door.plain(tuple(entry))
+    if isinstance(entry, _SEVERAL):
+        raise InputError(_OWN_ARGUMENT)
+    return entry
 
 
 def _aligned_columns(tables: list[Rows], labels: Any) -> tuple[LabelledGraph, list[NDArray[Any]]]:
@@ -143,6 +171,7 @@ def _numbered(
                 label = labels[int(np.searchsorted(starts, place, side="right")) - 1]
                 cause = "is missing, and so " * door.is_missing(x) + "identifies nothing"
                 raise InputError(f"{name}: {show(label)} has {show(x)}, which {cause}")
+        ids = list(map(_by_instant, ids))
     names = list(dict.fromkeys(ids))
     _require_one_spelling(names, name)
     number = dict(zip(names, range(len(names)), strict=True))
@@ -150,6 +179,16 @@ def _numbered(
     matrix = sparse.csr_array((np.ones(len(ids), bool), columns, starts), (len(labels), len(names)))
     matrix.sum_duplicates()
     return names, matrix
+
+
+def _by_instant(x: Any) -> Any:
+    """In the hour that a clock repeats, a time equals none in another zone, unless it is fixed."""
+    if type(x) is tuple:
+        return tuple(map(_by_instant, x))
+    if not isinstance(x, datetime) or (offset := x.utcoffset()) is None:
+        return x
+    repeats = x.replace(fold=1 - x.fold).utcoffset() != offset
+    return x.replace(tzinfo=timezone(offset), fold=0) if repeats else x
 
 
 def _require_one_spelling(ids: Labels, name: str) -> None:
@@ -160,11 +199,21 @@ def _require_one_spelling(ids: Labels, name: str) -> None:
             if _types(other := first.setdefault(_meaning(x), x)) != _types(x):
                 both = f"{show(other)} and {show(x)}"
                 raise InputError(f"{name} has both {both}; give the ids one type")
-    if twins := two_spellings(ids):
+    if twins := two_spellings(ids) or _twin_tuples(ids):
         raise InputError(
             f"{name} has both {twins[0]!a:.80} and {twins[1]!a:.80}; write them alike, or number "
             "the ids if these two differ"
         )
+
+
+def _twin_tuples(ids: Labels) -> tuple[Hashable, Hashable] | None:
+    """The first two tuples that differ only in how a name in them is written."""
+    first: dict[Hashable, Hashable] = {}
+    seen = cache(lambda part: as_whole(as_seen(part)) if isinstance(part, str) else part)
+    for x in ids:
+        if type(x) is tuple and (other := first.setdefault(tuple(map(seen, x)), x)) is not x:
+            return other, x
+    return None
 
 
 def _types(x: Any) -> Any:

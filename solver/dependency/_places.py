@@ -1,6 +1,7 @@
 """Users' points, radii and regions, as shapes that allow for the rounding of their coordinates."""
 
-from typing import Any
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,11 @@ from ._shapes import Boxes, Discs, Geometries, Shapes
 _LAYOUT = "a box is its lower corner and then its upper one, as in (xmin, ymin, xmax, ymax)"
 
 
+class _Column(NamedTuple):
+    values: NDArray[Any]  # in the type that they were given in
+    zone: Any = None  # as in `Rows.zones`
+
+
 def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, Shapes]:
     rows, crs = _located(points, "points")
     vertices = align.vertices_for(rows, "points", labels)
@@ -32,13 +38,13 @@ def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, S
             align.aligned(vertices, radius, "radius"),
         )
     if geometry.are_geometries(rows.parts[0]):
-        columns = list(geometry.centres(rows.values, vertices.labels).T)
+        columns = list(map(_Column, geometry.centres(rows.values, vertices.labels).T))
     else:
         columns = _columns(rows, "points")
     if not vertices.n and times.are_times(door.objects([radius])):
         radius = 0
-    if any(map(times.are_times, columns)):
-        return vertices, _moments(rows, columns, radius, vertices.labels)
+    if any(times.are_times(column.values) for column in columns):
+        return vertices, _moments(columns, radius, vertices.labels)
     axes = [_axis([column], vertices.labels, "points") for column in columns]
     centres = np.column_stack([values[0] for values, _ in axes])
     radii, margin = (
@@ -64,33 +70,54 @@ def from_regions(regions: Any, labels: Any) -> tuple[LabelledGraph, Shapes]:
 
 def _located(data: Any, name: str) -> tuple[Rows, Any]:
     """The rows, or the geometry among them, and its coordinate reference system if it has one."""
-    data = getattr(data, "geometry", data)
-    holder = data.array if hasattr(data, "iloc") and hasattr(data, "array") else data
+    data = geometry.from_arrow(getattr(data, "geometry", data), name)
+    holder = data.iloc[:, 0] if hasattr(data, "iloc") and data.shape[1:] == (1,) else data
+    if getattr(getattr(holder, "dtype", None), "name", None) == "geometry":
+        holder = getattr(holder, "array", holder)  # a column of pandas leaves the CRS to its array
     return door.rows(data, name), getattr(holder, "crs", None)
 
 
-def _columns(rows: Rows, name: str) -> list[NDArray[Any]]:
-    """One array for each coordinate, in the type that it was given in."""
+def _columns(rows: Rows, name: str) -> list[_Column]:
+    """One for each coordinate."""
     if not len(rows):
-        return list(np.empty((2, 0)))
-    columns: list[NDArray[Any]] = []
-    for part in rows.parts:
+        return list(map(_Column, np.empty((2, 0))))
+    columns: list[_Column] = []
+    for part, zone in zip_longest(rows.parts, rows.zones):
         if isinstance(next(part.flat, None), bytes):
             raise InputError(f"{name} holds bytes; if they are shapes, read them with GeoPandas")
         if part.dtype == object and all(hasattr(x, "closed_left") for x in part.flat):
             part = door.objects((x.left, x.right) for x in part.flat)  # intervals of pandas
-        columns += list(door.stacked(part, name).reshape(len(rows), -1).T)
+        columns += [_Column(x, zone) for x in _table(part, name).reshape(len(rows), -1).T]
     if not columns:
         raise InputError(f"{name} has no coordinates")
     return columns
 
 
-def _axis(columns: list[NDArray[Any]], labels: Labels, name: str) -> tuple[Floats, float]:
+def _table(part: NDArray[Any], name: str) -> NDArray[Any]:
+    """As `door.stacked`, but times keep their own units, as one unit for all may not hold them."""
+    if part.dtype != object or not times.are_times(door.objects(_cells(part.flat[0]))):
+        return door.stacked(part, name)
+    cells = list(map(_cells, part.flat))
+    if len(set(map(len, cells))) > 1:
+        raise InputError(f"{name} must be rows of numbers or times, all of one length")
+    return door.objects(chain.from_iterable(cells))
+
+
+def _cells(entry: Any) -> list[Any]:
+    """The values in a row, or the one value that it is."""
+    if isinstance(entry, list | tuple):
+        return list(entry)
+    is_row = hasattr(entry, "__array__") and door.is_collection(entry)
+    return door.entries(entry, "a row") if is_row else [entry]
+
+
+def _axis(given: list[_Column], labels: Labels, name: str) -> tuple[Floats, float]:
     """Columns that lie along one axis as rows of finite numbers, and how far out they may be."""
+    columns = [column.values for column in given]
     if any(map(times.are_times, columns)):
         if not all(map(times.are_times, columns)):
             raise InputError(f"{name} has both times and numbers on one axis; {_LAYOUT}")
-        values = times.positions(columns, labels, name)
+        values = times.positions(columns, [column.zone for column in given], labels, name)
         return values, ROUNDING * np.abs(values).max(initial=0)
     values = np.array([_numbers(column, labels, name) for column in columns])
     if (bad := ~(np.abs(values) < LARGEST)).any():
@@ -139,7 +166,7 @@ def _radii(radius: Any, vertices: LabelledGraph) -> Floats:
     return radii * (1 + _precision(radii, given))
 
 
-def _moments(rows: Rows, columns: list[NDArray[Any]], radius: Any, labels: Labels) -> Discs:
+def _moments(columns: list[_Column], radius: Any, labels: Labels) -> Discs:
     if len(columns) > 1:
         raise InputError(
             "points has times beside other columns, and no one radius measures both; give boxes "
@@ -151,12 +178,13 @@ def _moments(rows: Rows, columns: list[NDArray[Any]], radius: Any, labels: Label
     radii = times.spans(radius, labels[: len(radius)], "radius")
     if (radii < 0).any():
         raise InputError(f"radius: {show(labels[int(radii.argmin())])} has a negative span of time")
-    if rows.zoned or getattr(columns[0][0], "tzinfo", None):
-        margin += times.clock_change(seconds) / 2
-    return Discs(seconds[:, None], np.broadcast_to(radii + margin, len(labels)))
+    radii = np.broadcast_to(radii, len(labels))
+    back, forward = times.calendar_reach(columns[0].values, columns[0].zone, radii, labels)
+    centres = seconds + (forward - back) / 2
+    return Discs(centres[:, None], radii + (forward + back) / 2 + margin)
 
 
-def _boxes(columns: list[NDArray[Any]], labels: Labels) -> Boxes:
+def _boxes(columns: list[_Column], labels: Labels) -> Boxes:
     if len(columns) % 2:
         raise InputError(f"regions has {len(columns)} numbers a row, but {_LAYOUT}")
     half = len(columns) // 2

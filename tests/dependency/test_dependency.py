@@ -148,7 +148,7 @@ def test_no_variables():
         (lambda: dependency.regions([shapely.Point(0, 0), None]), "geometry of 1"),
         *[(lambda x=x: dependency.groups([1, x]), "^ids: 1 has") for x in (None, math.nan, pd.NA)],
         (lambda: dependency.groups([1, 2], [1]), "2 rows"),
-        (lambda: dependency.groups([(1, 2), (1, 3)]), "own argument"),
+        (lambda: dependency.groups([[1, 2], [1, 3]]), "own argument"),
         (lambda: dependency.groups({"a": 1}, {"b": 1}), "'a' is missing"),
         (lambda: dependency.groups([1, 2], pd.Series([1, 2], index=[1, 0])), "different matches"),
         (lambda: dependency.groups([0] * 10**4), "edges, the most"),
