@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,11 +41,16 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         const=False,
         help="a table's first row is data",
     )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="of the text files, such as cp932 (default: UTF-8 or Windows-1252)",
+    )
 
 
 def reading(arguments: argparse.Namespace) -> dict[str, Any]:
     """What those flags said, as keywords for `read_labelled`. None stands for a flag not given."""
-    return {name: getattr(arguments, name) for name in ("format", "columns", "header")}
+    return {name: getattr(arguments, name) for name in ("format", "columns", "header", "encoding")}
 
 
 def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
@@ -58,10 +64,10 @@ def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
 
         if internal.is_name(name):
             for flag, value in reading(arguments).items():
-                if value is not None:
+                if value is not None and flag != "encoding":  # which other files may need
                     given = "no-header" if value is False else flag
                     raise InputError(f"--{given} is for files, and {show(name)} is an instance")
-            return internal.labelled(name)
+            return replace(internal.labelled(name), encoding=arguments.encoding)
     if not exists:
         raise InputError(
             f"{name}: no such file, and no instance has that name (see forest-complexity instances)"

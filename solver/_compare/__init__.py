@@ -48,6 +48,7 @@ def compare(
     format: str | None = None,
     columns: str | Iterable[str | int] | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
     results: FilePath | None = None,
     certificates: FilePath | None = None,
     jobs: int | None = None,
@@ -79,7 +80,7 @@ def compare(
         Where neither the rows nor a table of ours have Λ, `auto` looks for it and for a lower
         bound, outside every method's time. Give it so many seconds a graph, or False for none. By
         default it does its fixed amount of work, or takes 2 s above 1,500 vertices.
-    format, columns, header
+    format, columns, header, encoding
         How to read the files, as for `read_graph`.
     results
         A file to which each row is added as it finishes. A row that it holds already, for the same
@@ -108,7 +109,7 @@ def compare(
     _require_one_pool(jobs, executor, scheduler)
     if isinstance(columns, Iterable) and not isinstance(columns, str):
         columns = tuple(columns)  # each file needs them again
-    reading = {"format": format, "columns": columns, "header": header}
+    reading = {"format": format, "columns": columns, "header": header, "encoding": encoding}
     wanted, listed = Reference(reference), sources(graphs)
     evidence = None if certificates is None else Evidence(certificates)
     inputs = files_of(listed)

@@ -15,7 +15,8 @@ class LabelledGraph:
 
     Edge i joins ``tails[i] < heads[i]``. Numbered vertices have a ``range`` as their labels, so
     they cost no Python objects. The fields from ``format`` on say what was understood of the
-    input. A table's columns are given by name, or else by position from 1.
+    input. A table's columns are given by name, or else by position from 1. An ``encoding`` that the
+    user named also holds for the graph's files of weights, bags and coordinates.
 
     ``guessed`` is set if the input did not say that it is this graph, so that no bound may rest on
     it: a ``"table"`` whose ends nobody named, or a ``"matrix"`` of other numbers than 0 and 1.
@@ -37,6 +38,7 @@ class LabelledGraph:
     one_way: int = 0
     used_columns: tuple[str | int, ...] = ()
     ignored_columns: tuple[str | int, ...] = ()
+    encoding: str | None = None
     guessed: Literal["table", "matrix"] | None = None
     incidental_order: bool = False
     positional: bool = False

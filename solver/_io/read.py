@@ -28,6 +28,7 @@ def read_graph(
     *,
     columns: Columns = None,
     header: bool | None = None,
+    encoding: str | None = None,
 ) -> "nx.Graph[Any]":
     """Read a graph file or a table, with every vertex and every edge that it holds.
 
@@ -46,6 +47,9 @@ def read_graph(
         neighbours.
     header
         Whether a table's first row names its columns. By default the content decides.
+    encoding
+        The file's encoding, by any name that Python knows, such as ``"cp932"``. By default it is
+        UTF-8, Windows-1252, or what a byte-order mark says.
 
     Returns
     -------
@@ -74,9 +78,12 @@ def read_graph(
             raise InputError(f"path must be the name of a file or a frame, not {show(path)}")
         if format is not None and str(format).lower() not in TABLE_FORMATS:
             raise InputError(f"a frame's format is edgelist, adjlist or matrix, not {show(format)}")
+        if encoding is not None:
+            raise InputError("encoding is for files; give it to the call that reads the frame")
         choices = Choices.checked(format and format.lower(), columns, header)
         return to_networkx(from_frame(frame, choices))
-    return to_networkx(read_labelled(path, format, columns=columns, header=header))
+    graph = read_labelled(path, format, columns=columns, header=header, encoding=encoding)
+    return to_networkx(graph)
 
 
 def as_labelled(graph: Any) -> LabelledGraph:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from forest_complexity._io.text.lines import is_number, is_whole
+from forest_complexity._io.text.lines import SPACE, is_number, is_whole, split
 
 _BRACKETS = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)|(?:integer|character)\(0\)()|set\(\)()", re.S)
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -24,10 +24,10 @@ def names_in(cell: str, vertices: Set[str]) -> list[str]:
         return [str(number) for number in range(int(run[1]), int(run[2]) + 1)]
     if mark := next((mark for mark in ";|," if mark in cell), None):
         return _rejoined(cell.split(mark), mark, vertices)
-    for parts in (cell.splitlines(), cell.split(), cell.split("/")):
+    for parts in (re.findall(r"[^\r\n]+", cell), split(cell), cell.split("/")):
         if len(parts) > 1 and all(part in vertices or is_whole(part) for part in parts):
             return parts
-    return [cell.strip()] if cell.strip() else []
+    return [name] if (name := cell.strip(SPACE)) else []
 
 
 def is_list(cell: str, vertices: Set[str], announced: bool) -> bool:
@@ -50,8 +50,8 @@ def _rejoined(parts: list[str], mark: str, vertices: Set[str]) -> list[str]:
     """A known name may hold the separator once, as ``Korea, South`` does."""
     names: list[str] = []
     for part in parts:
-        if names and (whole := f"{names[-1]}{mark}{part}").strip() in vertices:
+        if names and (whole := f"{names[-1]}{mark}{part}").strip(SPACE) in vertices:
             names[-1] = whole
-        elif part.strip():
+        elif part.strip(SPACE):
             names.append(part)
-    return [name.strip() for name in names]
+    return [name.strip(SPACE) for name in names]

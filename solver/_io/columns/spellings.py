@@ -4,16 +4,23 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 
 from forest_complexity._data.errors import show
+from forest_complexity._io.text.encoding import ASK_FOR_ENCODING
 from forest_complexity._io.text.lines import is_whole
 
 # What programs write in a cell that has no value, in lower case.
 NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
 NO_VALUE |= {"<na>", "<null>"}
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_NOT_ASCII = re.compile("[^\0-\x7f]")
+_IF_GARBLED = f". If the file is not in UTF-8, {ASK_FOR_ENCODING}"
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
+# Where Windows-1252 has a letter and Latin-1 a control character. Five bytes have no letter.
+_LETTERS = {
+    byte: ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(128, 160)
+}
+_BYTES = {letter: byte for byte, letter in _LETTERS.items()}
 _WHOLE_AS_FLOAT = re.compile(r"-?\d{1,15}\.0+|\d(\.\d+)?[eE]\+\d\d")
 
 
@@ -23,9 +30,16 @@ def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
     if odd and len(odd) < len(labels) - 1 and all(name.lower() in NO_VALUE for name in odd):
         return odd[0], f"{show(odd[0])} stands where a number should; write an island as a loop"
     if twins := two_spellings(labels):
-        return twins[
-            0
-        ], f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one vertex; write them alike"
+        cause = f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one vertex; write them alike"
+        return twins[0], cause + _IF_GARBLED * (not twins[0].isascii())
+    foreign = [name for name in odd if not name.isascii()]
+    if blank := next(filter(str.isspace, foreign), None):
+        return blank, f"{blank!a:.80} is only a space; delete it{_IF_GARBLED}"
+    # One letter may be UTF-8 by chance, as the É’ of JOSÉ’S is.
+    garbled = [name for name in foreign if len(_NOT_ASCII.findall(_as_utf8(name) or "")) > 1]
+    if garbled and not all(map(_as_utf8, foreign)):
+        cause = f"{show(_as_utf8(garbled[0]))} is in UTF-8, but other names are not"
+        return garbled[0], f"{cause}; save them all alike{_IF_GARBLED}"
     return None
 
 
@@ -70,11 +84,18 @@ def _is_plain(names: str) -> bool:
     return names.isascii() and names.isprintable() and not spaced
 
 
+def _as_utf8(name: str) -> str | None:
+    """The name that was meant, if its row is in UTF-8 and was joined to a file from Windows."""
+    try:
+        return name.translate(_BYTES).encode("latin-1").decode()
+    except UnicodeError:
+        return None
+
+
 def as_seen(name: str) -> str:
     """Spaces come in many kinds, letters in two widths, and macOS splits accents off."""
     if not name.isascii():
-        with suppress(UnicodeError):  # rows in UTF-8 that were joined to a file from Windows
-            name = name.encode("cp1252").decode()
+        name = _as_utf8(name) or name.translate(_LETTERS)
         name = _OTHER_WIDTH.sub(lambda x: unicodedata.normalize("NFKC", x[0]), name)
         name = unicodedata.normalize("NFKC" if name.isdigit() else "NFC", _INVISIBLE.sub("", name))
     return " ".join(name.split())

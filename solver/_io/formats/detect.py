@@ -6,7 +6,7 @@ from itertools import islice
 
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.text.lines import Text, is_number, is_whole
+from forest_complexity._io.text.lines import Text, is_number, is_whole, split
 
 from .graph6 import is_graph6
 from .metis import read_metis
@@ -66,7 +66,7 @@ def detect(text: Text, suffix: str, is_table: bool = False) -> str:
 
 def _uncommented(fields: list[str]) -> list[str]:
     """A row of whole numbers without the remark that follows it."""
-    bare = " ".join(fields).partition("#")[0].split()
+    bare = split(" ".join(fields).partition("#")[0])
     return bare if bare and all(map(is_whole, bare)) else fields
 
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from forest_complexity._data.errors import InputError
-from forest_complexity._io.text.lines import Text, is_number, is_whole
+from forest_complexity._io.text.lines import Text, is_number, is_whole, split
 
 _TOP_BYTES, _TOP_ROWS = 2**14, 200
 _COMMENTS = rb"(\s*+[#%].*+)*+\s*+"
@@ -37,7 +37,7 @@ def refuse_foreign(text: Text, suffix: str, said: bool) -> None:
     for kind, start in (_SURE if said else _SURE | _LIKELY).items():
         if re.match(start, top, re.IGNORECASE):
             raise _unsupported(text, kind)
-    lines = (line.split() for _, line in text.lines())
+    lines = (split(line) for _, line in text.lines())
     rows = list(islice(filter(None, lines), _TOP_ROWS))
     plain = (" ".join(words) for words in rows if not words[0].startswith("#"))
     if _is_multiline([re.split("[ ,;|]+", line) for line in plain]):
@@ -95,7 +95,7 @@ def _is_tgf(rows: list[list[str]]) -> bool:
     """Vertices with their labels, a line with just ``#``, and then edges between those vertices."""
     if ["#"] not in rows[1:-1]:
         return False
-    split = rows.index(["#"])
-    ids, labels = ({word for words in rows[:split] for word in words[i : i + 1]} for i in (0, 1))
-    edges = rows[split + 1 :]
-    return len(ids) == split and not ids & labels and all(set(x[:2]) <= ids for x in edges)
+    mark = rows.index(["#"])
+    ids, labels = ({word for words in rows[:mark] for word in words[i : i + 1]} for i in (0, 1))
+    edges = rows[mark + 1 :]
+    return len(ids) == mark and not ids & labels and all(set(x[:2]) <= ids for x in edges)

@@ -12,7 +12,7 @@ from forest_complexity._io.text.lines import Text, is_whole
 
 from .declared import Declarations, number_or_text
 
-_TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+')
+_TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+', re.ASCII)
 _KEY = re.compile(r"[^\W\d][\w.:-]*")
 
 

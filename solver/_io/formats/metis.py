@@ -7,11 +7,11 @@ import numpy as np
 
 from forest_complexity._data.errors import show
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.text.lines import Text
+from forest_complexity._io.text.lines import Text, split
 
 
 def read_metis(text: Text) -> LabelledGraph:
-    rows = ((k, line.split()) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
+    rows = ((k, split(line)) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
     header_line, header = next((row for row in rows if row[1]), (1, []))
     skip, step = _layout(text, header_line, header)
     n, m = text.vertex_count(header_line, header[0]), text.edge_count(header_line, header[1])

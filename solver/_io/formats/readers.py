@@ -49,6 +49,7 @@ def read_labelled(
     *,
     columns: Columns = None,
     header: bool | None = None,
+    encoding: str | None = None,
 ) -> LabelledGraph:
     """Read a file, or standard input for ``"-"``."""
     if format is not None and str(format).lower() not in FORMATS:
@@ -59,11 +60,11 @@ def read_labelled(
         _require_no_table_flags(name, "npz", choices)
         graph = read_npz(name, data)
     else:
-        graph = _read_text(Text.decode(name, data), suffix, choices)
+        graph = _read_text(Text.decode(name, data, encoding), suffix, choices)
     if graph.n > limits.VERTICES or graph.m > limits.EDGES:
         most = f"{limits.VERTICES:,} vertices and {limits.EDGES:,} edges"
         raise InputError(f"{name}: the graph passes the limit of {most}")
-    return graph
+    return replace(graph, encoding=encoding)
 
 
 def _read_text(text: Text, suffix: str, choices: Choices) -> LabelledGraph:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from forest_complexity._data.errors import show
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.text.lines import Row, Text, is_number
+from forest_complexity._io.text.lines import Row, Text, is_number, split
 from forest_complexity._io.text.names import from_names, with_islands
 
 
@@ -33,7 +33,7 @@ def read_gal(text: Text) -> LabelledGraph:
 
 def read_inla(text: Text) -> LabelledGraph:
     """A stream of numbers, however it is cut into lines: n, and then id, count and neighbours."""
-    stream = ((line, word) for line, x in text.lines() for word in x.partition("#")[0].split())
+    stream = ((line, word) for line, x in text.lines() for word in split(x.partition("#")[0]))
     n = text.vertex_count(*next(stream, (1, "")))
     records: dict[int, tuple[int, list[tuple[int, str]]]] = {}
     for line, name in stream:

@@ -14,7 +14,7 @@ from forest_complexity._io.columns.ends import Basis, Ends, as_edge_list, choose
 from forest_complexity._io.columns.spellings import false_name, near_twins
 from forest_complexity._io.columns.table import Table
 from forest_complexity._io.text.integers import whole_columns
-from forest_complexity._io.text.lines import Row, is_number, is_whole
+from forest_complexity._io.text.lines import SPACE, Row, is_number, is_whole
 from forest_complexity._io.text.names import Numerals, from_names, from_numerals
 from forest_complexity._io.text.sheet import MARKS, Sheet, trimmed
 
@@ -189,7 +189,7 @@ class _EdgeRows:
         bare = cells[0].lstrip(MARKS)
         if cells[0] in vertices:
             return True
-        if not bare or bare.strip() in vertices:  # a remark, or an edge that was commented out
+        if not bare or bare.strip(SPACE) in vertices:  # a remark, or an edge that was commented out
             return False
         linked = cells[last] in vertices
         if sheet.gap:
@@ -206,7 +206,7 @@ def _refuse_false_titles(graph: LabelledGraph, sheet: Sheet, layout: Layout) -> 
     """A row that was taken for a title may be an edge with another separator, or half of one."""
     for line, cells in layout.titles:
         names = cells[:1]
-        parts = re.split(r"[\s,;|]+", " ".join(trimmed(cells)))
+        parts = re.split(f"[{SPACE},;|]+", " ".join(trimmed(cells)))
         if layout.header is None:
             names += parts[:2] if len(parts) <= 3 else filter(is_number, parts[:1])
         for name in names:

@@ -17,7 +17,7 @@ from forest_complexity._io.columns.headings import (
     shape,
 )
 from forest_complexity._io.columns.table import SAMPLE_ROWS, Table
-from forest_complexity._io.text.lines import Row, is_number, is_whole
+from forest_complexity._io.text.lines import Row, is_number, is_whole, split
 from forest_complexity._io.text.sheet import MARKS, Sheet, filled, is_quoted, trimmed
 
 _MOST_TITLES = 12
@@ -84,7 +84,7 @@ def commented_names(sheet: Sheet, width: int, choices: Choices) -> list[str]:
         if line >= sheet.head[0][0]:
             break
         names = list(filter(None, [cells[0].lstrip(MARKS + " "), *cells[1:]]))
-        names = names[0].split() if len(names) == 1 else names
+        names = split(names[0]) if len(names) == 1 else names
         familiar = firm_ends(names) or possible_ends(names) == (0, 1) or _has_said(names, choices)
         if familiar and len(names) == width and not any(map(is_number, names)):
             return names

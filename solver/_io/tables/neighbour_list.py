@@ -5,7 +5,7 @@ import re
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns.choices import Choices
 from forest_complexity._io.columns.spellings import false_name
-from forest_complexity._io.text.lines import Row
+from forest_complexity._io.text.lines import Row, split
 from forest_complexity._io.text.sheet import Sheet, trimmed
 
 from .layout import Layout, find_layout, note_doubtful_header, sample
@@ -60,4 +60,4 @@ def _rows(sheet: Sheet, layout: Layout) -> list[Row]:
 
 
 def _listed(names: str, gap: str) -> list[str]:
-    return names.split() if gap == " " and not re.search(r"[,;\[{(]", names) else [names]
+    return split(names) if gap == " " and not re.search(r"[,;\[{(]", names) else [names]

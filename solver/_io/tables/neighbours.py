@@ -13,7 +13,7 @@ from forest_complexity._io.columns.choices import Choices
 from forest_complexity._io.columns.ends import said_columns
 from forest_complexity._io.columns.spellings import NO_VALUE, as_whole, near_twins
 from forest_complexity._io.columns.table import PADDING, Table
-from forest_complexity._io.text.lines import is_whole
+from forest_complexity._io.text.lines import is_whole, split
 from forest_complexity._io.text.names import from_names
 
 
@@ -72,9 +72,19 @@ def from_rows(
     )
     vertices = dict.fromkeys(label_of.values())
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
+    _refuse_other_spaces(table, graph)
     if notice := _uncut_list(graph.labels[len(vertices) :], label_of) or near_twins(graph.labels):
         table.warn(notice)
     return table.shown(replace(graph, incidental_order=graph.n > len(vertices)), columns)
+
+
+def _refuse_other_spaces(table: Table, graph: LabelledGraph) -> None:
+    """Names that a wide or no-break space parts would pass for one name, and lose their edges."""
+    spaced = [x for x in graph.labels if isinstance(x, str) and len(x.split()) > len(split(x))]
+    vertices = set(graph.labels if spaced else ())
+    for name in spaced:
+        if not graph.m or all(part in vertices or is_whole(part) for part in name.split()):
+            raise table.error(f"{name!a:.80} may be several names; part them with plain spaces")
 
 
 def _uncut_list(strangers: Iterable[Hashable], vertices: dict[str, Any]) -> str | None:

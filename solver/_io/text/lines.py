@@ -15,7 +15,11 @@ from .encoding import as_utf8
 # A line's number and its fields.
 Row = tuple[int, list[str]]
 
-_WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\([^()]*\)(?!\S)|\S+)')
+# Only ASCII white space parts or pads a field. The bare `str.split` and `str.strip` also take
+# U+0085 and U+00A0, whose bytes are letters, or halves of letters, in many legacy encodings.
+SPACE = "".join(filter(str.isspace, map(chr, range(128))))
+_UNSPACED = re.compile(f"[^{SPACE}]+")
+_WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\([^()]*\)(?!\S)|\S+)', re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,8 @@ class Text:
     data: bytes
 
     @classmethod
-    def decode(cls, name: str, data: bytes) -> "Text":
-        text = cls(name, as_utf8(data, name))
+    def decode(cls, name: str, data: bytes, encoding: str | None = None) -> "Text":
+        text = cls(name, as_utf8(data, name, encoding))
         if not text.data or text.data.isspace():
             raise text.error(None, "the file is empty")
         return text
@@ -48,7 +52,7 @@ class Text:
         """The words of each line that is not blank and starts with none of ``comments``."""
         for number, line in self.lines():
             fields = words(line)
-            if fields and line.lstrip()[0] not in comments:
+            if fields and line.lstrip(SPACE)[0] not in comments:
                 yield number, fields
 
     def offset(self, line: int) -> int:
@@ -98,10 +102,15 @@ class Text:
         return count
 
 
+def split(line: str) -> list[str]:
+    """At ASCII white space."""
+    return line.split() if line.isascii() else _UNSPACED.findall(line)
+
+
 def words(line: str) -> list[str]:
     """Split at white space, but not inside double quotes or a tuple such as ``(0, 1)``."""
     if '"' not in line and "(" not in line:
-        return line.split()
+        return split(line)
     return [bare or re.sub(r'["\\]"', '"', quoted) for quoted, bare in _WORD.findall(line)]
 
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .lines import Row, Text, is_number, words
+from .lines import SPACE, Row, Text, is_number, split, words
 
 MARKS = "#%"
 _SAMPLE_ROWS, _SAMPLE_BYTES = 60, 2**18
 _LINES_IN_A_CELL = 20
 _MARKED_NAME = re.compile(r"[#%]\w")
 # What networkx writes after an edge, or a remark.
-_TAIL = re.compile(r"\s(\{(['\"].*)?\}\s*$|[#%].*)")
+_TAIL = re.compile(r"\s(\{(['\"].*)?\}\s*$|[#%].*)", re.ASCII)
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()]*\)|\s\{.*\}\s*$|\s#\s.*', re.ASCII)
 
 
 class Sheet:
@@ -36,7 +37,7 @@ class Sheet:
             elif '"' in line:
                 cells = self._quoted_cells(number, line, lines)
             else:
-                cells = list(map(str.strip, line.split(self.gap)))
+                cells = [cell.strip(SPACE) for cell in line.split(self.gap)]
             if any(cells):
                 yield number, cells
 
@@ -69,7 +70,9 @@ class Sheet:
         while True:
             if match := self._cell.match(line, position):
                 quoted, bare, gap = match.groups()
-                cells.append(bare.strip() if quoted is None else _Quoted(quoted.replace('""', '"')))
+                cells.append(
+                    bare.strip(SPACE) if quoted is None else _Quoted(quoted.replace('""', '"'))
+                )
                 if not gap:
                     return cells
                 position = match.end()
@@ -108,7 +111,7 @@ def _spaced_cells(line: str) -> list[str]:
             if cells[column].startswith(("#", "%", "{'", '{"', "{}")):
                 cells = cells[:column] if _TAIL.search(line) else cells
                 break
-    if cells and line.lstrip().startswith('"'):
+    if cells and line.lstrip(SPACE).startswith('"'):
         cells[0] = _Quoted(cells[0])
     return cells
 
@@ -116,18 +119,18 @@ def _spaced_cells(line: str) -> list[str]:
 def _guess_gap(text: Text) -> str:
     """The separator that splits the most rows. Of two that tie, the other is inside the cells."""
     lines = _sample(text)
-    bare = [re.sub(r'"[^"]*"|\([^()]*\)|\s\{.*\}\s*$|\s#\s.*', "_", line) for line in lines]
+    bare = [_ENCLOSED.sub("_", line) for line in lines]
     counts = {
         gap: sum(gap in line.strip(gap + " ") for line in bare) for gap in ("\t", ";", ",", "|")
     }
     gap = max(counts, key=counts.__getitem__)
-    spaced = sum(len(line.split()) > 1 for line in bare if gap not in line)
+    spaced = sum(len(split(line)) > 1 for line in bare if gap not in line)
     # In a list of neighbours most rows may be islands, which nothing splits.
     if not counts[gap] or (spaced and 2 * counts[gap] < len(bare) - 2):
         return ""
     if gap == "\t" and all(",\t" in line for line in bare):
         return ","
-    numeric = [line for line in lines if all(map(is_number, line.partition(" #")[0].split()))]
+    numeric = [line for line in lines if all(map(is_number, split(line.partition(" #")[0])))]
     if gap in "\t," and any(_spaced_numbers(line, gap) for line in numeric):
         return ""
     return "" if spaced > counts[gap] and gap not in bare[-1] else gap
@@ -135,7 +138,7 @@ def _guess_gap(text: Text) -> str:
 
 def _spaced_numbers(line: str, gap: str) -> bool:
     """As in ``1 2<tab>0.5`` or ``1 2 0,5``, where the first cell would hold two numbers."""
-    return len(line.split(gap)[0].split()) > 1
+    return len(split(line.split(gap)[0])) > 1
 
 
 def _sample(text: Text) -> list[str]:
@@ -146,7 +149,7 @@ def _sample(text: Text) -> list[str]:
     for _, line in text.lines():
         if not line.strip(" \t,;"):
             continue
-        if line.lstrip().startswith(tuple(MARKS)):
+        if line.lstrip(SPACE).startswith(tuple(MARKS)):
             marked = [*marked[-_SAMPLE_ROWS:], line[:1000]]
             continue
         plain.append(line[:1000])

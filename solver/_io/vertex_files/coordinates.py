@@ -16,7 +16,7 @@ _MOST_TITLES = 12
 
 def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
     """x and y in vertex order. Rows before the first with a label and two numbers are titles."""
-    text, finder = Text.decode(name_of(path), load(path)), LabelFinder(graph)
+    text, finder = Text.decode(name_of(path), load(path), graph.encoding), LabelFinder(graph)
     found: dict[int, list[float]] = {}
     for line, cells in _in_usual_order(list(Sheet(text).rows()), finder):
         xy = trimmed(cells)[1:]

@@ -1,6 +1,7 @@
 """Partition files: a label and a bag a row."""
 
 import re
+import unicodedata
 from collections.abc import Hashable
 
 from forest_complexity._data.certificates import file as certificate_file
@@ -9,8 +10,8 @@ from forest_complexity._data.certificates.forest import Certificate, from_fields
 from forest_complexity._data.errors import show
 from forest_complexity._data.files import FilePath
 from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.columns.spellings import NO_VALUE, as_seen
-from forest_complexity._io.text.lines import Row, Text, is_number
+from forest_complexity._io.columns.spellings import NO_VALUE, two_spellings
+from forest_complexity._io.text.lines import Row, Text, is_number, split
 from forest_complexity._io.text.sheet import Sheet, trimmed
 from forest_complexity._io.text.source import load, name_of, suffix_of
 
@@ -28,7 +29,7 @@ def read_answer(
     name, data = name_of(path), load(path)
     if _JSON.match(data) or suffix_of(path) == "json":
         return certificate_file.from_bytes(data, name, from_fields)
-    return _bags(Sheet(Text.decode(name, data)), graph)
+    return _bags(Sheet(Text.decode(name, data, graph.encoding)), graph)
 
 
 def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
@@ -47,7 +48,12 @@ def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
             raise error(line, f"vertex {show(name)} is repeated; it is on line {lines[vertex]} too")
         if not bag or bag.lower() in NO_VALUE:
             raise error(line, f"vertex {show(name)} has no bag")
-        lines[vertex], bags[graph.labels[vertex]] = line, as_seen(bag)
+        lines[vertex], bags[graph.labels[vertex]] = (
+            line,
+            unicodedata.normalize("NFC", " ".join(split(bag))),
+        )
+    if twins := two_spellings([bag for bag in dict.fromkeys(bags.values()) if not is_number(bag)]):
+        raise error(None, f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one bag; write them alike")
     for label in graph.labels:
         if label not in bags:
             raise error(None, f"vertex {show(label)} has no row with its label and its bag")

@@ -20,7 +20,7 @@ _MOST_TITLES, _MOST_COLUMNS = 12, 100
 
 def read_weights(path: FilePath, graph: LabelledGraph) -> dict[Hashable, int | float]:
     """One weight for each of the graph's labels. Whole numbers stay exact."""
-    sheet = Sheet(Text.decode(name_of(path), load(path)))
+    sheet = Sheet(Text.decode(name_of(path), load(path), graph.encoding))
     found = _cells(sheet, LabelFinder(graph))
     for vertex, label in enumerate(graph.labels):
         if vertex not in found:
