@@ -143,4 +143,4 @@ def test_compare_takes_the_encoding(tmp_path):
     path = saved(tmp_path, "a.csv", "source,target\nОрлов,Орлова\n".encode("cp866"))
     with ThreadPoolExecutor(1) as pool:
         (row,) = fc.compare(path, "layering", encoding="cp866", reference=False, executor=pool).rows
-    assert row.value == 4
+    assert (row.vertices, row.edges, row.error) == (2, 1, None)
