@@ -200,7 +200,8 @@ def groups(ids: Any, *more_ids: Any, labels: Any = None, sources: bool = False) 
     """Join the rows that share a value in any one of the columns, such as a user or an item.
 
     School 1 and teacher 1 are unrelated. Where two columns name things of one kind, such as the
-    home team and the away team, give each row's pair to `shared_sources`.
+    home team and the away team, or the two members of a pair from one sample, this model is false:
+    give each row's pair to `shared_sources`.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""The gate through which a graph reaches a bound.
+"""The gate through which a model reaches a bound.
 
 `solve` may guess which graph an input holds, as its answer is true of the graph that it reports.
 A bound is a promise about the user's data, and a wrong guess would make it false.
@@ -6,15 +6,22 @@ A bound is a promise about the user's data, and a wrong guess would make it fals
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from operator import length_hint
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.read import as_labelled
 
 _GROUPS = "If each row is a variable, build the model from its ids, as in dependency.groups({})"
+# Among fewer members, or with fewer ties to expect, unrelated ids may look like pairs by chance.
+_FEWEST_MEMBERS, _MISSING_TIES = 5, 10
+
+Ids = tuple[Sequence[Hashable], NDArray[Any]]  # a column's distinct ids, and each row's number
 
 
 def as_declared(given: Any) -> LabelledGraph:
@@ -61,3 +68,26 @@ def _about_matrix(given: Any) -> str:
         "dependency.gaussian(matrix), and for a Markov chain or other influences use "
         "dependency.influences(matrix)"
     )
+
+
+def refuse_one_kind(first: Ids, second: Ids) -> None:
+    """Refuse two columns for `groups` that plainly list pairs of members of one sample.
+
+    Such columns never pair an id with itself. They list every other pair, or so many that
+    unrelated columns would have had ties.
+    """
+    number = {name: k for k, name in enumerate(first[0])}
+    renumbered = [number.setdefault(name, len(number)) for name in second[0]]
+    size, left, right = len(number), first[1], np.array(renumbered, np.int64)[second[1]]
+    if not _FEWEST_MEMBERS <= size < len(first[0]) + len(second[0]) or (left == right).any():
+        return
+    left, right = np.divmod(np.unique(left.astype(np.int64) * size + right), size)
+    lefts, rights = np.bincount(left, minlength=size), np.bincount(right, minlength=size)
+    every_pair = any((lefts + rights == ways * (size - 1)).all() for ways in (1, 2))
+    if every_pair or lefts @ rights >= _MISSING_TIES * len(left):
+        raise InputError(
+            "ids: two columns seem to list pairs from one sample, but groups takes an id in one "
+            "column to be unrelated to the same id in another, which would lose edges. Pass "
+            "dependency.shared_sources(zip(i, j)). If the columns do name two kinds of thing, "
+            "give them different ids, as in groups(i, [f'b{x}' for x in j])"
+        )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timezone
 from functools import cache
-from itertools import chain
+from itertools import chain, combinations
 from numbers import Number
 from typing import Any
 
@@ -18,6 +18,8 @@ from forest_complexity._data.door import Labels, Rows
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns.spellings import as_seen, as_whole, two_spellings
+
+from ._gate import refuse_one_kind
 
 # The variables, the names of the sources, and the ``csr_array`` of the first by the second.
 Incidence = tuple[LabelledGraph, Labels, Any]
@@ -39,7 +41,7 @@ def from_groups(tables: Sequence[Any], labels: Any) -> Incidence:
         raise InputError("ids is a sparse matrix; give it to shared_sources")
     vertices, columns = _aligned_columns(list(map(_rows_of_ids, tables)), labels)
     names: list[Hashable] = []
-    parts = []
+    parts, numbered = [], []
     for number, column in enumerate(columns):
         ids = door.plain_list(column)
         if any(issubclass(kind, _SEVERAL) for kind in set(map(type, ids))):
@@ -47,6 +49,9 @@ def from_groups(tables: Sequence[Any], labels: Any) -> Incidence:
         own, part = _numbered(ids, np.arange(vertices.n + 1), vertices.labels, "ids")
         names += [(number, name) for name in own]
         parts.append(part)
+        numbered.append((own, part.indices))
+    for first, second in combinations(numbered, 2):
+        refuse_one_kind(first, second)
     if not parts:
         raise InputError("ids has no columns")
     return vertices, names, sparse.hstack(parts, format="csr")

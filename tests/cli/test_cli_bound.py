@@ -88,3 +88,17 @@ def test_an_output_replaces_the_result_only_for_the_same_problem(run, tmp_path):
         assert status == 2 and "input of this run" in err
     assert run("bound cycle:6 --result c.json --c 1/n -o c.json")[0] == 0
     assert (tmp_path / "c.json").read_text() == saved
+
+
+def test_a_guess_is_refused_before_anything_is_printed(run, tmp_path):
+    (tmp_path / "pupils.csv").write_text(
+        "pupil,school\n" + "".join(f"{i},{i // 5}\n" for i in range(20))
+    )
+    status, out, err = run("bound pupils.csv --c 1/n")
+    assert (status, out) == (2, "")
+    assert "dependency.groups" in err and "--columns pupil,school" in err
+    assert run("bound pupils.csv --c 1/n --columns pupil,school")[0] == 0
+    (tmp_path / "chain.csv").write_text(",a,b,c\na,0,0,0\nb,0.9,0,0\nc,0,0.9,0\n")
+    status, out, err = run("bound chain.csv --c 1/n")
+    assert (status, out) == (2, "")
+    assert "dependency.influences" in err
