@@ -81,6 +81,8 @@ def test_other_spaces_belong_to_a_name(form, space, tmp_path):
     [
         ("水戸\u3000東京\n東京\u3000高山\n".encode(), "several names"),
         ("1 2\xa03\n2 1\n".encode(), "several names"),
+        ("ash\xa0elm\xa0oak\nelm yew\n".encode(), "several names"),
+        (b"\x1b[32mash\x1b[0m elm\nash oak\n", "one vertex"),
         ("a b\n\xa0\n".encode(), "only a space"),
         ("ash elm\xa0\nelm oak\n".encode(), "one vertex"),
         ("Ávila León\n".encode() + "Ávila Lugo\n".encode("cp1252"), "one vertex"),
@@ -111,6 +113,11 @@ def test_what_would_give_another_graph_is_refused(data, cause, tmp_path):
 def test_a_named_encoding_has_no_fallback(data, encoding, cause, tmp_path):
     with pytest.raises(fc.InputError, match=cause):
         fc.read_graph(saved(tmp_path, "a.txt", data), encoding=encoding)
+
+
+def test_a_lone_name_with_another_space_gets_a_warning(tmp_path, caplog):
+    graph = fc.read_graph(saved(tmp_path, "a.adjlist", "ash elm\noak\xa0yew\n".encode()))
+    assert list(graph) == ["ash", "oak\xa0yew", "elm"] and "several names" in caplog.text
 
 
 def test_the_flag_holds_for_every_file_of_a_command(tmp_path, capsys):

@@ -12,7 +12,8 @@ from forest_complexity._io.text.lines import is_whole
 # What programs write in a cell that has no value, in lower case.
 NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
 NO_VALUE |= {"<na>", "<null>"}
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+# Characters with no width, and a terminal's codes for colours.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
 _NOT_ASCII = re.compile("[^\0-\x7f]")
 _IF_GARBLED = f". If the file is not in UTF-8, {ASK_FOR_ENCODING}"
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
@@ -94,7 +95,7 @@ def _as_utf8(name: str) -> str | None:
 
 def as_seen(name: str) -> str:
     """Spaces come in many kinds, letters in two widths, and macOS splits accents off."""
-    if not name.isascii():
+    if not (name.isascii() and name.isprintable()):
         name = _as_utf8(name) or name.translate(_LETTERS)
         name = _OTHER_WIDTH.sub(lambda x: unicodedata.normalize("NFKC", x[0]), name)
         name = unicodedata.normalize("NFKC" if name.isdigit() else "NFC", _INVISIBLE.sub("", name))

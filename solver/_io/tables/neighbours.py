@@ -1,6 +1,6 @@
 """Tables in which a row is a vertex and then its neighbours."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -72,19 +72,25 @@ def from_rows(
     )
     vertices = dict.fromkeys(label_of.values())
     graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
-    _refuse_other_spaces(table, graph)
+    _check_other_spaces(table, vertices.keys(), set(chain.from_iterable(lists)))
     if notice := _uncut_list(graph.labels[len(vertices) :], label_of) or near_twins(graph.labels):
         table.warn(notice)
     return table.shown(replace(graph, incidental_order=graph.n > len(vertices)), columns)
 
 
-def _refuse_other_spaces(table: Table, graph: LabelledGraph) -> None:
+def _check_other_spaces(table: Table, with_rows: Set[Hashable], listed: Set[Hashable]) -> None:
     """Names that a wide or no-break space parts would pass for one name, and lose their edges."""
-    spaced = [x for x in graph.labels if isinstance(x, str) and len(x.split()) > len(split(x))]
-    vertices = set(graph.labels if spaced else ())
-    for name in spaced:
-        if not graph.m or all(part in vertices or is_whole(part) for part in name.split()):
-            raise table.error(f"{name!a:.80} may be several names; part them with plain spaces")
+    spaced = (
+        x for x in with_rows ^ listed if isinstance(x, str) and len(x.split()) > len(split(x))
+    )
+    doubtful = sorted(spaced)
+    cause = "{!a:.80} may be several names; if so, part them with plain spaces"
+    for name in doubtful:
+        known = any(part in with_rows or part in listed for part in name.split())
+        if known or not listed or all(map(is_whole, name.split())):
+            raise table.error(cause.format(name))
+    if doubtful:
+        table.warn(cause.format(doubtful[0]))
 
 
 def _uncut_list(strangers: Iterable[Hashable], vertices: dict[str, Any]) -> str | None:
