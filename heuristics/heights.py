@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints, group
-from forest_complexity._core.jit import kernel, step
+from forest_complexity._core.jit import interpretable, kernel, linear, step
 from forest_complexity._core.union_find import find
 
 
@@ -43,6 +43,7 @@ def merged(found: Pieces) -> Ints:
     return _merge_siblings(order, parent, height, load, bulk)
 
 
+@interpretable(linear)
 @kernel
 def _pieces(
     graph: Graph, heights: Ints, starts: Ints, order: Ints
@@ -94,6 +95,7 @@ def _packing_cost(parent: float, filled: float, rest: float) -> float:
     return best
 
 
+@interpretable(linear)
 @kernel
 def _merge_siblings(order: Ints, parent: Ints, level: Ints, load: Floats, bulk: Floats) -> Ints:
     """Pack the pieces under each bag into bags, bulkiest first, from the root down."""

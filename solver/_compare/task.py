@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from forest_complexity._core import jit
 from forest_complexity._core.processes.worker import stopped_after
 from forest_complexity._data.certificates.file import Claims
 from forest_complexity._data.certificates.forest import partition_of
@@ -127,6 +128,7 @@ def warm_up(*methods: str | None) -> None:
 
     None stands for a user's function.
     """
+    jit.stop_interpreting()
     for name in methods:
         _warm_up_once(name)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import kernel, step
+from .jit import interpretable, kernel, linear, step
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
@@ -54,6 +54,7 @@ def renumbered(labels: NDArray[np.integer]) -> Ints:
     return np.cumsum(used, dtype=np.int32)[labels] - 1
 
 
+@interpretable(linear)
 @kernel
 def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
     """Counting sort: the positions with key k are ``order[starts[k]:starts[k + 1]]``."""
@@ -88,6 +89,7 @@ def sweep(graph: Graph, distance: Ints, queue: Ints, source: int, head: int) -> 
     return tail
 
 
+@interpretable(linear)
 @kernel
 def distances(graph: Graph, source: int) -> Ints:
     """The number of steps from the source to each vertex."""
@@ -97,6 +99,7 @@ def distances(graph: Graph, source: int) -> Ints:
     return distance
 
 
+@interpretable(linear)
 @kernel
 def components(graph: Graph) -> tuple[Ints, Ints]:
     """Component c is ``order[starts[c]:starts[c + 1]]``, in breadth-first order."""
@@ -112,6 +115,7 @@ def components(graph: Graph) -> tuple[Ints, Ints]:
     return starts[: count + 1], order
 
 
+@interpretable(linear)
 @kernel
 def induced(graph: Graph, vertices: Ints, number: Ints) -> Graph:
     """The subgraph on these vertices, numbered in their order.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Graph, Ints
-from .jit import kernel
+from .jit import interpretable, kernel, linear
 
 
 def biconnected_size(graph: Graph) -> int:
@@ -16,6 +16,7 @@ def biconnected_size(graph: Graph) -> int:
     return int(counts[graph.n // 2 + 1 :].max()) + 1
 
 
+@interpretable(linear)
 @kernel
 def hanging_sizes(graph: Graph, root: int) -> Ints:
     """For each vertex, the fewest vertices that one other vertex parts from the root along with it.

@@ -1,54 +1,129 @@
-"""The numba options for the whole package."""
+"""Kernels: functions that numba compiles, once a process has enough work for them.
+
+Compiling the search takes many seconds, and an easy graph needs only a few thousand of its steps.
+So a process begins by running the kernels that are `interpretable` as the Python that they are,
+and counts their steps. When those are used up, or any other kernel is called, it imports numba and
+interprets no more. Both modes leave the same numbers in the same arrays, so work that one has begun
+goes on in the other, and no answer depends on which of them ran.
+"""
 
 import hashlib
-import logging
-import os
 import re
 import sys
-import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, update_wrapper
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from . import clock
-
-with clock.paused():
-    import numba
-    from numba.core import event
-    from numba.core.compiler_lock import global_compiler_lock
-    from numba.extending import register_jitable
-
-    from .kernel_cache import ADVICE, KernelCache
+from .kernel_types.reference import plain_view
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# The steps of the search or of its checker that this process may still interpret. At first they
+# take about as long as importing numba and loading the search from its cache, which they may save.
+steps_left: float = 20_000
+ENTRIES_IN_A_STEP = 20  # of arrays, which a loop passes in the same time
+
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LOWERING = Path(__file__).with_name("kernel_types") / "lowering.py"
 
-_UNNOTICED = 2.0  # seconds of compiling
+# Each is called once, with the name of the next kernel that is not found in the cache.
+on_next_compile: list[Callable[[str], None]] = []
+# The functions of `step` that numba has not been told of, with their options.
+_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 
-# The kernels for which no cache folder was writable.
-uncached: list[str] = []
+
+class Kernel:
+    """A function with its compiled form, which is made when it is first needed."""
+
+    def __init__(self, function: Callable[..., Any], lean: bool) -> None:
+        update_wrapper(self, function)
+        # numba names a cache after the function, and renews it only when the function's own file
+        # changes. After an upgrade it would go on running old versions of callees in other files.
+        function.__qualname__ += "_" + _version(function.__module__)
+        self._function, self._lean = function, lean
+        self._dispatcher: Any = None
+        self.cost: Callable[..., float] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        global steps_left
+        if steps_left and self.cost and (cost := self.cost(*arguments)) < steps_left:
+            steps_left = max(0, steps_left - cost)
+            with clock.paused():  # like a compile, this is paid once in a process
+                return self._function(*(map(plain_view, arguments) if self._lean else arguments))
+        steps_left = 0
+        return (self._dispatcher or self.compiled())(*arguments)
+
+    def compiled(self) -> Any:
+        """numba's dispatcher, which compiles for each type of argument or loads from the cache."""
+        with clock.paused():
+            from . import compiler
+
+            with compiler.lock:
+                while _unregistered:
+                    compiler.register(*_unregistered.pop())
+                if self._dispatcher is None:
+                    options = _OPTIONS | {"_nrt": False} if self._lean else _OPTIONS
+                    self._dispatcher = compiler.dispatcher(self._function, options, self._missed)
+        return self._dispatcher
+
+    def _missed(self) -> None:
+        while on_next_compile:
+            on_next_compile.pop()(self._function.__name__)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """numba asks for this when one kernel calls another."""
+        return self.compiled()._numba_type_
 
 
-def kernel(function: F, **options: Any) -> F:
+def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk if a folder is writable."""
-    # numba names a cache after the function, and renews it only when the function's own file
-    # changes. After an upgrade it would go on running the old versions of callees in other files.
-    function.__qualname__ += "_" + _version(function.__module__)
-    with clock.paused():
-        dispatcher = numba.njit(**_OPTIONS, **options)(function)
-        try:
-            dispatcher._cache = KernelCache(function)
-        except RuntimeError:
-            uncached.append(function.__name__)
-    return cast(F, dispatcher)
+    return cast(F, Kernel(function, lean=False))
 
 
 def lean_kernel(function: F) -> F:
-    """A kernel that allocates nothing, and so needs no reference counts."""
-    return kernel(function, _nrt=False)
+    """A kernel that only indexes the arrays it is given, and so needs no reference counts."""
+    return cast(F, Kernel(function, lean=True))
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    It needs no Python wrapper, which halves its compile, and no reference counts, which would
+    otherwise cost more than its work. It is inlined, so named tuples are free to pass.
+    """
+    _unregistered.append((function, _OPTIONS | {"_nrt": False, "forceinline": True}))
+    return function
+
+
+def interpretable(cost: Callable[..., float]) -> Callable[[F], F]:
+    """Mark a kernel that gives the same results uncompiled, so lets no integer overflow.
+
+    ``cost`` takes the kernel's arguments, and says about how many steps the call is worth.
+    """
+
+    def mark(function: F) -> F:
+        cast(Kernel, function).cost = cost
+        return function
+
+    return mark
+
+
+def linear(*arguments: Any) -> float:
+    """The cost of a kernel that passes over its arrays a few times."""
+    entries = sum(argument.size for argument in arguments if isinstance(argument, np.ndarray))
+    inner = sum(linear(*argument) for argument in arguments if isinstance(argument, tuple))
+    return entries / ENTRIES_IN_A_STEP + inner
+
+
+def stop_interpreting() -> None:
+    global steps_left
+    steps_left = 0
 
 
 @cache
@@ -57,7 +132,8 @@ def _version(module: str) -> str:
     seen = [module]
     for name in seen:
         seen += [other for other in _imports(name) if other not in seen]
-    return hashlib.sha256("".join(map(_source, sorted(seen))).encode()).hexdigest()[:10]
+    sources = [*map(_source, sorted(seen)), _LOWERING.read_text("utf-8")]
+    return hashlib.sha256("".join(sources).encode()).hexdigest()[:10]
 
 
 @cache
@@ -75,65 +151,3 @@ def _imports(module: str) -> list[str]:
     return [
         name for name in dict.fromkeys(found) if name.startswith(package) and name in sys.modules
     ]
-
-
-def step(function: F) -> F:
-    """Compile a function that only kernels call, and that allocates nothing.
-
-    It needs no Python wrapper, which halves its compile, and no reference counts, which would
-    otherwise cost more than its work. It is inlined, so named tuples are free to pass.
-    """
-    return cast(F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
-
-
-class _PauseClock(event.Listener):
-    def on_start(self, compile_event: Any) -> None:
-        if _is_ours(compile_event):
-            clock.pause()
-            _announce()
-
-    def on_end(self, compile_event: Any) -> None:
-        if _is_ours(compile_event):
-            _announce()
-            clock.resume()
-
-
-def _announce() -> None:
-    """Explain the wait. Each kernel compiles when it is first needed, so a later run may add some.
-
-    That is mostly too quick to need a word.
-    """
-    started, is_first_run = _first_compile()
-    if uncached:
-        _say(f"Compiling the solver's kernels in every run, as no cache is writable. {ADVICE}")
-    elif is_first_run:
-        _say("Compiling the kernels that this run needs, for up to half a minute. They are kept.")
-    elif time.monotonic() > started + _UNNOTICED:
-        _say("Preparing a part of the solver that no earlier run has used. It is kept too.")
-
-
-@cache
-def _first_compile() -> tuple[float, bool]:
-    """When this process began to compile, and whether the cache was empty then."""
-    is_empty = bool(uncached) or not any(Path(KernelCache(step).cache_path).glob("*.nbi"))
-    return time.monotonic(), is_empty
-
-
-@cache
-def _say(line: str) -> None:
-    logging.getLogger("forest_complexity").warning(line)
-
-
-def _is_ours(compile_event: Any) -> bool:
-    module = getattr(compile_event.data["dispatcher"].py_func, "__module__", None) or ""
-    return module.startswith("forest_complexity.")
-
-
-event.register("numba:compile", _PauseClock())
-if hasattr(os, "register_at_fork"):
-    # A child that is forked while another thread compiles or loads would never get this lock.
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -31,6 +32,10 @@ class KernelCache(FunctionCache):
 
     _impl_class = _WithChecksum
 
+    def __init__(self, function: Any, on_miss: Callable[[], None] = lambda: None) -> None:
+        super().__init__(function)
+        self._on_miss = on_miss
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with clock.paused():
             try:
@@ -38,9 +43,10 @@ class KernelCache(FunctionCache):
             except Exception:  # unpickling a damaged file can raise anything
                 with suppress(OSError):
                     self.flush()
-                return None
+                loaded = None
         # The index is saved before the code. If that failed, it may name another signature's code.
-        if loaded is not None and loaded.signature.args != tuple(normalize_signature(sig)[0]):
+        if loaded is None or loaded.signature.args != tuple(normalize_signature(sig)[0]):
+            self._on_miss()
             return None
         return loaded
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Graph, Ints
-from .jit import kernel, step
+from .jit import interpretable, kernel, linear, step
 
 
 class Tree(NamedTuple):
@@ -41,6 +41,7 @@ def tree_value(parent: Ints, load: Floats, count: int) -> float:
     return edges_cost(parent, load, count) + lightest * lightest
 
 
+@interpretable(linear)
 @kernel
 def rooted_tree(graph: Graph, bags: Ints, root: int) -> Tree:
     """Number the bags afresh, from the bag of the vertex ``root`` down.
@@ -73,7 +74,7 @@ def rooted_tree(graph: Graph, bags: Ints, root: int) -> Tree:
     for bag in range(1, count):
         depth[bag] = depth[parent[bag]] + 1
     value += tree_value(parent, load, count)
-    return Tree(placed, parent[:count], depth[:count], load[:count], value)
+    return Tree(placed, parent[:count], depth[:count], load[:count], float(value))
 
 
 def price(graph: Graph, bags: Ints) -> float:

@@ -134,10 +134,10 @@ class ForestRun(Run[Partition, Result]):
             from forest_complexity._core.kernel_types.bits import words_for
             from forest_complexity._exact.search.prover import QUICK_VERTICES
 
-            from .warm_up import warm_up
+            from .warm_up import share_next_compile
 
             # The search sees only small pieces of a large graph.
-            warm_up(words_for(self.graph.n) if self.graph.n <= QUICK_VERTICES else 1)
+            share_next_compile(words_for(self.graph.n) if self.graph.n <= QUICK_VERTICES else 1)
 
     def answer_from(self, numbers: "Ints") -> Partition:
         return Partition.quotient(self.graph, numbers)

@@ -3,12 +3,18 @@
 import numpy as np
 
 from forest_complexity._core.arrays import Floats, Graph, Ints
-from forest_complexity._core.jit import kernel, step
+from forest_complexity._core.jit import interpretable, kernel, step
 from forest_complexity._core.pricing import edges_cost, tree_value
 
 MOST_VERTICES = 9
 
 
+def _steps(graph: Graph, starts: Ints, chosen: Ints, *_: np.ndarray) -> float:
+    """Each vertex about triples the partitions to try."""
+    return float(np.sum(3.0 ** (starts[chosen + 1] - starts[chosen] - 3)))
+
+
+@interpretable(_steps)
 @kernel
 def solve_tiny(graph: Graph, starts: Ints, chosen: Ints, bags: Ints, values: Floats) -> None:
     """Lower ``values[c]`` to Λ for each chosen component c, and write a better partition to bags.

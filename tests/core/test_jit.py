@@ -24,8 +24,9 @@ def test_only_the_first_run_announces_its_compile(tmp_path):
     def said(kind, patience):
         """Each type of argument needs a compile of its own."""
         code = (
-            "import numpy as np; from forest_complexity._core import arrays, jit\n"
-            f"jit._UNNOTICED = {patience}; arrays.group(np.zeros(1, np.{kind}), 1)"
+            "import numpy as np; from forest_complexity._core import arrays, compiler, jit\n"
+            f"jit.stop_interpreting(); compiler._UNNOTICED = {patience}\n"
+            f"arrays.group(np.zeros(1, np.{kind}), 1)"
         )
         options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "capture_output": True}
         process = subprocess.run([sys.executable, "-c", code], check=True, **options)

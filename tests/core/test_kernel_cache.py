@@ -8,7 +8,7 @@ import time
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
-from forest_complexity._core import clock, jit
+from forest_complexity._core import clock, compiler, jit
 
 SOURCE = (
     "from forest_complexity._core.jit import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
@@ -51,7 +51,7 @@ def test_a_damaged_file_is_compiled_again_and_mended(fresh, tmp_path, ending, da
     file.write_bytes(damage(file.read_bytes()))
     assert fresh()(4) == 8
     mended = fresh()
-    assert (mended(5), mended.stats.cache_hits.total()) == (10, 1)
+    assert (mended(5), mended.compiled().stats.cache_hits.total()) == (10, 1)
 
 
 def test_a_full_disk_costs_only_a_warning(fresh, monkeypatch, caplog):
@@ -83,8 +83,8 @@ def test_the_clock_stands_still_while_a_kernel_loads(fresh, monkeypatch):
 
 
 def test_with_no_cache_folder_the_message_says_how_to_name_one(monkeypatch, caplog):
-    monkeypatch.setattr(jit, "uncached", ["twice"])
-    monkeypatch.setattr(jit, "_say", jit._say.__wrapped__)
-    jit._announce()
+    monkeypatch.setattr(compiler, "uncached", ["twice"])
+    monkeypatch.setattr(compiler, "_say", compiler._say.__wrapped__)
+    compiler._announce()
     assert "NUMBA_CACHE_DIR" in caplog.text
     assert "once" not in caplog.text

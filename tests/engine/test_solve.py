@@ -8,7 +8,6 @@ import sys
 import threading
 from fractions import Fraction
 from pathlib import Path
-from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -189,6 +188,7 @@ def test_importing_loads_nothing_heavy():
 
 def test_with_no_cache_folder_it_compiles_in_memory_and_says_so():
     code = "import forest_complexity as fc; print(fc.solve({0: [1]}, 'layering').value)"
+    code = f"from forest_complexity._core import jit; jit.stop_interpreting(); {code}"
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     done = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | nowhere, capture_output=True, text=True
@@ -207,9 +207,5 @@ def test_the_second_compiler_is_optional_and_ends_by_itself(executable, monkeypa
 
     monkeypatch.setattr(subprocess, "Popen", record)
     monkeypatch.setattr(sys, "executable", executable)
-    compiler = warm_up._SecondCompiler(1)
-    compiler.on_start(SimpleNamespace(data={"dispatcher": "another kernel"}))
-    assert not started
-    for notify in (compiler.on_start, compiler.on_end):
-        notify(SimpleNamespace(data={"dispatcher": warm_up.advance}))
+    warm_up._start_second_compiler(1, "advance")
     assert [process.wait() for process in started] == [0] * Path(executable).is_file()

@@ -1,49 +1,51 @@
-"""Passing a named tuple of arrays by its address, for kernels only.
+"""How a kernel sees its arrays: by their address, in either mode."""
 
-numba passes each array as half a dozen numbers. With many arrays and many small functions, writing
-out those arguments is much of a kernel's compile.
-"""
-
-import hashlib
+import ctypes
+from functools import cache
 from typing import Any
 
-from numba.core import cgutils, types
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import intrinsic, lower_getattr_generic, models, register_model
-
-_operation: Any = intrinsic  # numba's annotations keep the first argument, which no caller passes
+import numpy as np
 
 
-class _Reference(types.Type):
-    def __init__(self, target: Any) -> None:
-        self.target = target
-        super().__init__(f"Reference{hashlib.sha256(target.name.encode()).hexdigest()[:16]}")
+def reference(fields: Any) -> Any:
+    """It has a named tuple's attributes, and is good until the kernel that made it returns.
+
+    numba passes each array as half a dozen numbers. With many arrays and many small functions,
+    writing out those arguments would be much of a kernel's compile.
+    """
+    return fields
 
 
-@register_model(_Reference)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Reference) -> None:
-        super().__init__(manager, kind, manager.lookup(kind.target).get_value_type().as_pointer())
+def plain_view(value: Any) -> Any:
+    """The same memory, for the interpreter. It reads as Python's own numbers.
+
+    NumPy's would be several times slower, and would overflow where compiled code widens them.
+    """
+    if isinstance(value, tuple):
+        return type(value)(*map(plain_view, value))
+    if not isinstance(value, np.ndarray | np.void):
+        return value
+    array = np.asarray(value)
+    if array.dtype.names is None:
+        return array.data
+    records = (_structure(array.dtype) * array.size).from_buffer(array)
+    if array.ndim == 2:
+        return _Table(records, array.shape[1])
+    return records if array.ndim else records[0]
 
 
-@_operation
-def reference(_: Any, fields: Any) -> Any:
-    """It has the tuple's attributes, and is good until the kernel that made it returns."""
-
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return cgutils.alloca_once_value(builder, values[0])
-
-    return _Reference(fields)(fields), build
+@cache
+def _structure(kind: np.dtype) -> Any:
+    """Like a compiled record, it is read in place and copied by assignment."""
+    fields = [(name, np.ctypeslib.as_ctypes_type(kind[name])) for name in kind.names or ()]
+    return type("Record", (ctypes.Structure,), {"_fields_": fields})
 
 
-@infer_getattr
-class _Attributes(AttributeTemplate):
-    key = _Reference
+class _Table:
+    """Records in rows and columns."""
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
-        return kind.target[kind.target.fields.index(name)]
+    def __init__(self, records: Any, columns: int) -> None:
+        self._records, self._columns = records, columns
 
-
-@lower_getattr_generic(_Reference)
-def _read(context: Any, builder: Any, kind: _Reference, value: Any, name: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, value, 0, kind.target.fields.index(name)))
+    def __getitem__(self, index: tuple[int, int]) -> Any:
+        return self._records[index[0] * self._columns + index[1]]

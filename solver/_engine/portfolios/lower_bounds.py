@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from forest_complexity._core import rates
+from forest_complexity._core import clock, rates
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
 from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
 from forest_complexity._lower_bounds import packing
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
-from forest_complexity._lower_bounds.cycles import turns
 from forest_complexity._lower_bounds.sizes import cells, race
 
 _LEAST_SECONDS = 0.005  # less is not enough for a round of any argument
@@ -66,6 +65,9 @@ def _take_turns(component: Component, budget: Budget) -> None:
     The turns of the cycles grow until one takes all that is left. So after their first, they get a
     turn only while they lead, and when their rivals have had the time to catch up.
     """
+    with clock.paused():  # it imports numba, which an easy graph never needs
+        from forest_complexity._lower_bounds.cycles import turns
+
     level = prove_connectivity(component, budget.share(_CONNECTIVITY_SHARE))
     ripe = race.ripe_seconds(component.graph) / budget.lanes
     rivals = [

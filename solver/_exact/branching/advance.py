@@ -1,6 +1,6 @@
 """The search's one entry point, and the order in which it tries things on a case."""
 
-from forest_complexity._core.jit import lean_kernel, step
+from forest_complexity._core.jit import interpretable, lean_kernel, step
 from forest_complexity._core.kernel_types.bits import Record, load
 from forest_complexity._core.kernel_types.reference import reference
 from forest_complexity._proofs.referee import (
@@ -24,11 +24,13 @@ from .lemmas import begin_problem, end_problem, index_lemmas, recall
 from .state import BRANCHING, NEW, RAISING, SIFTING, STOPPING, Search
 
 
+@interpretable(lambda arrays, until: until - int(arrays.status["work"]))
 @lean_kernel
-def advance(arrays: Search, until: int) -> None:
+def advance(arrays: Search, until: int) -> bool:
     """Go on until the bottom frame is done, or the work reaches ``until``.
 
     It stops sooner if the steps or the lemmas are out of room, or an anchor has earned its cuts.
+    Returns true if it may have stopped for ``until`` alone, so a further call would go straight on.
     The stages are called from here alone, as each further level of calls is compiled again.
     """
     search = reference(arrays)
@@ -67,11 +69,12 @@ def advance(arrays: Search, until: int) -> None:
             _estimate(search, search.terms[i], search.cases[status.top])
         if status.top == search.frames[status.depth].top:
             if status.depth == 0:
-                return
+                return False
             end_problem(search)
         search.spent[status.anchor] += status.work - before
         if search.spent[status.anchor] >= status.patience:
-            return
+            return False
+    return status.work >= until
 
 
 @step

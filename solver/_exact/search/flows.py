@@ -3,7 +3,7 @@
 import numpy as np
 
 from forest_complexity._core.arrays import Graph
-from forest_complexity._core.jit import lean_kernel
+from forest_complexity._core.jit import interpretable, lean_kernel, linear
 
 Array = np.ndarray
 
@@ -22,6 +22,7 @@ def flows_from(graph: Graph, anchor: int) -> tuple[np.ndarray, np.ndarray]:
     return cuts, arcs[: _find(graph, anchor, cuts, arcs, *scratch)].T.copy()
 
 
+@interpretable(lambda graph, *_: graph.n * linear(graph))
 @lean_kernel
 def _find(
     graph: Graph, source: int, cuts: Array, arcs: Array, flow: Array, before: Array, queue: Array

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forest_complexity._core import jit
 from forest_complexity._core.arrays import Graph
 from forest_complexity._core.kernel_types.bits import Record, as_sets, as_words, words_for
 from forest_complexity._proofs.referee import FORGET, MOST_LEMMAS, Choices
@@ -10,6 +11,7 @@ from ..branching import state
 from ..branching.advance import advance
 
 SLICE = 50_000  # steps between looks at the clock: a few milliseconds
+_INTERPRETED_SLICE = 50
 
 _FIRST_LEMMAS, _GROWTH = 1024, 4
 # A lemma takes this many times its own size: it is in the hash tables of the search and of the
@@ -98,7 +100,11 @@ class Stack:
         )
         if status["count"] + 1 >= len(self.search.lemmas):
             self._make_room()
-        advance(self.search, before + steps)
+        # An interpreted call is charged for all that it may do, so it is given a little at a time.
+        until, end, goes_on = before, before + steps, True
+        while goes_on:
+            until = min(end, until + _INTERPRETED_SLICE) if jit.steps_left else end
+            goes_on = advance(self.search, until) and until < end
         return int(status["work"]) - before, self.search.steps[: status["written"]].tobytes()
 
     def _make_room(self) -> None:

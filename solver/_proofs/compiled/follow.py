@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forest_complexity._core.jit import lean_kernel, step
+from forest_complexity._core.jit import interpretable, lean_kernel, step
 from forest_complexity._core.kernel_types.bits import Bits, Record, digest, load, store
 from forest_complexity._core.kernel_types.reference import reference
 
@@ -26,6 +26,7 @@ from .stages import add_parts, add_term, in_core, in_extras, in_groups, in_parts
 from .state import State
 
 
+@interpretable(lambda arrays, steps: len(steps))
 @lean_kernel
 def follow(arrays: State, steps: np.ndarray) -> int:
     """Return how many of the steps hold. None is FORGET, and there is room for their lemmas."""
