@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.scalars import log_odds, positive
     from forest_complexity._io.read import describe
     from forest_complexity.bounds import Search, ranked
-    from forest_complexity.dependency.internal import as_declared
+    from forest_complexity.dependency.internal import as_declared, naming_groups
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
@@ -72,7 +72,9 @@ def run(arguments: argparse.Namespace) -> None:
     paths = {"--output": arguments.output, "--elimination-output": arguments.elimination_output}
     kinds = {"--output": "certificate", "--elimination-output": "elimination certificate"}
     guard(paths, [arguments.graph, arguments.c], kinds)
-    graph = as_declared(load_graph(arguments))
+    with naming_groups():
+        graph = load_graph(arguments)
+    graph = as_declared(graph)
     c = _differences(arguments, graph)
     outputs = _outputs(arguments, graph, c)
     aside = sys.stderr if arguments.json or arguments.latex else sys.stdout

@@ -6,7 +6,8 @@ A bound is a promise about the user's data, and a wrong guess would make it fals
 
 import os
 import shlex
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from operator import length_hint
 from typing import Any
 
@@ -26,7 +27,8 @@ Ids = tuple[Sequence[Hashable], NDArray[Any]]  # a column's distinct ids, and ea
 
 def as_declared(given: Any) -> LabelledGraph:
     """The graph, if the input says that it is one. A refusal shows each line that could mend it."""
-    graph = as_labelled(given)
+    with naming_groups(getattr(given, "shape", ())):
+        graph = as_labelled(given)
     if graph.guessed == "table":
         raise InputError(_about_table(graph.used_columns))
     if graph.guessed == "matrix":
@@ -34,9 +36,20 @@ def as_declared(given: Any) -> LabelledGraph:
     if isinstance(given, Mapping) and _holds_columns(given, graph):
         raise InputError(
             "a bound does not guess whether a dict holds columns or neighbours. "
-            f"{_GROUPS.format('table[name]')}. If each key is a vertex, pass networkx.Graph(table)"
+            f"{_GROUPS.format('ids')}. If each key is a vertex, pass networkx.Graph(table)"
         )
     return graph
+
+
+@contextmanager
+def naming_groups(shape: tuple[int, ...] = ()) -> Iterator[None]:
+    """A reader that finds no edges in a table only asks for their ends, but it may hold data."""
+    try:
+        yield
+    except InputError as error:
+        if "columns=" in str(error) or shape != shape[:1] * 2:
+            raise InputError(f"{error}. {_GROUPS.format('ids')}") from None
+        raise
 
 
 def _holds_columns(table: Mapping[Any, Any], graph: LabelledGraph) -> bool:
@@ -47,11 +60,14 @@ def _holds_columns(table: Mapping[Any, Any], graph: LabelledGraph) -> bool:
 
 
 def _about_table(columns: tuple[str | int, ...]) -> str:
-    ends = ",".join(map(str, columns))
+    names = list(map(str, columns))
+    ends = ",".join(names)
     mend = f"read_graph(table, columns={ends!r}), or give the command --columns {shlex.quote(ends)}"
-    if not columns:
+    if not names:
         mend = "series.rename_axis(['source', 'target'])"
-    ids = f"table[{columns[-1]!r}]" if columns and isinstance(columns[-1], str) else "ids"
+    elif "," in "".join(names):
+        mend = f"read_graph(table, columns={names}), or give --columns their positions"
+    ids = "ids" if not names or any(map(str.isdigit, names)) else f"table[{names}]"
     return (
         f"a bound does not guess what the columns of a table mean. {_GROUPS.format(ids)}. If each "
         f"row is an edge between two variables, pass {mend}"

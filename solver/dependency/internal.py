@@ -8,7 +8,7 @@ from scipy import sparse
 
 from forest_complexity._data.graph import LabelledGraph
 
-from ._gate import as_declared
+from ._gate import as_declared, naming_groups
 from ._gaussian import GaussianField
 from ._influences import Influences, noise_of, overlap, reach
 from ._model import Listing, Sources
@@ -22,6 +22,7 @@ __all__ = [
     "is_small",
     "labelled_graph",
     "listing",
+    "naming_groups",
     "noise_of",
     "overlap",
     "reach",

@@ -45,10 +45,11 @@ CALLS = [
 def test_every_call_refuses_a_guess(call, tmp_path):
     PUPILS.to_csv(table := tmp_path / "pupils.csv", index=False)
     for model in (PUPILS, pl.from_pandas(PUPILS), table, fc.read_graph(table)):
-        with pytest.raises(fc.InputError, match=r"groups\(table\['school'\]\).*columns="):
+        with pytest.raises(fc.InputError, match=r"groups\(table\[\['pupil', 'school.*columns="):
             call(model)
-    with pytest.raises(fc.InputError, match=r"dependency\.groups"):
-        call(PUPILS.to_dict("list"))
+    for model in (PUPILS.to_dict("list"), PUPILS.assign(age=9), PUPILS.school, PUPILS.to_numpy()):
+        with pytest.raises(fc.InputError, match=r"dependency\.groups"):
+            call(model)
     sparse.save_npz(matrix := tmp_path / "chain.npz", CHAIN.tocsr())
     for model in (CHAIN, CHAIN.toarray(), pd.DataFrame(CHAIN.toarray()), matrix):
         with pytest.raises(fc.InputError, match=r"matrix != 0.*gaussian.*influences"):
@@ -63,6 +64,7 @@ def test_the_line_in_a_refusal_declares_the_graph(tmp_path):
     names = {"read_graph": fc.read_graph, "series": series, "matrix": matrix, "path": path}
     for model, line in [
         (table, "read_graph(table, columns='xleft,xright')"),
+        (table.set_axis(["a,b", "c"], axis=1), "read_graph(table, columns=['a,b', 'c'])"),
         (series, "series.rename_axis(['source', 'target'])"),
         (matrix, "matrix != 0"),
         (path, "read_graph(path)"),

@@ -98,6 +98,8 @@ def test_a_guess_is_refused_before_anything_is_printed(run, tmp_path):
     assert (status, out) == (2, "")
     assert "dependency.groups" in err and "--columns pupil,school" in err
     assert run("bound pupils.csv --c 1/n --columns pupil,school")[0] == 0
+    (tmp_path / "wide.csv").write_text("pupil,school,score,age\n1,1,0.5,9\n2,1,0.7,9\n")
+    assert "dependency.groups" in run("bound wide.csv --c 1/n")[2]
     (tmp_path / "chain.csv").write_text(",a,b,c\na,0,0,0\nb,0.9,0,0\nc,0,0.9,0\n")
     status, out, err = run("bound chain.csv --c 1/n")
     assert (status, out) == (2, "")
