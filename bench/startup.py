@@ -1,14 +1,12 @@
-"""Time the package's start: python bench/startup.py [PART ...] [--python PYTHON ...].
+"""Time the package's start: python bench/startup.py [PART ...] [--beside PYTHON].
 
-    compile  the first solve with an empty cache, beside that of release 0.2.0
-    install  for each interpreter, a wheel and then the checkout's git URL, in a new environment
-             outside the checkout, where it solves, proves, checks and bounds
-
-Both measure what is committed.
+cold     whole processes with an empty cache and a full one, beside those of an interpreter
+         that has another checkout installed
+install  for each interpreter in --python, a wheel and then the git URL of what is committed, in
+         a new environment outside the checkout, where it solves, proves, checks and bounds
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -18,10 +16,20 @@ from pathlib import Path
 from statistics import median
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-COMMITS = {"0.2.0": "f333ffa", "HEAD": "HEAD"}
-# The first is the plain solve. The others show what is left to compile after it.
-FIRST_GRAPHS = ("karate", "delaunay:200", "delaunay:5000")
 KARATE = 542
+SOLVE = "-m", "forest_complexity", "solve"
+BOUND = (
+    "import networkx as nx; from forest_complexity import bounds; "
+    "print(bounds.forest(nx.karate_club_graph(), 1))"
+)
+# Python's arguments, and what it must print. The last two are too hard for the interpreter.
+FIRST_RUNS = {
+    "solve karate": ((*SOLVE, "karate"), str(KARATE)),
+    "bounds.forest": (("-c", BOUND), str(KARATE)),
+    "solve grid:6x6": ((*SOLVE, "grid:6x6"), "search"),
+    "solve grid:30x30": ((*SOLVE, "grid:30x30"), "900 vertices"),
+}
+WARM_RUNS = 3
 # A locator that finds no folder for any source file.
 NO_CACHE = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
 
@@ -32,41 +40,32 @@ def seconds(*command: str | Path, **environment: str) -> float:
     return time.perf_counter() - started
 
 
-def unpack(commit: str, folder: Path) -> None:
-    """Lay the package out as an installer would."""
-    archive = subprocess.check_output(["git", "archive", commit], cwd=CHECKOUT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    package = (folder / "solver").rename(folder / "forest_complexity")
-    for name in ("heuristics", "instances"):
-        (folder / name).rename(package / name)
-
-
-def first_solves(commit: str) -> list[tuple[float, float]]:
-    """The wall and CPU seconds of the command on each graph in turn, from an empty cache."""
+def cold_and_warm(python: str, arguments: tuple[str, ...], printed: str) -> tuple[float, float]:
+    """The seconds of a whole process with an empty cache, and then with what it has left there."""
     figures = []
     with tempfile.TemporaryDirectory() as folder:
-        unpack(commit, Path(folder))
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
-        for name in FIRST_GRAPHS:
-            command = [sys.executable, "-m", "forest_complexity", "solve", name, "--json"]
-            before = os.times()
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+        for _ in range(1 + WARM_RUNS):
+            started = time.perf_counter()
             done = subprocess.run(
-                command, check=True, capture_output=True, cwd=folder, env=environment
+                [python, *arguments], check=True, capture_output=True, cwd=folder, env=environment
             )
-            after = os.times()
-            if name == "karate":
-                assert json.loads(done.stdout)["value"] == KARATE and b"Compiling" in done.stderr
-            figures.append((after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])))
-    return figures
+            figures.append(time.perf_counter() - started)
+            assert printed.encode() in done.stdout
+    return figures[0], median(figures[1:])
 
 
-def compare_compiles() -> None:
-    figures = {version: first_solves(commit) for version, commit in COMMITS.items()}
-    for version, row in figures.items():
-        for name, (wall, cpu) in zip(FIRST_GRAPHS, row, strict=True):
-            print(f"{version:7}{name:15}{wall:6.1f} s, CPU {cpu:5.1f} s")
-    wall, cpu = (new / old for old, new in zip(*(row[0] for row in figures.values()), strict=True))
-    print(f"the first solve takes {wall:.2f} of the time of 0.2.0's, and {cpu:.2f} of its CPU time")
+def compare_starts(other: str | None) -> None:
+    for name, (arguments, printed) in FIRST_RUNS.items():
+        ours = cold_and_warm(sys.executable, arguments, printed)
+        line = f"{name:22}cold {ours[0]:5.1f} s, warm {ours[1]:4.1f} s"
+        if other:
+            theirs = cold_and_warm(other, arguments, printed)
+            line += f"; beside {theirs[0]:5.1f} s and {theirs[1]:4.1f} s"
+            line += f", ratios {ours[0] / theirs[0]:.2f} and {ours[1] / theirs[1]:.2f}"
+        print(line, flush=True)
+    uncached = seconds(sys.executable, *SOLVE, "karate", **NO_CACHE)
+    print(f"solve karate with no cache folder: {uncached:.1f} s")
 
 
 def try_out(python: Path) -> None:
@@ -95,7 +94,6 @@ def try_out(python: Path) -> None:
         )
     )
     print(f"  import {package / networkx:.2f} and --help {usage / networkx:.2f} of import networkx")
-    print(f"  with no cache folder {seconds(command, 'solve', 'karate', **NO_CACHE):.1f} s")
 
 
 def install(interpreters: list[str]) -> None:
@@ -117,10 +115,14 @@ def install(interpreters: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="PART", help="compile, install")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="cold, install")
+    parser.add_argument("--beside", type=os.path.abspath, metavar="PYTHON", help="for cold")
     parser.add_argument("--python", nargs="+", default=[sys.executable], help="for install")
     arguments = parser.parse_args()
-    parts = {"compile": compare_compiles, "install": lambda: install(arguments.python)}
+    parts = {
+        "cold": lambda: compare_starts(arguments.beside),
+        "install": lambda: install(arguments.python),
+    }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}")
     for name in arguments.parts or parts:
