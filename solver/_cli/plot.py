@@ -83,7 +83,9 @@ def _partition(arguments: argparse.Namespace) -> Any:
     from forest_complexity.plot import partition
 
     graph = load_graph(arguments)
-    pos = None if arguments.coordinates is None else read_coordinates(arguments.coordinates, graph)
+    pos = None
+    if arguments.coordinates is not None:
+        pos = dict(zip(graph.labels, read_coordinates(arguments.coordinates, graph), strict=True))
     result = _solved(arguments, graph) if arguments.certificate is None else arguments.certificate
     return partition(graph, result, pos=pos)[0]
 

@@ -29,7 +29,7 @@ class Rows:
         An array for each column of a frame, or else one array of any dimension. The entries of a
         list stay Python objects, as one NumPy type for all would round large ids.
     index
-        The labels of the rows, if they have any. They may repeat.
+        The labels of the rows, if they have any. They may repeat. See `is_default` too.
     names
         The names of a frame's columns, or None if it is no frame.
     keyed
@@ -95,7 +95,19 @@ def entries(data: Any, name: str) -> list[Any]:
 
 def index_of(data: Any) -> Labels | None:
     """The row labels of a column or frame of pandas, or of a library that copies it."""
-    return plain_list(data.index.tolist()) if hasattr(data, "iloc") else None
+    return axis_labels(data.index) if hasattr(data, "iloc") else None
+
+
+def axis_labels(axis: Any) -> Labels:
+    """The labels in a pandas index, as a ``range`` if they are those that it gives by default."""
+    if hasattr(axis, "step") and (axis.start, axis.step, axis.name) == (0, 1, None):
+        return range(len(axis))
+    return plain_list(axis.tolist())
+
+
+def is_default(labels: Labels | None) -> bool:
+    """Whether these only count rows or columns from 0, and nobody chose them as labels."""
+    return isinstance(labels, range) and labels == range(len(labels))
 
 
 def plain(value: Any) -> Any:
@@ -234,10 +246,13 @@ def _from_narwhals(frame: Any, data: Any, name: str) -> Rows:
     if not columns:
         raise InputError(f"{name} has no columns")
     native = data if nw.dependencies.is_pandas_index(data) else frame.to_native()
+    names = None
+    if is_frame:
+        names = axis_labels(data.columns) if hasattr(data, "iloc") else plain_list(frame.columns)
     return Rows(
         [_column(column) for column in columns],
         index_of(native),
-        plain_list(data.columns if hasattr(data, "iloc") else frame.columns) if is_frame else None,
+        names,
         zones=list(map(_zone, columns)),
     )
 

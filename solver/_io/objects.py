@@ -123,7 +123,7 @@ def _from_neighbours(table: Mapping[Any, Any], order: Iterable[Any], format: str
         for label in graph.labels[len(table) :]:
             if str(label) in table:
                 raise InputError(f"neighbour {show(label)} is no key, but {show(str(label))} is")
-    return graph
+    return replace(graph, incidental_order=graph.n > len(table))
 
 
 def _ends(table: Mapping[Any, Any]) -> Iterator[Hashable]:

@@ -14,6 +14,7 @@ from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 
 from .objects import spatial_weights
+from .tables.matrices import column_order
 
 
 def square_matrix(matrix: Any, name: str, labels: Any = None) -> tuple[LabelledGraph, Any]:
@@ -34,7 +35,7 @@ def square_matrix(matrix: Any, name: str, labels: Any = None) -> tuple[LabelledG
         values = values if len(values) else values.reshape(0, 0)
         _require_square(values.shape, name)
         if rows.names is not None:
-            index, order = _matched(rows, name)
+            index, order = column_order(rows.index, rows.names, values)
             rows, values = replace(rows, index=index), values[:, order]
     vertices = vertices_for(rows, name, labels)
     require_entries(vertices, values, lambda x: ~np.isfinite(x), name, "each must be finite")
@@ -59,21 +60,3 @@ def require_entries(
 def _require_square(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(f"{name} must be a square matrix, not of shape {shape}")
-
-
-def _matched(frame: door.Rows, name: str) -> tuple[door.Labels, Any]:
-    """The labels of a frame's rows, and the column of each."""
-    names, numbering = list(frame.names or ()), list(range(len(frame)))
-    index = numbering if frame.index is None else list(frame.index)
-    if index == names:
-        return index, slice(None)
-    column = {str(x): place for place, x in enumerate(names)}  # a file's header is read as text
-    order = [column.get(str(label), -1) for label in index]
-    if sorted(order) == numbering:
-        return index, order
-    if numbering in (index, names):  # only one side was given names
-        return (names if index == numbering else index), slice(None)
-    cause = (
-        f"the row {show(index[order.index(-1)])} has no column" if -1 in order else "one repeats"
-    )
-    raise InputError(f"{name}: the labels of its rows and columns do not match: {cause}")

@@ -78,7 +78,7 @@ def gaussian(correlation: Any, labels: Any = None) -> GaussianField:
     correlation
         A symmetric matrix with 1 on its diagonal: dense, sparse, a frame or libpysal weights. A
         sparse one claims that all other correlations are exactly 0. For a series of n variables,
-        it may be the n correlations at the lags 0 to n − 1.
+        it may be the n correlations at the lags 0 to n − 1, in that order or labelled by lag.
     labels
         One for each variable. By default they are the matrix's own, or 0 to n − 1.
 
@@ -92,7 +92,8 @@ def gaussian(correlation: Any, labels: Any = None) -> GaussianField:
     name = "correlation"
     if not (sparse.issparse(correlation) or spatial_weights(correlation)):
         correlation = door.rows(correlation, name)
-        if not correlation.keyed and (lags := door.floats(correlation.values, name)).ndim == 1:
+        if (lags := door.floats(correlation.values, name)).ndim == 1:
+            lags = lags[_by_their_lags(correlation)]
             vertices = align.vertices_for(len(lags), name, labels)
             return _field(vertices, partial(_by_lag, _checked_lags(lags)))
     vertices, matrix = square_matrix(correlation, name, labels)
@@ -117,8 +118,9 @@ def autoregression(
 ) -> GaussianField:
     """Variables that are driven by the field G = BG + scale·ε, for independent standard normal ε.
 
-    B must not be fitted to the same data, and a larger B is not proved to be safe. Above 4,000
-    variables the variances are bounded by a cut series, which loosens bounds near a unit root.
+    B must be the true matrix, and not fitted to the same data. A larger B is not safe: it can
+    lower the correlations, and so give a false bound. Above 4,000 variables the variances are
+    bounded by a cut series, which loosens bounds near a unit root.
 
     Parameters
     ----------
@@ -163,6 +165,18 @@ def _field(vertices: LabelledGraph, product: Callable[[Floats], Floats]) -> Gaus
     model = GaussianField.__new__(GaussianField)
     model._variables, model._product = vertices, product
     return model
+
+
+def _by_their_lags(rows: door.Rows) -> align.Order:
+    """An index or a mapping's keys say which lag each correlation is for."""
+    try:
+        return align.order_of(LabelledGraph.from_links(range(len(rows)), [], []), rows, "lags")
+    except InputError:
+        lag = align.places(range(len(rows)), rows.index or ()).argmin()
+        raise InputError(
+            f"correlation is indexed by lag, but lag {lag} is missing; give one for each of the "
+            "lags 0 to n − 1, as in .reindex(range(n), fill_value=0) if the others are exactly 0"
+        ) from None
 
 
 def _checked_lags(lags: Floats) -> Floats:

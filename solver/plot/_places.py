@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from forest_complexity._data import align, door
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 
@@ -60,24 +61,17 @@ def _point(place: Any) -> Any:
 
 
 def _in_vertex_order(graph: LabelledGraph, pos: Any) -> Any:
-    if hasattr(pos, "itertuples"):  # a pandas frame, which is read by its index
-        pos = pos.geometry if hasattr(pos, "geometry") else pos.apply(tuple, axis=1)
     if isinstance(pos, str):
         return [_attribute(graph, label, pos) for label in graph.labels]
     if isinstance(pos, tuple) and pos and all(isinstance(name, str) for name in pos):
         return [[_attribute(graph, label, name) for name in pos] for label in graph.labels]
-    if not hasattr(pos, "items"):
-        return pos
-    # Not `in`: a GeoSeries answers that for its geometries, and not for its index.
-    pairs = list(pos.items())
-    place = dict(pairs)
-    if len(place) < len(pairs):
-        raise InputError("pos: a label is repeated in the index")
-    for label in graph.labels:
-        if label not in place:
-            first = f"; its first label is {show(pairs[0][0])}" if pairs else ""
-            raise InputError(f"pos: vertex {show(label)} has no coordinates{first}")
-    return [place[label] for label in graph.labels]
+    rows = door.rows(getattr(pos, "geometry", pos), "pos")
+    values = rows.values
+    if rows.index is not None and len(set(rows.index)) == len(rows) > graph.n:
+        wanted = align.places(graph.labels, rows.index)  # a map may show more than the graph
+        if (wanted >= 0).all():
+            return values[wanted]
+    return values[align.order_of(graph, rows, "pos")]
 
 
 def _attribute(graph: LabelledGraph, label: Any, name: str) -> Any:

@@ -1,7 +1,7 @@
 """An answer in any form in which a user may give it, as arrays in the graph's vertex order."""
 
 import os
-from collections.abc import Hashable, Mapping, Set
+from collections.abc import Hashable, Set
 from numbers import Number as AnyNumber
 from numbers import Real
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from .. import door
+from ..align import aligned
 from ..checker import adjacency, evaluate, require_no_cycle
 from ..elimination_checker import evaluate_ordering
 from ..errors import InvalidCertificate, show
@@ -47,7 +49,7 @@ def given_ordering(graph: LabelledGraph, given: Any, weights: Weights) -> Orderi
         evaluate(graph, partition, weights)
         return children_first(partition, weights)
     if hasattr(given, "items"):
-        return _by_position(given).aligned(graph)
+        return _by_position(_pairs(graph, given)).aligned(graph)
     return Ordering.from_lists(given).aligned(graph)
 
 
@@ -105,7 +107,7 @@ def _bags(graph: LabelledGraph, given: Any) -> tuple[Any, Any, Any]:
             "a partition is no table: give its column of bags, as in frame.set_index(labels)[bags]"
         )
     if hasattr(given, "items"):
-        pairs = list(given.items())
+        pairs = _pairs(graph, given)
     elif not is_group(given):
         raise InvalidCertificate(
             f"a partition is a mapping from vertices to bags or a list of bags, not {show(given)}"
@@ -119,10 +121,19 @@ def _bags(graph: LabelledGraph, given: Any) -> tuple[Any, Any, Any]:
             raise InvalidCertificate(
                 f"the partition has {len(items)} bag numbers, but the graph has {graph.n} vertices"
             )
-        pairs = list(zip(graph.labels, items, strict=True))
+        pairs = _pairs(graph, items)
     numbers: dict[Hashable, int] = {}
     bags = np.array([_bag_number(numbers, *pair) for pair in pairs], np.int64)
     return [label for label, _ in pairs], bags, list(numbers)
+
+
+def _pairs(graph: LabelledGraph, given: Any) -> list[tuple[Hashable, Any]]:
+    """Each label and its entry. Labels that are not the graph's are left for the checker."""
+    rows = door.rows(given, "the answer")
+    if rows.keyed or len(rows) != graph.n:
+        return list(given.items())
+    entries = door.plain_list(aligned(graph, rows, "bags"))
+    return list(zip(graph.labels, entries, strict=True))
 
 
 def _bag_number(numbers: dict[Hashable, int], label: Hashable, bag: Any) -> int:
@@ -137,9 +148,8 @@ def _bag_number(numbers: dict[Hashable, int], label: Hashable, bag: Any) -> int:
     )
 
 
-def _by_position(given: Mapping[Any, Any]) -> Ordering:
-    """Blocks from a mapping of vertices to numbers, of which the least comes first."""
-    pairs = list(given.items())
+def _by_position(pairs: list[tuple[Hashable, Any]]) -> Ordering:
+    """Blocks from a number for each vertex, of which the least comes first."""
     for label, position in pairs:
         if not isinstance(position, Real) or position != position:
             raise InvalidCertificate(

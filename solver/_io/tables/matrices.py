@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from forest_complexity._data import door
+from forest_complexity._data.align import places
+from forest_complexity._data.door import Labels
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns.advice import flags
@@ -46,30 +49,52 @@ def from_sparse(matrix: Any) -> LabelledGraph:
     return _judged(graph, values)
 
 
-def column_vertices(rows: Sequence[Hashable], columns: Sequence[Hashable], place: str) -> list[int]:
-    """The row of each column: by name, or by position if rows and columns share no name."""
-    for what, names in (("row", rows), ("column", columns)):
+def column_order(
+    rows: Labels | None, columns: Labels, values: NDArray[Any] | None = None
+) -> tuple[Labels, NDArray[np.int64]]:
+    """The labels of a square matrix's vertices, in the order of its rows, and the column of each.
+
+    If only one side has labels, the other is in the same order. The entries, ``values``, are needed
+    only if one side `is_numbering`, as such numbers may or may not be meant as labels.
+    """
+    for what, names in (("row", rows or ()), ("column", columns)):
         for name, count in Counter(names).most_common(1):
             if count > 1:
                 raise InputError(f"the matrix has {count} {what}s named {show(name)}")
-    if set(rows) != set(columns):  # pandas reads the same names as numbers down and text across
-        rows, columns = [str(name) for name in rows], [str(name) for name in columns]
-    row_of = {name: row for row, name in enumerate(rows)}
-    strangers = [name for name in columns if name not in row_of]
-    if _as_in_r(rows) == _as_in_r(columns):
-        return list(range(len(rows)))
-    if len(strangers) == len(columns):
-        if not (_is_numbering(rows) or _is_numbering(columns)):
-            logging.getLogger("forest_complexity").warning(
-                "%s: rows and columns share no name, so row %s and column %s are read as one "
-                "vertex, and so on by position; if they are two kinds of thing, list the edges; "
-                "if each row is an edge, name its ends with %s",
-                *(place, show(rows[0]), show(columns[0]), flags(columns="A,B")),
-            )
-        return list(range(len(rows)))
-    if strangers:
-        raise InputError(f"the matrix has a column {show(strangers[0])}, but no row of that name")
-    return [row_of[name] for name in columns]
+    same = np.arange(len(columns))
+    if not rows:
+        return columns, same
+    order = _by_name(rows, columns)
+    named = bool((order >= 0).all())
+    unlabelled = door.is_default(rows) or door.is_default(columns)
+    # R calls unnamed columns X1, X2, …, whatever numbers the rows have.
+    unlabelled |= columns[0] == "X1" and "X1" not in rows and is_numbering(columns)
+    numbered = is_numbering(rows) or is_numbering(columns)
+    if named and numbered and values is not None:
+        _require_one_reading(values, order, unlabelled, isinstance(columns[0], str))
+    if named and (not unlabelled or np.array_equal(order, same)):
+        return rows, order
+    if unlabelled or (numbered and (order < 0).all()):
+        counts = list(rows) == same.tolist() and not door.is_default(columns)
+        return columns if counts else rows, same
+    if (order >= 0).any():
+        lacking = show(rows[int(order.argmin())])
+        stranger = show(columns[int(np.setdiff1d(same, order)[0])])
+        raise InputError(
+            f"the matrix has a column {stranger}, but no row of that name, and its row {lacking} "
+            "has no column"
+        )
+    raise InputError(
+        f"the rows and columns of the matrix share no name. If row {show(rows[0])} and column "
+        f"{show(columns[0])} are one vertex, and so on, name them alike, as in "
+        "frame.set_axis(frame.index, axis=1); if they are two kinds of thing, list the edges; if "
+        f"each row is an edge, name its ends with {flags(columns='A,B')}"
+    )
+
+
+def same_names(rows: Labels, columns: Labels) -> bool:
+    """Whether each row has a column of its name."""
+    return sorted(_by_name(rows, columns)) == list(range(len(columns)))
 
 
 def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
@@ -120,15 +145,59 @@ def _note_stored_zeros(matrix: Any, entries: Any) -> None:
     )
 
 
-def _is_numbering(names: Sequence[Hashable]) -> bool:
+def _by_name(rows: Labels, columns: Labels) -> NDArray[np.int64]:
+    """The column of each row, or −1. The names are compared no more loosely than is needed."""
+    best = places(rows, columns)
+    for spelling in (str, _as_read):
+        if (best >= 0).all():
+            break
+        down, across = list(map(spelling, rows)), list(map(spelling, columns))
+        if len(set(down)) == len(rows) and len(set(across)) == len(columns):
+            best = places(down, across)
+    return best
+
+
+def _as_read(name: Hashable) -> str:
+    """What is left of a name whichever way it was read.
+
+    pandas reads 07 as a number down the side and as text across the top. R rewrites the names of
+    columns, but not of rows: New York becomes New.York, and 07 becomes X07.
+    """
+    text = re.sub(r"^X(?=[\W\d_])", "", str(name))
+    return re.sub(r"\W", ".", re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text))
+
+
+def is_numbering(names: Labels) -> bool:
     """Whether these are what R and pandas put in place of names."""
     plain = [re.sub(r"^[VX]|[\[\],]", "", str(name)) for name in names]
     return any(plain == [str(k + base) for k in range(len(plain))] for base in (0, 1))
 
 
-def _as_in_r(names: Sequence[Hashable]) -> list[str]:
-    """R rewrites the names of columns, but not of rows: New York becomes New.York, and 7 X7."""
-    return [re.sub(r"\W", ".", re.sub(r"^(?=\d)", "X", str(name))) for name in names]
+def _require_one_reading(
+    values: NDArray[Any], order: NDArray[np.int64], unlabelled: bool, header: bool
+) -> None:
+    """One side is numbered in order, and the other has the same numbers in another order.
+
+    Either that side names both, or it was shuffled alone. The entries must not speak against the
+    reading that the rule gives. They must speak for it if pandas' own numbers face numbers that are
+    no header's text, as after ``frame[order]``.
+    """
+    if np.array_equal(values, by_label := values[:, order]):
+        return
+    taken, other = map(_is_regular, (values, by_label) if unlabelled else (by_label, values))
+    if (other and not taken) or (unlabelled and not header and (other or not taken)):
+        raise InputError(
+            "the matrix numbers its rows and its columns in different orders, and one side may "
+            "only count. To match them by number, pass frame.rename(index=int, columns=int)"
+            ".sort_index().sort_index(axis=1). If row k and column k are one vertex, name them "
+            "alike, as in frame.set_axis(frame.columns) or frame.set_axis(frame.index, axis=1)"
+        )
+
+
+def _is_regular(values: NDArray[Any]) -> bool:
+    """Whether the entries other than 0 lie symmetrically, and on all or none of the diagonal."""
+    filled = values != 0
+    return np.array_equal(filled, filled.T) and len(set(filled.diagonal())) < 2
 
 
 def _symmetric(matrix: Any, entries: Any) -> LabelledGraph | None:

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from forest_complexity._data.door import axis_labels
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._io.columns import advice
 from forest_complexity._io.columns.headings import clear_ends, firm_ends, possible_ends, says_edges
 from forest_complexity._io.columns.table import warn
 
-from .matrices import column_vertices, from_dense, may_be_edges, small_square_is_matrix
+from .matrices import column_order, from_dense, may_be_edges, same_names, small_square_is_matrix
 
 PLACE = "the table"  # begins each message about a frame
 
@@ -18,22 +19,20 @@ PLACE = "the table"  # begins each message about a frame
 def read_matrix(frame: Any) -> LabelledGraph:
     if frame.shape[0] != frame.shape[1]:
         raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
-    labels, names = frame.index.tolist(), frame.columns.tolist()
-    order = np.argsort(column_vertices(labels, names, PLACE))
-    if is_default(frame.index) and not set(map(str, names)) & set(map(str, labels)):
-        labels = names  # only the columns were given names
-    return from_dense(frame.to_numpy()[:, order], labels)
+    values = frame.to_numpy()
+    labels, order = column_order(axis_labels(frame.index), axis_labels(frame.columns), values)
+    return from_dense(values[:, order], list(labels))
 
 
 def with_row_names(frame: Any) -> Any:
     """Without ``index_col``, pandas reads the row names of a matrix as its first column."""
     if frame.shape[1] != len(frame) + 1 or len(frame) < 2 or not is_default(frame.index):
         return frame
-    down, across = frame.iloc[:, 0], set(map(str, frame.columns[1:]))
-    unnamed = frame.columns[0] == "Unnamed: 0" and len(frame) > 3
+    down, across = frame.iloc[:, 0].tolist(), frame.columns[1:].tolist()
+    unnamed = frame.columns[0] in ("Unnamed: 0", "") and len(frame) > 3
     unnamed = unnamed and not firm_ends([str(name) for name in frame.columns])
-    if unnamed or (set(map(str, down)) == across and not is_default(frame.columns)):
-        return frame.iloc[:, 1:].set_axis(down.tolist())
+    if unnamed or (not is_default(frame.columns) and same_names(list(map(str, down)), across)):
+        return frame.iloc[:, 1:].set_axis(down).rename_axis("vertex")  # named, so it holds labels
     return frame
 
 

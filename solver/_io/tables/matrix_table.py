@@ -20,7 +20,13 @@ from forest_complexity._io.text.lines import Row, Text, is_number, to_float
 from forest_complexity._io.text.sheet import Sheet, filled, trimmed
 
 from .layout import commented_names, find_layout, sample
-from .matrices import SQUARE_BY_CHANCE, column_vertices, may_be_edges, small_square_is_matrix
+from .matrices import (
+    SQUARE_BY_CHANCE,
+    column_order,
+    is_numbering,
+    may_be_edges,
+    small_square_is_matrix,
+)
 from .stated_counts import states_edges
 
 _WORDS = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
@@ -128,8 +134,11 @@ def _labels(
     try:
         if "" in labels:
             raise InputError("a row or column of the matrix has no name")
-        place = f"{text.name}, line {rows[0][0]}"
-        return list(map(str, labels)), column_vertices(labels, across if top else down, place)
+        names, values = across if top else down, None
+        if labels != names and (is_numbering(labels) or is_numbering(names)):
+            values = np.array([[_value(x) or 0 for x in cells[left:]] for _, cells in rows[top:]])
+        order = column_order(labels, names, values)[1]
+        return list(map(str, labels)), np.argsort(order).tolist()
     except InputError as error:
         raise text.error(rows[0][0], str(error)) from None
 
