@@ -177,8 +177,8 @@ def weights_on(graph, weights):
 
 def test_labelled_rows_meet_by_label_and_others_by_position():
     ordered, named = SITES.sort_values("x"), SITES.set_axis(list("pqrs"))
-    assert edges(discs(SITES.x, ordered.r)) == edges(discs(ordered.x, SITES.r)) == [(0, 1)]
-    assert edges(discs(ordered.x, ordered.r.to_numpy())) == [(0, 1)]
+    assert edges(discs(SITES.x, ordered.r)) == edges(discs(ordered.x, ordered.r)) == [(0, 1)]
+    assert edges(discs(named.x[::-1], named.r[::-1].to_numpy())) == [("p", "q")]
     assert edges(discs(SITES.x.to_numpy(), named.r)) == [(0, 1)]
     assert edges(discs(ordered.x, ordered.r, labels="wxyz")) == [("y", "z")]
     assert edges(groups(SITES.x, ordered.g, labels="wxyz")) == [("w", "x")]
@@ -264,9 +264,10 @@ def test_the_margin_comes_from_the_largest_coordinate_and_from_the_radius():
     ("call", "message"),
     [
         (lambda: discs(SITES.sort_values("x").x.to_numpy(), SITES.sort_values("x").r), "to_dict"),
-        (lambda: discs(SITES.x, SITES.r, labels=[3, 2, 1, 0]), "different matches"),
+        (lambda: discs(SITES.x, SITES.r, labels=[3, 2, 1, 0]), "numbers in another order"),
+        (lambda: discs(SITES.sort_values("x").x, SITES.r), "numbers in another order"),
         (lambda: discs(SITES.x, SITES.r.take([1, 0, 2, 3]), labels=[3, 2, 1, 0]), "different"),
-        (lambda: discs(SITES.x, 1, labels=SITES.x[::-1]), "labels is not in the order"),
+        (lambda: discs(SITES.x, 1, labels=SITES.x[::-1]), "labels: its index and its order"),
         (
             lambda: groups([1, 2], pd.Series([1, 2], ["a", "b"]), pd.Series([1, 2], ["b", "a"])),
             "index",

@@ -253,11 +253,11 @@ def test_a_frame_may_hold_collections_of_neighbours(kind):
     assert same(read_graph(frame, "adjlist"), MAP)
 
 
-def test_two_kinds_of_thing_are_matched_with_a_warning(tmp_path, caplog):
+def test_two_kinds_of_thing_are_refused(tmp_path):
     text = ",tea,jam,ham\nann,1,0,1\nbob,0,1,1\ncy,1,1,0\n"
     for source in (saved(tmp_path, text), pd.read_csv(io.StringIO(text), index_col=0)):
-        caplog.clear()
-        assert list(read_graph(source)) == ["ann", "bob", "cy"] and "two kinds" in caplog.text
+        with pytest.raises(InputError, match="two kinds"):
+            read_graph(source)
 
 
 @pytest.mark.parametrize(

@@ -158,12 +158,12 @@ def _by_name(rows: Labels, columns: Labels) -> NDArray[np.int64]:
 
 
 def _as_read(name: Hashable) -> str:
-    """What is left of a name whichever way it was read.
+    """What is left of a name whichever way it was read, and in either case.
 
     pandas reads 07 as a number down the side and as text across the top. R rewrites the names of
     columns, but not of rows: New York becomes New.York, and 07 becomes X07.
     """
-    text = re.sub(r"^X(?=[\W\d_])", "", str(name))
+    text = re.sub(r"^X(?=[\W\d_])", "", str(name).strip()).casefold()
     return re.sub(r"\W", ".", re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text))
 
 
