@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from forest_complexity._core import jit
 from forest_complexity._core.processes.worker import stopped_after
+from forest_complexity._data.align import in_order
 from forest_complexity._data.certificates.file import Claims
 from forest_complexity._data.certificates.forest import partition_of
 from forest_complexity._data.errors import InputError
@@ -73,7 +74,7 @@ def run_batch(tasks: Sequence[Task]) -> list[Answer]:
 
 def run(task: Task) -> Answer:
     """Fill in the row with a checked answer, or with the cause of its failure."""
-    row, graph, weights = task[:3]
+    row, graph = task.row, task.graph
     if row.version != __version__:  # the caller's executor may reach other machines
         why = f"the worker has version {__version__} of forest-complexity, and not {row.version}"
         return Answer(row.failed(why))
@@ -86,6 +87,7 @@ def run(task: Task) -> Answer:
             if task.labelling:
                 labels, attributes = pickle.loads(task.labelling)
                 graph = replace(graph, labels=labels, attributes=attributes)
+            weights = in_order(graph, task.weights)
             with stopped_after(_most_seconds(task)):
                 options = row.time_limit, row.seed, row.workers
                 result = solve(graph, method, weights, *options, memory_limit=row.memory_limit)

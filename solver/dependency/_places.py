@@ -159,7 +159,8 @@ def _radii(radius: Any, vertices: LabelledGraph) -> Floats:
     if times.are_times(radius if several else door.objects([radius])):
         raise InputError("radius is a time, but the points are numbers; give both in one kind")
     if several:
-        radii = vertex_weights(vertices, radius, "radius").astype(np.float64)
+        rows = align.in_order(vertices, radius)
+        radii = vertex_weights(vertices, rows, "radius").astype(np.float64)
     else:
         radii = np.full(vertices.n, non_negative(radius, "radius"))
     given = radius.dtype if isinstance(radius, np.ndarray | np.generic) else None
