@@ -4,9 +4,12 @@ import argparse
 import json
 import sys
 from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from forest_complexity._data.errors import InputError, InvalidCertificate, printable
+from forest_complexity._data.files import write_atomically
+from forest_complexity._data.outputs import require_kind
 from forest_complexity._data.trust import is_trusted
 
 from .inputs import add_graph, add_weights, load_graph, load_weights
@@ -26,9 +29,17 @@ _WEIGHTS_IN_WORDS = {
 class _PrintChecker(argparse.Action):
     """Like ``--help``, it needs no other argument."""
 
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+    def __call__(self, parser: Any, namespace: Any, path: Any, option_string: Any = None) -> None:
         source = files("forest_complexity._proofs").joinpath("referee.py").read_text("utf-8")
-        print(source, end="", flush=True)
+
+        def loss(held: Path) -> str | None:
+            return None if held.read_bytes() == source.encode() else "something else"
+
+        if path in (None, "-"):
+            print(source, end="", flush=True)
+        else:  # PowerShell 5 would redirect it as UTF-16, which Python cannot run
+            require_kind(path, "checker")
+            write_atomically(path, source, loss)
         parser.exit()
 
 
@@ -46,8 +57,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--print-checker",
         action=_PrintChecker,
-        nargs=0,
-        help="print a checker of proofs that is one file, and needs only Python",
+        nargs="?",
+        metavar="FILE",
+        help="print a checker of proofs that is one file and needs only Python, or write it here",
     )
 
 

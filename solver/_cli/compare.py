@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.legible import stdout_encoding
 from forest_complexity._data.outputs import guard, require_apart
 
 from .arguments import byte_count, method_from
@@ -82,7 +83,8 @@ def run(arguments: argparse.Namespace) -> None:
     causes = [row.error for row in comparison.rows if row.error]
     has_answer = len(causes) < len(comparison.rows) and not comparison.interrupted
     try:
-        print(comparison._as(arguments.style or "text", arguments.by_graph), end="", flush=True)
+        table = comparison._as(arguments.style or "text", arguments.by_graph, stdout_encoding())
+        print(table, end="", flush=True)
     finally:  # a closed pipe must not cost the file
         if arguments.output is not None and has_answer:
             comparison.save(arguments.output, by_graph=arguments.by_graph)
@@ -93,6 +95,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"every row failed{kept}: {causes[0]}")
     if causes:
         print(f"{len(causes)} of {len(comparison.rows)} rows failed", file=sys.stderr)
+    if comparison._unsaved:
+        raise InputError(f"the table is whole, but {' and '.join(comparison._unsaved)}")
 
 
 def _methods(lists: list[str]) -> dict[str, Any]:

@@ -136,6 +136,10 @@ def compare(
             file.settle()
     comparison = Comparison([row for row in plan.rows if row], interrupted=interrupted)
     comparison._inputs = inputs
+    if file and file.lacks_rows:
+        comparison._unsaved.append(f"{results} may lack some rows")
+    if evidence and evidence.lacks_files:
+        comparison._unsaved.append(f"{certificates} lacks some certificates")
     return comparison
 
 

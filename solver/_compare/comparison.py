@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from forest_complexity._data.errors import InputError, show
 from forest_complexity._data.files import FilePath, write_atomically
+from forest_complexity._data.legible import stdout_encoding
 from forest_complexity._data.outputs import guard
 from forest_complexity._data.printed import escape
 
@@ -55,6 +56,7 @@ class Comparison:
         self.over_seeds = tuple(over_seeds(self.rows))
         self.interrupted = interrupted
         self._inputs: list[str] = []  # the files that it was made from
+        self._unsaved: list[str] = []  # what its run could not write
 
     @classmethod
     def load(cls, results: FilePath) -> "Comparison":
@@ -84,11 +86,11 @@ class Comparison:
 
         With ``by_graph``, each graph has one line, and each method a column with its λ and its gap.
         """
-        return "\n\n".join(table.terminal() for table in tables(self.rows, by_graph)) + "\n"
+        return self._as("text", by_graph, stdout_encoding())
 
     def to_markdown(self, *, by_graph: bool = False) -> str:
         """The tables of `to_text` in Markdown."""
-        return "\n\n".join(table.markdown() for table in tables(self.rows, by_graph)) + "\n"
+        return self._as("markdown", by_graph, stdout_encoding())
 
     def to_latex(self, *, by_graph: bool = False) -> str:
         """The tables of `to_text` as ``tabular`` environments that need no package.
@@ -96,7 +98,7 @@ class Comparison:
         pdflatex sets European letters and the Greek of formulas, and shows any other character as
         its code point. XeLaTeX and LuaLaTeX set those too, given a font.
         """
-        return "\n\n".join(table.latex() for table in tables(self.rows, by_graph)) + "\n"
+        return self._as("latex", by_graph)
 
     def to_csv(self) -> str:
         """Every field of the rows. An apostrophe goes before text that looks like a formula."""
@@ -128,10 +130,15 @@ class Comparison:
 
         return pd.DataFrame({name: _series(self.rows, name) for name in Row._fields})
 
-    def _as(self, style: str, by_graph: bool) -> str:
-        """CSV and JSON are for programs, and always have every row."""
-        options = {} if style in ("csv", "json") else {"by_graph": by_graph}
-        return str(getattr(self, f"to_{style}")(**options))
+    def _as(self, style: str, by_graph: bool, encoding: str = "utf-8") -> str:
+        if style in ("csv", "json"):  # these are for programs, and always have every row
+            return self.to_csv() if style == "csv" else self.to_json()
+        parts = (
+            table.terminal(encoding) if style == "text" else getattr(table, style)()
+            for table in tables(self.rows, by_graph)
+        )
+        # Markdown can write any character as a reference.
+        return "\n\n".join(parts).encode(encoding, "xmlcharrefreplace").decode(encoding) + "\n"
 
     def __repr__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -26,6 +26,7 @@ class Evidence:
         if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
             raise InputError(f"certificates must be the name of a folder, not {show(folder)}")
         self._folder = Path(folder)
+        self.lacks_files = False
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except (OSError, ValueError) as error:
@@ -42,6 +43,7 @@ class Evidence:
         try:
             packed(partition, row.value, weights, answer.claims).save(self._folder / name)
         except InputError as error:
+            self.lacks_files = True
             _log.warning(
                 "No certificate for %s on %s: %s", *map(show, (row.method, row.graph)), error
             )

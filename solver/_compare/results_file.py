@@ -12,7 +12,7 @@ from typing import get_args, get_type_hints
 
 from forest_complexity._data import envelope
 from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import FilePath, write_atomically
+from forest_complexity._data.files import FilePath, errors_naming, write_atomically
 from forest_complexity._data.outputs import locked
 
 from .rows import Row
@@ -22,6 +22,7 @@ _VERSION = 3
 _HEADER = json.dumps({"format": "forest-complexity results", "version": _VERSION}).encode() + b"\n"
 _LONGEST_LINE = 2**20
 _SYNC_SECONDS = 1.0  # quicker rows share one wait for the disk
+_TIMES_A_TRY = 20  # the wait after a rewrite, so that failing ones take little of the time
 
 # These depend on the other rows and on the tables, so they are worked out at each reading.
 _DERIVED = ("best", "gap", "gap_to", "best_lower_bound")
@@ -48,12 +49,11 @@ class ResultsFile:
     def __init__(self, path: FilePath) -> None:
         if Path(path).exists() and not Path(path).is_file():
             raise InputError(f"cannot keep results in {path}: it is not a regular file")
-        self._path, self._synced = path, 0.0
+        self._path, self._next_sync, self.lacks_rows = path, 0.0, False
         with ExitStack() as stack:
             stack.enter_context(locked(path))
             self._rows = read_rows(path) if Path(path).exists() else []
-            self._hold(self._rows)
-            self._file = Path(path).open("ab")  # noqa: SIM115
+            self._start_appending()
             self._lock = stack.pop_all()
         self._answers = {row.request(): row for row in self._rows if not row.error}
 
@@ -62,16 +62,21 @@ class ResultsFile:
         return self._answers.get(row.request())
 
     def append(self, row: Row) -> None:
-        """A full disk must not cost the run. Nothing is added after a line that may be torn."""
+        """A full disk must not cost the run. It may tear a line, so the file is then rewritten."""
         self._rows.append(row)
+        now = time.monotonic()
         if self._file.closed:
+            if now > self._next_sync:
+                with suppress(InputError):
+                    self._start_appending()
+                self._next_sync = now + max(_SYNC_SECONDS, _TIMES_A_TRY * (time.monotonic() - now))
             return
         try:
             self._file.write(_line(row))
             self._file.flush()
-            if time.monotonic() > self._synced + _SYNC_SECONDS:
+            if now > self._next_sync:
                 os.fsync(self._file.fileno())
-                self._synced = time.monotonic()
+                self._next_sync = time.monotonic() + _SYNC_SECONDS
         except OSError as error:
             _log.warning("The run goes on, but cannot add to %s: %s", self._path, error.strerror)
             self._stop_appending()
@@ -83,17 +88,25 @@ class ResultsFile:
         try:
             self._hold(_current(self._rows))
         except InputError as error:
+            self.lacks_rows = True
             _log.warning("The results file may lack some rows: %s", error)
 
     def close(self) -> None:
         self._stop_appending()
         self._lock.close()
 
-    def _hold(self, rows: Sequence[Row]) -> None:
+    def _hold(self, rows: Sequence[Row], *, is_last: bool = True) -> None:
         """Make these rows the whole of the file."""
         path, content = Path(self._path), _content(rows)
-        if not path.exists() or path.read_bytes() != content:
-            write_atomically(self._path, content)
+        with errors_naming(self._path):
+            is_current = path.exists() and path.read_bytes() == content
+        if not is_current:
+            write_atomically(self._path, content, is_last=is_last)
+
+    def _start_appending(self) -> None:
+        self._hold(self._rows, is_last=False)
+        with errors_naming(self._path):
+            self._file = Path(self._path).open("ab")  # noqa: SIM115
 
     def _stop_appending(self) -> None:
         if not self._file.closed:

@@ -3,12 +3,19 @@
 import reprlib
 from numbers import Integral
 
+from .legible import legible
 
-class InputError(ValueError):
+
+class _Error(ValueError):
+    def __str__(self) -> str:
+        return legible(super().__str__())
+
+
+class InputError(_Error):
     """A graph, file or argument cannot be used. The message names the cause and the place."""
 
 
-class InvalidCertificate(ValueError):
+class InvalidCertificate(_Error):
     """A certificate does not hold for the graph. The message names the rule that it breaks."""
 
 

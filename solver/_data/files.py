@@ -110,7 +110,7 @@ def put_in_place(
     except OSError as error:
         if not is_last:
             raise
-        kept = draft.rename(_free_name(target, "new"))
+        kept = shutil.move(draft, _free_name(target, "new"))
         raise OSError(f"{error.strerror or error}. What it should hold is in {kept}") from None
 
 

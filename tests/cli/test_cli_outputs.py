@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from links import CAN_LINK, needs_links
 
 import forest_complexity as fc
 from forest_complexity._cli import main
@@ -32,11 +33,16 @@ def folder(tmp_path, monkeypatch):
         Path(name).write_text("".join(f"{label},2\n" for label in "abcdef"))
     Path("my.py").write_text("def f(graph, *_): return [list(graph)]\n")
     Path("table.csv").write_text("graph,method,vertices,edges,value,gap\n")
-    Path("link.csv").symlink_to("maps/west.csv")
-    Path("source.txt").symlink_to("my.py")
-    Path("shortcut").symlink_to("maps")
+    if CAN_LINK:
+        Path("link.csv").symlink_to("maps/west.csv")
+        Path("source.txt").symlink_to("my.py")
+        Path("shortcut").symlink_to("maps", target_is_directory=True)
     shutil.copy(SAMPLES / "0.2.0" / "karate.json", "k.json")
     shutil.copy("results.jsonl", "results.json")
+    for name in ("proof", "proof.json", "proof.lp", "proof.svg"):
+        shutil.copy(SAMPLES / "proof-version-1.proof", name)
+    shutil.copy(SAMPLES / "elimination-version-1.json", "blocks.json")
+    shutil.copy("g.csv", "c.steps")
 
 
 def contents():
@@ -48,17 +54,23 @@ def contents():
     ("line", "why"),
     [
         ("compare maps --output maps/west.csv", "it is an input"),
-        ("compare maps --output link.csv", "it is an input"),
-        ("compare shortcut --output maps/../maps/deep/east.txt", "it is an input"),
+        pytest.param("compare maps --output link.csv", "it is an input", marks=needs_links),
+        pytest.param(
+            "compare shortcut --output maps/../maps/deep/east.txt",
+            "it is an input",
+            marks=needs_links,
+        ),
         ("compare maps --results maps/west.csv", "it is an input"),
         ("compare karate --results table.csv", "not a results file"),
         ("compare karate --results results.json --output ./results.json", "the same file"),
         ("compare karate --certificates new.csv --output new.csv", "the same file"),
-        ("compare karate --methods my:f --output source.txt", "Python source"),
+        pytest.param(
+            "compare karate --methods my:f --output source.txt", "Python source", marks=needs_links
+        ),
         ("compare karatee --output table.csv", "table.csv is not written"),
         ("solve g.csv --initial bags.csv -o bags.csv", "it is an input"),
         ("solve g.csv --method my.py:f -o my.py", "Python source"),
-        ("solve link.csv -o maps/west.csv", "it is an input"),
+        pytest.param("solve link.csv -o maps/west.csv", "it is an input", marks=needs_links),
         ("solve g.csv --weights w.csv --checkpoint w.csv", "it is an input"),
         ("solve g.csv --proof g.csv", "it is an input"),
         ("solve karate --initial k.json --proof k.json", "it is an input"),
@@ -72,6 +84,25 @@ def contents():
         ("instances karate --best my.py", "Python source"),
         ("bound g.csv --c w.csv -o w.csv", "it is an input"),
         ("bound karate --c 1 --result k.json --elimination-output k.json", "another kind"),
+        ("solve karate -o proof", "it is a proof file"),
+        ("solve karate -o blocks.json", "it is an elimination certificate file"),
+        ("solve karate -o checkpoint.json", "it is a checkpoint file"),
+        ("solve karate -o results.jsonl", "it is a results file"),
+        ("solve karate --proof k.json", "it is a certificate file"),
+        ("solve karate --proof checkpoint.json", "it is a checkpoint file"),
+        ("solve karate --checkpoint proof", "it is a proof file"),
+        ("solve c.steps --checkpoint c --proof p", "it is an input"),
+        ("solve karate --checkpoint c --proof p -o c.steps", "the same file"),
+        ("eliminate karate -o k.json", "it is a certificate file"),
+        ("bound karate --c 1 -o blocks.json", "it is an elimination certificate file"),
+        ("compare karate --output results.json", "it is a results file"),
+        ("compare karate --output k.json", "it is a certificate file"),
+        ("compare karate --results proof", "it is a proof file"),
+        ("export g.csv -o proof.lp", "it is a proof file"),
+        ("plot g.csv --output proof.svg", "it is a proof file"),
+        ("instances karate --output k.json", "it is a certificate file"),
+        ("instances karate --best proof", "it is a proof file"),
+        ("check --print-checker proof", "it is a proof file"),
     ],
 )
 def test_a_command_leaves_every_file_as_it_was_and_says_why(line, why, capsys):
@@ -91,9 +122,16 @@ def test_a_call_leaves_every_file_as_it_was(monkeypatch):
         lambda: loaded.save("../results.json"),
         lambda: fc.compare(".", "layering", results="west.csv"),
         lambda: fc.write_model("../g.lp", Path("../g.lp")),
+        lambda: made.save("../k.json"),
+        lambda: fc.write_model("../g.csv", "../proof.lp"),
+        lambda: fc.Certificate.load("../k.json").save("../proof"),
+        lambda: fc.Certificate.load("../k.json").save("../blocks.json"),
+        lambda: fc.Certificate.load("../blocks.json").save("../k.json"),
+        lambda: fc.solve("../g.csv", proof="../k.json"),
+        lambda: fc.lower_bound("../g.csv", proof="../k.json"),
         lambda: fc.compare("karatee", "layering").save("../table.csv"),
     ]:
-        with pytest.raises(fc.InputError, match=r"it is an input|is left as it was"):
+        with pytest.raises(fc.InputError, match=r"it is an input|is left as it was|another kind"):
             call()
     monkeypatch.chdir("..")
     assert contents() == before
@@ -117,6 +155,40 @@ def test_a_certificate_that_is_saved_over_itself_gets_no_worse(capsys):
     Path("w.csv").write_text("".join(f"{v},2\n" for v in range(25)))
     assert main([*line.split(), "--weights", "w.csv"]) == 2
     assert "other weights" in capsys.readouterr().err
+
+
+def test_a_better_certificate_is_moved_aside_and_no_earlier_one_is_lost(caplog):
+    def solve(method):
+        assert main(["solve", "karate", "--method", method, "-o", "a.json"]) == 0
+        return Path("a.json").read_bytes()
+
+    solve("layering")
+    best = solve("search")
+    assert solve("search") == best and not Path("a.json.old").exists() and not caplog.messages
+    worse = solve("layering")
+    assert caplog.messages == [
+        "a.json held a better certificate (value 542), which is now in a.json.old."
+    ]
+    assert main(["solve", "g.csv", "-o", "a.json"]) == 0
+    assert Path("a.json.old").read_bytes() == best
+    assert Path("a.json.old.2").read_bytes() == worse
+
+
+def test_a_certificate_for_another_graph_on_the_same_labels_is_moved_aside(caplog):
+    fc.certify("g.csv", [list("ab"), list("cf"), list("de")]).save("a.json")
+    before = Path("a.json").read_bytes()
+    Path("h.csv").write_text("a,d\nb,e\nc,f\n")
+    assert main(["solve", "h.csv", "-o", "a.json"]) == 0
+    assert Path("a.json.old").read_bytes() == before and "another problem" in caplog.text
+
+
+def test_the_checker_is_written_to_a_file_as_it_is_printed(capsys):
+    before = Path("my.py").read_bytes()
+    for arguments in ([], ["checker.py"], ["checker.py"], ["my.py"]):
+        with pytest.raises(SystemExit, match="0"):
+            main(["check", "--print-checker", *arguments])
+    assert Path("checker.py").read_bytes() == capsys.readouterr().out.encode()
+    assert [path.read_bytes() for path in Path().glob("*.old")] == [before]
 
 
 def test_a_claim_of_the_unsound_search_gains_no_trust_and_goes_when_disproved(capsys):

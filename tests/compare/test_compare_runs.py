@@ -240,7 +240,7 @@ def test_a_row_whose_certificate_is_lost_or_altered_is_run_again(results, tmp_pa
     first, second, *_ = (folder / row.certificate for row in Comparison.load(results).rows)
     first.replace(second)
     assert ran(results, certificates=folder) == CYCLES[:2]
-    assert saved(results) == VALUES and len(list(folder.iterdir())) == 5
+    assert saved(results) == VALUES and len(list(folder.glob("*.json"))) == 5
 
 
 @posix

@@ -172,7 +172,7 @@ def test_repeats_are_never_merged(path, content, cause):
 
 
 def test_what_is_too_large_to_load_is_not_saved(path, monkeypatch):
-    monkeypatch.setattr(envelope, "_MOST_BYTES", 50)
+    monkeypatch.setattr(envelope, "MOST_BYTES", 50)
     with pytest.raises(fc.InputError, match="at most"):
         fc.Certificate.load(VERSION_1)
     with pytest.raises(fc.InputError, match="at most"):

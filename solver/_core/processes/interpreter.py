@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows has no sessions
 
 
 def start_python(
@@ -29,7 +30,9 @@ def start_python(
             stdout=stream,
             stderr=subprocess.DEVNULL if silent or not sys.__stderr__ else None,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
-            start_new_session=piped,  # it ends with its pipe, and Ctrl-C is for the parent alone
+            # It ends with its pipe, and Ctrl-C is for the parent alone.
+            start_new_session=piped,
+            creationflags=_NEW_GROUP if piped else 0,
         )
     except OSError:
         return None

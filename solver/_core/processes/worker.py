@@ -10,6 +10,7 @@ import os
 import pickle
 import queue
 import signal
+import struct
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -111,7 +112,9 @@ def serve(aloof: bool) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    if sys.platform != "win32":  # a fork that held the pipe open would hide this worker's death
+    if sys.platform == "win32":
+        _bind_children()
+    else:  # a fork that held the pipe open would hide this worker's death
         pipe = _messages.fileno()
         os.register_at_fork(after_in_child=lambda: os.dup2(0, pipe))
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -154,8 +157,26 @@ def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[Any]") -> None:
         os._exit(1)
 
 
+def _bind_children() -> None:
+    """Have Windows end every program that this process starts when it ends, however it ends.
+
+    They share a *job*, which kills its processes once its only handle, held here, is closed.
+    """
+    import ctypes
+
+    assert sys.platform == "win32"
+    kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
+    kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = handle
+    job = handle(kernel.CreateJobObjectW(None, None))
+    extended_limits, kill_on_close = 9, 0x2000
+    # A 64-bit JOBOBJECT_EXTENDED_LIMIT_INFORMATION, with nothing set but its LimitFlags.
+    limits = struct.pack("16xI124x", kill_on_close)
+    kernel.SetInformationJobObject(job, extended_limits, limits, len(limits))
+    kernel.AssignProcessToJobObject(job, handle(kernel.GetCurrentProcess()))
+
+
 def _kill_with_children(pid: int) -> None:
-    """A worker leads a process group, which holds any program that a call has started."""
+    """A worker's process group, or its job on Windows, holds any program that a call started."""
     with suppress(OSError):
         if sys.platform == "win32":
             os.kill(pid, signal.SIGTERM)

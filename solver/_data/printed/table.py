@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from ..errors import printable
+from ..legible import legible
 from . import escape
 
 
@@ -20,8 +21,9 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     words: Collection[str]
 
-    def terminal(self) -> str:
-        lines = self._escaped(printable)
+    def terminal(self, encoding: str | None = None) -> str:
+        """Aligned text, for standard output unless another ``encoding`` is given."""
+        lines = [[legible(x, encoding) for x in line] for line in self._escaped(printable)]
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
 
         def padded(name: str, cell: str, width: int) -> str:
@@ -65,7 +67,7 @@ class Facts(NamedTuple):
 
     def terminal(self, indent: int, width: int | None = None) -> str:
         """The texts start after ``indent`` columns, and are wrapped if there is a ``width``."""
-        lines = (f"{name:<{indent}}{printable(text)}" for name, text in self.rows)
+        lines = (f"{legible(name):<{indent}}{legible(printable(text))}" for name, text in self.rows)
         if width is not None:
             lines = (textwrap.fill(x, width, subsequent_indent=" " * indent) for x in lines)
         return "\n".join(lines)

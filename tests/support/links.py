@@ -1,0 +1,19 @@
+"""Windows lets only some users make symbolic links."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+
+
+def _can_link():
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            Path(folder, "link").symlink_to("file")
+        except OSError:
+            return False
+    return True
+
+
+CAN_LINK = _can_link()
+needs_links = pytest.mark.skipif(not CAN_LINK, reason="needs symbolic links")
