@@ -82,6 +82,7 @@ def test_other_spaces_belong_to_a_name(form, space, tmp_path):
         ("水戸\u3000東京\n東京\u3000高山\n".encode(), "several names"),
         ("1 2\xa03\n2 1\n".encode(), "several names"),
         ("ash\xa0elm\xa0oak\nelm yew\n".encode(), "several names"),
+        ("東京|水戸|ポート\n".encode("cp932"), "half of a letter"),
         (b"\x1b[32mash\x1b[0m elm\nash oak\n", "one vertex"),
         ("a b\n\xa0\n".encode(), "only a space"),
         ("ash elm\xa0\nelm oak\n".encode(), "one vertex"),
@@ -113,6 +114,11 @@ def test_what_would_give_another_graph_is_refused(data, cause, tmp_path):
 def test_a_named_encoding_has_no_fallback(data, encoding, cause, tmp_path):
     with pytest.raises(fc.InputError, match=cause):
         fc.read_graph(saved(tmp_path, "a.txt", data), encoding=encoding)
+
+
+def test_a_bar_may_follow_a_western_accent(tmp_path):
+    path = saved(tmp_path, "a.txt", "from|to\nBogotá|Cali\n".encode("cp1252"))
+    assert list(fc.read_graph(path).edges) == [("Bogotá", "Cali")]
 
 
 def test_a_lone_name_with_another_space_gets_a_warning(tmp_path, caplog):

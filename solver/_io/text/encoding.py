@@ -44,12 +44,20 @@ def _decoded(data: bytes, name: str) -> str:
 
     order = ["utf-8", EncodingDetector.find_declared_encoding(data) or "utf-8", "cp1252", "latin-1"]
     read = UnicodeDammit(data, user_encodings=order)
-    # In Shift JIS, GBK and Big5 the second byte of a letter may be that of the separator |.
-    if read.original_encoding in order[2:] and b"|" in data and not re.search(rb"[ -~]\|", data):
+    if read.original_encoding in order[2:] and _may_cut_letters(data):
         raise InputError(
             f"{name}: it is not UTF-8, and its | may be half of a letter; {ASK_FOR_ENCODING}"
         )
     return read.unicode_markup or ""
+
+
+def _may_cut_letters(data: bytes) -> bool:
+    """In Shift JIS, GBK and Big5 the second byte of a letter may be that of the separator ``|``.
+
+    Western text has the separator after plain letters too, and no three accents in a row.
+    """
+    western = re.search(rb"[ -~]\|", data) and not re.search(rb"[\x80-\xff]{3}", data)
+    return not western and bool(re.search(rb"[\x80-\xff]\|", data))
 
 
 def _decoded_as(encoding: str, data: bytes, name: str) -> str:
