@@ -105,10 +105,11 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
 
     amounts = vertex_weights(graph, None if isinstance(c, Decimal) else c, "--c")
     weights, outputs = None if (amounts == amounts[:1]).all() else in_order(graph, amounts), {}
-    for theorem, kind, path in [
+    asked: list[tuple[str, type[Certificate | EliminationCertificate], Any]] = [
         ("forest", Certificate, arguments.output),
         ("elimination", EliminationCertificate, arguments.elimination_output),
-    ]:
+    ]
+    for theorem, kind, path in asked:
         if path is not None:
             if not amounts.all() or (isinstance(c, Decimal) and c.is_zero()):
                 # The new one is for a smaller graph.

@@ -79,13 +79,13 @@ def test_an_output_replaces_the_result_only_for_the_same_problem(run, tmp_path):
     assert run("solve cycle:6 --output c.json")[0] == 0
     saved = (tmp_path / "c.json").read_text()
     (tmp_path / "zero.csv").write_text("".join(f"{v},{min(v, 1)}\n" for v in range(6)))
-    for options in (
-        "--c 1 --elimination-output c.json",
-        "--c zero.csv -o c.json",
-        "--c 0 -o c.json",
+    for options, cause in (
+        ("--c 1 --elimination-output c.json", "another kind"),
+        ("--c zero.csv -o c.json", "input of this run"),
+        ("--c 0 -o c.json", "input of this run"),
     ):
         status, _, err = run(f"bound cycle:6 --result c.json {options}")
-        assert status == 2 and "input of this run" in err
+        assert status == 2 and cause in err
     assert run("bound cycle:6 --result c.json --c 1/n -o c.json")[0] == 0
     assert (tmp_path / "c.json").read_text() == saved
 
