@@ -6,6 +6,7 @@
 """
 
 import gzip
+import json
 import os
 import re
 import zlib
@@ -20,9 +21,8 @@ from .envelope import MOST_BYTES, a_file_of
 from .errors import InputError, show
 from .files import FilePath, Loss, lock, require_writable, write_atomically
 
-_HEAD = 4096  # bytes
-_JSON_MARK = re.compile(rb'"format"\s*:\s*"forest-complexity ([a-z ]{1,40})"')
-_TABLE_MARK = re.compile(rb"# forest-complexity ([a-z ]{1,40}), format")
+_HEAD, _INDENT = 4096, 32  # bytes that are read, and that may come before a JSON object
+_MARK = re.compile(rb'(?:\{\s*"format":\s*"|# )forest-complexity ([a-z ]{1,40})(?:"|, format)')
 _STEPS_MARK = re.compile(rb'\["(levels|round|lane|flow|mirrors|steps)"')  # they have no header
 
 
@@ -82,15 +82,21 @@ def kind_held(path: FilePath) -> str | None:
         with Path(path).open("rb") as file:
             is_packed = file.peek(2).startswith(b"\x1f\x8b")
             head = gzip.GzipFile(fileobj=file).readline(_HEAD) if is_packed else file.read(_HEAD)
-            if not is_packed and b"{" in head[:16] and not _JSON_MARK.search(head):
-                head += file.read(MOST_BYTES)  # another program may have reordered the keys
-    except (OSError, EOFError, zlib.error, ValueError, TypeError):
+            if is_packed and _STEPS_MARK.match(head):
+                return "steps"
+            if not _MARK.match(head) and b"{" in head[:_INDENT]:
+                head = _format_first(head if is_packed else head + file.read(MOST_BYTES))
+    except (OSError, EOFError, zlib.error, ValueError, RecursionError):
         return None
-    if is_packed and _STEPS_MARK.match(head):
-        return "steps"
-    head = head.replace(b"\0", b"")  # or saved it as UTF-16
-    mark = _JSON_MARK.search(head) or _TABLE_MARK.search(head, endpos=80)
+    mark = _MARK.match(head)
     return mark[1].decode() if mark else None
+
+
+def _format_first(data: bytes) -> bytes:
+    """How we would begin this JSON, which an editor may have reordered or recoded."""
+    text = data.decode(json.detect_encoding(data), "replace")
+    fields, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
+    return json.dumps({"format": fields.get("format")}).encode()
 
 
 def require_apart(outputs: Mapping[str, FilePath | None]) -> None:

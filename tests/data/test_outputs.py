@@ -67,7 +67,9 @@ def test_each_kind_of_file_is_told(name, kind):
 
 def test_a_kind_is_told_after_an_editor_or_a_kill(tmp_path):
     fields = json.loads((SAMPLES / "certificate-version-1.json").read_bytes())
-    edited = json.dumps({"a note": "x" * 10_000} | fields, indent=2)
+    edited = json.dumps(
+        {"a note": {"format": "forest-complexity proof", "x": "x" * 10_000}} | fields, indent=2
+    )
     proof = gzip.compress(gzip.decompress((SAMPLES / "proof-version-1.proof").read_bytes()))
     for content, kind in [
         (edited.encode("utf-16"), "certificate"),
