@@ -49,19 +49,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from forest_complexity._data.certificates.forest import Certificate
-    from forest_complexity._engine.saving.checkpoint import steps_file
+    from forest_complexity._engine.saving import steps_file
     from forest_complexity._engine.solve import solve
 
     options = solver_options(arguments)
     options |= {"checkpoint": arguments.checkpoint, "scheduler": arguments.scheduler}
     options["proof"] = arguments.proof
     files = {"--checkpoint": arguments.checkpoint, "--proof": arguments.proof}
-    if arguments.proof is not None:
-        files["the proof's steps"] = steps_file(arguments.checkpoint or arguments.proof)
+    files["the proof's steps"] = steps = steps_file(arguments.checkpoint, arguments.proof)
     guard(files, [arguments.graph, arguments.weights, arguments.initial])
     require_apart(files | {"--output": arguments.output})
     graph, weights, output = load_input(arguments, Certificate)
-    with live_progress() as on_progress:
+    with live_progress(steps=steps) as on_progress:
         result = solve(
             graph, weights=weights, initial=arguments.initial, on_progress=on_progress, **options
         )
@@ -69,6 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
     report(result, arguments, output, {} if shown is None else {"proof_bound": shown})
     if arguments.proof is not None and shown is None:
         raise InputError(f"{arguments.proof} was not written")
+    if result._proof_is_cut:
+        raise InputError(f"{arguments.proof} was cut short, for want of room on the disk")
 
 
 def add_answer_options(parser: argparse.ArgumentParser, initial: str) -> None:

@@ -22,3 +22,14 @@ class Filed(NamedTuple):
 
     lower: int = 0
     spans: Spans = ()
+    earlier: "Filed | None" = None  # what it showed before, in case these records are not written
+
+    def raised(self, lower: int, spans: Spans) -> "Filed":
+        return Filed(lower, spans, self) if lower > self.lower else self
+
+    def within(self, size: int) -> "Filed":
+        """The best that the first so many bytes of the spool show."""
+        filed = self
+        while filed.spans and filed.spans[-1][1] > size:
+            filed = filed.earlier or Filed()
+        return filed

@@ -3,15 +3,29 @@
 import gzip
 import hashlib
 import json
+import logging
+import os
+import shutil
 import threading
 from collections.abc import Iterator
-from typing import IO, Any
+from functools import cached_property
+from io import FileIO
+from pathlib import Path
+from typing import Any
 
-Spans = tuple[tuple[int, int], ...]  # ranges of a spool's bytes
+from .budget import Budget
+
+Span = tuple[int, int]  # a range of a spool's bytes
+Spans = tuple[Span, ...]
 
 _BLOCK = 2**20  # bytes that are packed, or copied, at a time
 _LEVEL = 3  # of gzip. Higher ones would take longer than the search.
 _MOST_EXPANSION = 50  # half of what checkers allow
+_LEFT_FREE = 10**8  # bytes of the disk, or a quarter of what was free at first if that is less
+_MOST_WAITING = 16 * 10**6  # bytes for each worker: about a quarter of a minute's records
+_READ_AT_ONCE = 10**8  # bytes of an earlier run's records, even when the time is up
+
+_log = logging.getLogger("forest_complexity")
 
 
 def as_record(record: Any, steps: bytes = b"") -> bytes:
@@ -25,44 +39,103 @@ def packed(records: bytes) -> bytes:
     return gzip.compress(records, 0, mtime=0) if is_too_short else member
 
 
-class Spool:
-    """A file of gzip members that only grows. It takes over the first ``size`` bytes as they are.
+def size_of(spans: Spans) -> int:
+    return sum(end - start for start, end in spans)
 
-    A write that fails must not end the search, so the spool keeps the error for `read` to raise.
+
+def blocks_of(span: Span) -> Iterator[Span]:
+    start, end = span
+    return ((at, min(at + _BLOCK, end)) for at in range(start, end, _BLOCK))
+
+
+class Spool:
+    """A file of gzip members, which is whole up to ``written`` bytes whatever befalls the disk.
+
+    Members that cannot be written, or would fill the disk, wait in memory for the next try. When
+    too many wait, the spool stops the run by its budget.
     """
 
-    def __init__(self, file: IO[bytes], size: int = 0) -> None:
-        self._file, self._size, self._lock = file, size, threading.Lock()
-        self._error: OSError | None = None
-        self._digest = hashlib.sha256()
-        for block in self.read(((0, size),)):
-            self._digest.update(block)
-        file.truncate(size)
+    def __init__(self, path: Path, budget: Budget) -> None:
+        self.path, self._budget = path, budget
+        self.written, self._waiting, self._digest = 0, bytearray(), hashlib.sha256()
+        self.reserved = 0  # more bytes to leave free, for a copy
+        self._left_free = min(_LEFT_FREE, self.free_bytes() // 4)
+        self._lock, self._has_failed = threading.Lock(), False
 
-    def state(self) -> tuple[int, str]:
-        """Its size and digest, by which a checkpoint knows it again."""
+    @cached_property
+    def _file(self) -> FileIO:
+        """It is opened at its first use, as a full disk may have no room even for an empty file."""
+        return FileIO(self.path, "r+" if self.path.exists() else "w+")
+
+    def close(self) -> None:
+        if (file := vars(self).pop("_file", None)) is not None:
+            file.close()
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.path.parent).free
+
+    def take_over(self, size: int, digest: str) -> bool:
+        """Go on from an earlier run's `state`, if the file still begins with those bytes."""
+        if not self.path.exists():
+            return False
+        found = hashlib.sha256()
+        for block in blocks_of((0, size)):
+            if block[1] > _READ_AT_ONCE and self._budget.expired():
+                raise TimeoutError("the time was up before it had been read")
+            found.update(self.read(block))
+        if found.hexdigest() != digest:
+            return False
+        self.cut(size)
+        self._digest = found
+        return True
+
+    def append(self, member: bytes) -> Span:
         with self._lock:
-            return self._size, self._digest.hexdigest()
+            start = self.written + len(self._waiting)
+            self._waiting += member
+            self._write_waiting()
+            is_full = len(self._waiting) > _MOST_WAITING * self._budget.workers
+            if is_full and not self._budget.stop.is_set():
+                _log.error("The run ends with its best so far, as %s cannot grow.", self.path)
+                self._budget.stop.set()
+            return start, start + len(member)
 
-    def append(self, member: bytes) -> tuple[int, int]:
+    def state(self) -> tuple[int, str] | None:
+        """Its size and digest, by which a checkpoint knows it again. None while members wait."""
         with self._lock:
-            start, self._size = self._size, self._size + len(member)
-            self._digest.update(member)
-            try:
-                self._file.seek(start)
-                self._file.write(member)
-                self._file.flush()
-            except OSError as error:
-                self._error = error
-            return start, self._size
+            self._write_waiting()
+            if self._waiting:
+                return None
+            return self.written, self._digest.hexdigest()
 
-    def read(self, spans: Spans) -> Iterator[bytes]:
-        if self._error:
-            raise self._error
-        for start, end in spans:
-            for at in range(start, end, _BLOCK):
-                self._file.seek(at)
-                yield self._file.read(min(_BLOCK, end - at))
+    def sync(self) -> None:
+        """Make what is written outlast a loss of power."""
+        if self.written:
+            os.fsync(self._file.fileno())
+
+    def _write_waiting(self) -> None:
+        try:
+            while self._waiting:
+                if self.free_bytes() < len(self._waiting) + self._left_free + self.reserved:
+                    raise OSError("the disk is nearly full")
+                self._file.seek(self.written)
+                count = self._file.write(self._waiting)
+                self._digest.update(self._waiting[:count])
+                self.written += count
+                del self._waiting[:count]
+        except OSError as error:
+            if not self._has_failed:
+                cause = error.strerror or error
+                _log.warning("Cannot write %s for now, and will try again: %s", self.path, cause)
+            self._has_failed = True
+
+    def read(self, block: Span) -> bytes:
+        self._file.seek(block[0])
+        return self._file.read(block[1] - block[0])
+
+    def cut(self, size: int) -> None:
+        """Give the disk back all but the first bytes."""
+        self.written = self._file.truncate(size)
 
 
 class Transcript:

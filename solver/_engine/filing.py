@@ -1,5 +1,6 @@
 """Bringing what a proof file shows up to what a run knows, as far as its arguments can."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from forest_complexity._core.arrays import Graph, group, induced, renumbered
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import Component
-from forest_complexity._core.open_proof import Filed
 from forest_complexity._core.transcript import Spool, Transcript
 from forest_complexity._exact.search.audit import as_piece
 from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
@@ -17,7 +17,7 @@ from forest_complexity._lower_bounds.fans import levels_record
 from forest_complexity._proofs.referee import MOST_VERTICES
 
 from .portfolios import lower_bounds, search
-from .problem import Problem, side_by_side
+from .problem import Kind, Problem, side_by_side
 from .saving.proof_file import FiledPiece
 
 # Of the time that is left at their turn. Finding pieces leaves the rest for proving them again.
@@ -27,16 +27,30 @@ _CONNECTIVITY_SHARE, _PACKING_SHARE, _FINDING_SHARE = 0.5, 0.5, 0.6
 def attach(component: Component, spool: Spool) -> None:
     """From now on the component's search keeps its records. Closed forms need none."""
     component.spool = spool
-    component.filed = max(
-        Filed(as_piece(component.graph).shown), component.filed, key=lambda f: f.lower
-    )
+    component.filed = component.filed.raised(as_piece(component.graph).shown, ())
 
 
-def file_all(problem: Problem, spool: Spool, budget: Budget, solves: bool) -> list[FiledPiece]:
-    """The pieces of the file. With no time limit, a run that ``solves`` goes on to the optimum."""
-    found = []
+def file_all(
+    problem: Problem,
+    spool: Spool,
+    budget: Budget,
+    solves: bool,
+    follow: Callable[[Component], None],
+) -> tuple[list[FiledPiece], int]:
+    """The pieces of the file, and the `edges` bound of the components that have none.
+
+    With no time limit, a run that ``solves`` goes on to the optimum. ``follow`` gets each component
+    that is opened here.
+    """
     gaps = [max(0.0, kind.component.target - kind.component.filed.lower) for kind in problem.kinds]
     left = total = sum(gaps)
+    gain = problem.enumerated_gain()
+    tiny_share = max(gain / max(1, gain + total), 1 / (1 + len(gaps)))
+    tiny = _file_enumerated(problem, spool, budget.share(tiny_share), follow)
+    found = [
+        FiledPiece([problem.vertices(index) for index in kind.members], kind.component.filed)
+        for kind in tiny
+    ]
     for kind, gap in zip(problem.kinds[::-1], gaps[::-1], strict=True):  # the smallest first
         # A tiny share would be spent before the work began.
         fraction = max(gap / max(left if budget.timed else total, gap, 1), 1 / len(gaps))
@@ -44,7 +58,24 @@ def file_all(problem: Problem, spool: Spool, budget: Budget, solves: bool) -> li
         wholes, left = [problem.vertices(index) for index in kind.members], left - gap
         for copies, filed in pieces:
             found.append(FiledPiece([whole[copy] for whole in wholes for copy in copies], filed))
-    return found
+    in_pieces = [index for kind in tiny + problem.kinds for index in kind.members]
+    return found, problem.edges_lower(without=in_pieces)
+
+
+def _file_enumerated(
+    problem: Problem, spool: Spool, budget: Budget, follow: Callable[[Component], None]
+) -> list[Kind]:
+    """Enumeration leaves no records, so the search proves its answers again, while time lasts."""
+    kinds: dict[bytes, Kind] = {}
+    for index, graph in problem.enumerated(budget):
+        if (key := graph.key()) not in kinds:
+            component = problem.solved(index)
+            follow(component)
+            attach(component, spool)
+            Prover(component, budget.memory, partitions=False).run(budget)
+            kinds[key] = Kind(component, [])
+        kinds[key].members.append(index)
+    return list(kinds.values())
 
 
 def _file(component: Component, spool: Spool, budget: Budget, solves: bool) -> list[FiledPiece]:
@@ -75,7 +106,7 @@ def _file_levels(component: Component, spool: Spool, budget: Budget) -> None:
         if piece.shown > component.filed.lower:
             transcript = Transcript(spool)
             transcript.write(record)
-            component.filed = Filed(piece.shown, transcript.flush())
+            component.filed = component.filed.raised(piece.shown, transcript.flush())
             component.prove(piece.shown, "connectivity")
 
 

@@ -1,21 +1,22 @@
 """One run of the engine for Λ, with its checkpoint, its cluster and its proof file."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from bisect import bisect
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from forest_complexity._core.budget import Budget
-from forest_complexity._core.transcript import Spool
+from forest_complexity._core.transcript import Spool, size_of
 from forest_complexity._data.certificates.file import Claims, Contents
 from forest_complexity._data.certificates.forest import Certificate, from_contents, packed
-from forest_complexity._data.certificates.result import Result
+from forest_complexity._data.certificates.result import Result, is_tight
 from forest_complexity._data.checker import evaluate
 from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import FilePath
+from forest_complexity._data.files import FilePath, errors_naming
 from forest_complexity._data.partition import Partition
 from forest_complexity._data.version import __version__
 from forest_complexity._data.weights import Number
@@ -23,6 +24,7 @@ from forest_complexity._data.weights import Number
 from .check import read_partition
 from .cluster import Cluster
 from .run import Run
+from .saving import remove_stale_steps
 from .saving.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
@@ -30,10 +32,13 @@ if TYPE_CHECKING:
     from forest_complexity._core.component import Component
 
     from .problem import Objective, Problem
-    from .saving.proof_file import ProofWriter
+    from .saving.proof_file import FiledPiece, ProofFile
 
 _SET_UPS_TO_SAVE = 10  # how long saving a checkpoint takes
-_METHOD_SHARE = 0.65  # of a time limit, if the rest must bring a proof file up to date
+# Of a time limit, if the rest must bring a proof file up to date. On small components the method
+# keeps nearly all its own records, so little is left to do.
+_METHOD_SHARE, _METHOD_SHARE_IF_SMALL = 0.65, 0.9
+_SPARE_BYTES = 4 * 2**20  # of the disk, for the certificate and the block that is being moved
 
 _log = logging.getLogger("forest_complexity")
 
@@ -42,18 +47,22 @@ class ForestRun(Run[Partition, Result]):
     result_type = Result
     scheduler: str | None = None
     _checkpoint: Checkpoint | None = None
-    _writer: "ProofWriter | None" = None
+    _proof: "ProofFile | None" = None
     _proof_bound: Number | None = None
+    _proof_is_cut = False
 
-    def file(self, path: FilePath) -> None:
-        """Write a proof. Enumeration leaves none, so tiny components go to the search."""
-        from .saving.proof_file import ProofWriter
+    def file(self, path: FilePath, steps: str | None) -> None:
+        """Write a proof, whose records wait in the file ``steps``. Call it after `resume`."""
+        from .saving.proof_file import ProofFile
 
-        self._writer = ProofWriter(path, self.graph, self.weights)
-        self.method = self.method._replace(enumerates=False)
+        is_named = self._checkpoint is not None and self._checkpoint.needs_steps
+        if steps is not None and not is_named:
+            remove_stale_steps(steps)
+        self._proof, self._steps = ProofFile(path, self.graph, self.weights), steps
 
     def finish(self) -> Result:
-        return replace(super().finish(), proof_bound=self._proof_bound)
+        result = super().finish()
+        return replace(result, proof_bound=self._proof_bound, _proof_is_cut=self._proof_is_cut)
 
     def resume(self, path: FilePath) -> None:
         self._checkpoint = Checkpoint(path, self.graph, self.weights)
@@ -61,52 +70,131 @@ class ForestRun(Run[Partition, Result]):
             self.accept(read_partition(self.graph, from_contents(saved)))
             self.known_lower = saved.claims[:2] if saved.claims else self.known_lower
 
-    @contextmanager
-    def attend(self, problem: "Problem", budget: Budget) -> Iterator[Budget]:
-        def best() -> Contents:
-            found = self.answer_from(problem.numbers())
-            answers = [(self.evaluate(found), found), *self.answers]
-            value, answer = min(answers, key=lambda pair: pair[0])
-            lower, argument = self.lower_bound()
-            claims = Claims(min(lower, value), argument, __version__)
-            return Contents(answer, value, self.given_weights, claims)
-
+    def improve(self, problem: "Problem", module: ModuleType, budget: Budget) -> None:
         with ExitStack() as stack:
-            if self._checkpoint is not None:
-                if self._writer is not None:
-                    self._spool = stack.enter_context(self._checkpoint.spool())
-                components = [kind.component for kind in problem.kinds]
-                stack.enter_context(self._checkpoint.kept(components, best))
-            elif self._writer is not None:
-                self._spool = Spool(stack.enter_context(TemporaryFile(dir=self._writer.folder)))
             if self.scheduler is not None:
                 budget = replace(budget, cluster=stack.enter_context(Cluster(self.scheduler)))
-            yield budget
+            if self._proof is None:
+                with self._saved():
+                    super().improve(problem, module, budget)
+                return
+            steps = self._steps or Path(stack.enter_context(TemporaryDirectory()), "steps")
+            spool = Spool(Path(steps), budget)
+            try:
+                self._prove(self._proof, spool, module, budget)
+            finally:
+                spool.close()
+                if self._checkpoint is None or not self._checkpoint.needs_steps:
+                    with suppress(OSError):
+                        spool.path.unlink()
 
-    def improve(self, problem: "Problem", module: ModuleType, budget: Budget) -> None:
-        if self._writer is None:
-            super().improve(problem, module, budget)
-            return
+    def _saved(self) -> AbstractContextManager[None]:
+        """A block during which the checkpoint, if there is one, is kept up to date."""
+        if self._checkpoint is None:
+            return nullcontext()
+        for kind in self._problem.kinds:
+            self._checkpoint.follow(kind.component)
+        return self._checkpoint.kept(self._best)
+
+    def _best(self) -> Contents:
+        found = self.answer_from(self._problem.numbers())
+        answers = [(self.evaluate(found), found), *self.answers]
+        value, answer = min(answers, key=lambda pair: pair[0])
+        lower, argument = self.lower_bound()
+        claims = Claims(min(lower, value), argument, __version__)
+        return Contents(answer, value, self.given_weights, claims)
+
+    def _value(self) -> Number:
+        found = self._problem.scale.square(self._problem.value)
+        return min([found, *(value for value, _ in self.answers)])
+
+    def _prove(self, proof: "ProofFile", spool: Spool, module: ModuleType, budget: Budget) -> None:
+        """Run the method with its records kept, and leave the best proof in the file."""
+        from forest_complexity._exact.search.prover import QUICK_VERTICES
+
         from . import filing
 
-        for kind in problem.kinds:
-            filing.attach(kind.component, self._spool)
-        if self.method.searches:
-            super().improve(problem, module, budget.share(_METHOD_SHARE if budget.timed else 1))
-        pieces = filing.file_all(problem, self._spool, budget, solves=self.method.searches)
-        filed = sum(len(copies) * filed.lower for copies, filed in pieces)
-        bound = problem.scale.square(filed + problem.unopened_lower())
+        problem, checkpoint, searches = self._problem, self._checkpoint, self.method.searches
         try:
-            self._proof_bound = self._writer.write(bound, problem.scale.unit, pieces, self._spool)
-        except InputError as error:
-            _log.error("The answer stands, but it has no proof file: %s", error)
+            if checkpoint is not None:
+                checkpoint.resume_steps(spool)
+        except OSError as error:
+            cause = error.strerror or error
+            _log.error("The saved answer stands, but cannot go on from %s: %s", spool.path, cause)
             return
-        lower, argument = self.lower_bound()
-        if self._proof_bound > lower:  # by less rounding, or as a better file was there
-            self.known_lower = (
-                self._proof_bound,
-                "proof file" if self._proof_bound > bound else argument,
-            )
+        pieces = None
+        with self._saved():
+            # A run that has succeeded leaves no steps, and must not be done all over again.
+            if not (self.answers and self._keeps_proof(proof, self._value(), budget)):
+                for kind in problem.kinds:
+                    filing.attach(kind.component, spool)
+                if searches:
+                    is_small = problem.largest_size <= QUICK_VERTICES
+                    share = _METHOD_SHARE_IF_SMALL if is_small else _METHOD_SHARE
+                    super().improve(problem, module, budget.share(share if budget.timed else 1))
+                follow = checkpoint.follow if checkpoint else lambda _: None
+                pieces, rest = filing.file_all(problem, spool, budget, searches, follow)
+        try:
+            if pieces is not None:
+                with errors_naming(proof.path):
+                    self._write_proof(proof, pieces, rest, spool, budget)
+        except (InputError, MemoryError) as error:
+            why = "out of memory" if isinstance(error, MemoryError) else error
+            _log.error("The answer stands, but it has no proof file: %s", why)
+
+    def _write_proof(
+        self,
+        proof: "ProofFile",
+        pieces: list["FiledPiece"],
+        rest: int,
+        spool: Spool,
+        budget: Budget,
+    ) -> None:
+        """Write the best proof whose records are on the disk, and for which there is room."""
+        scale, checkpoint = self._problem.scale, self._checkpoint
+
+        def within(size: int) -> list["FiledPiece"]:
+            return [piece._replace(filed=piece.filed.within(size)) for piece in pieces]
+
+        def shown(size: int) -> Number:
+            return scale.square(rest + sum(len(c) * filed.lower for c, filed in within(size)))
+
+        def room_needed(size: int) -> int:
+            return sum(size_of(piece.filed.spans) for piece in within(size))
+
+        self._proof_is_cut = spool.state() is None  # after a last try for the records that wait
+        size, free = spool.written, spool.free_bytes() - _SPARE_BYTES
+        is_optimal = is_tight(self._value(), shown(size))
+        # A checkpoint's steps are copied if they can be, so that a kill meanwhile costs nothing.
+        # If they cannot, they are given up only for the optimum.
+        is_short_of_room = checkpoint is not None and room_needed(size) > free > 0
+        if is_short_of_room and not is_optimal:
+            size, self._proof_is_cut = bisect(range(size), free, key=room_needed) - 1, True
+        bound, uses_up = shown(size), checkpoint is None or (is_short_of_room and is_optimal)
+        if not (proof.claim() > bound and self._keeps_proof(proof, bound, budget)):
+            proof.write(bound, scale.unit, within(size), spool, uses_up)
+            self._proof_bound, (lower, argument) = bound, self.lower_bound()
+            if bound > lower:  # by less rounding
+                self.known_lower = bound, argument
+            if self._proof_is_cut:
+                _log.error("The disk had room only for a proof of Λ ≥ %s.", bound)
+        if checkpoint is not None and is_optimal:
+            checkpoint.drop_steps(self._best)
+
+    def _keeps_proof(self, proof: "ProofFile", least: Number, budget: Budget) -> bool:
+        """Whether the file has a proof of at least so much already. Only its check gives credit."""
+        claim = proof.claim()
+        if not (claim and is_tight(least, claim) and is_tight(claim, self._value())):
+            return False
+        shown, (lower, _) = proof.checked(budget), self.lower_bound()
+        if shown is None:
+            _log.warning("%s stays. It claims Λ ≥ %s, which was not checked.", proof.path, claim)
+            self._proof_bound = min(claim, lower)
+        elif shown:
+            self._proof_bound = shown
+            if shown > lower:
+                self.known_lower = shown, "proof file"
+        return shown != 0
 
     def objective(self, module: ModuleType) -> "Objective":
         from forest_complexity._core.pricing import price

@@ -71,6 +71,7 @@ class Problem:
         self._graph = graph._replace(weights=rounded)
         self._values, self._lowers = self._first_answers()
         self.value, self.lower = float(self._values.sum()), float(self._lowers.sum())
+        self._edge_lowers = self._lowers.copy()
         self._bags = np.zeros(labelled.n, np.int32)
         self._enumerated = np.zeros(len(self._values), bool)
         self.kinds: list[Kind] = []
@@ -172,7 +173,8 @@ class Problem:
     def lower_bound(self) -> tuple[Number, str]:
         """The sum over components in the user's units, and the arguments behind it."""
         parts: Counter[str] = Counter()
-        rest = self._unopened_lowers()
+        rest = self._lowers.copy()
+        rest[[index for kind in self.kinds for index in kind.members]] = 0
         for kind in self.kinds:
             parts[kind.component.argument] += len(kind.members) * _surely(kind.component.lower)
         for argument, mask in (("enumeration", self._enumerated), ("edges", ~self._enumerated)):
@@ -180,14 +182,27 @@ class Problem:
         names = [name for name, part in parts.most_common() if part]
         return self.scale.square(parts.total()), ", ".join(names) or "edges"
 
-    def _unopened_lowers(self) -> Floats:
-        lowers = self._lowers.copy()
-        lowers[[index for kind in self.kinds for index in kind.members]] = 0
-        return lowers
+    def enumerated(self, budget: Budget) -> Iterator[tuple[int, Graph]]:
+        """The index and the graph of each component that enumeration solved, while time lasts."""
+        for index in np.flatnonzero(self._enumerated).tolist():
+            if budget.expired():
+                return
+            yield index, self._slice(index)
 
-    def unopened_lower(self) -> int:
-        """The sum of the lower bounds of the components that no method has seen."""
-        return _sum_surely(self._unopened_lowers())
+    def solved(self, index: int) -> Component:
+        """An enumerated component with its answer, for a search to prove it again."""
+        component = Component(self._slice(index))
+        component.offer(self._bags[self._starts[index] : self._starts[index + 1]])
+        component.prove(self._lowers[index], "enumeration")
+        return component
+
+    def enumerated_gain(self) -> float:
+        """By how much enumeration has raised the lower bound."""
+        return float((self._lowers - self._edge_lowers).sum())
+
+    def edges_lower(self, without: list[int]) -> int:
+        """The sum of the `edges` bounds of all components but these."""
+        return _sum_surely(np.delete(self._edge_lowers, without))
 
 
 def _surely(lower: float) -> int:

@@ -6,7 +6,6 @@ All of this is the same for Λ and Γ. A subclass says what an answer is, and ho
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -83,10 +82,6 @@ class Run(ABC, Generic[A, R]):
     def prepare(self) -> None:
         """Anything that must happen before the first kernel runs."""
 
-    def attend(self, problem: "Problem", budget: Budget) -> AbstractContextManager[Budget]:
-        """Anything that must go on while the methods run. It gives them their budget."""
-        return nullcontext(budget)
-
     def improve(self, problem: "Problem", module: ModuleType, budget: Budget) -> None:
         """Run the method, unless an earlier run has proved an answer."""
         from .schedule import share
@@ -133,8 +128,7 @@ class Run(ABC, Generic[A, R]):
         if hasattr(module, "run"):
             for _, answer in self.answers:
                 problem.offer(self.numbers_of(answer), budget)
-            with self.attend(problem, budget) as budget:
-                self.improve(problem, module, budget)
+            self.improve(problem, module, budget)
             self.accept(self.answer_from(problem.numbers()))
         return self._result()
 

@@ -1,7 +1,7 @@
 """`solve` and `lower_bound`: the engine, run for the forest complexity Λ."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from forest_complexity._data.certificates.result import Progress, Result
@@ -16,7 +16,7 @@ from .forest_run import ForestRun
 from .methods import METHODS, Method
 from .options import Options
 from .own_method import OWN_METHOD, own_answer
-from .saving.checkpoint import steps_file
+from .saving import steps_file
 
 _LOWER_BOUND = Method(".portfolios.lower_bounds", "lower bounds alone", enumerates=True)
 
@@ -89,21 +89,35 @@ def solve(
     options = Options.checked(method, time_limit, seed, workers, memory_limit)
     chosen = METHODS[options.method] if options.function is None else OWN_METHOD
     require_search(options, checkpoint, scheduler, proof)
-    guard({"checkpoint": checkpoint, "proof": proof}, [graph, weights, initial])
-    if checkpoint is not None and proof is not None:
-        guard({"the checkpoint's steps": steps_file(checkpoint), "proof": proof}, [graph, initial])
-    with nullcontext() if checkpoint is None else locked(checkpoint):
+    with _held(checkpoint, proof, [graph, weights, initial]) as steps:
         run = ForestRun(chosen, options, graph, weights, on_progress)
         run.scheduler = scheduler
-        if proof is not None:
-            run.file(proof)
         if checkpoint is not None:
             run.resume(checkpoint)
+        if proof is not None:
+            run.file(proof, steps)
         if initial is not None:
             run.accept(read_partition(run.graph, initial))
         if options.function is not None:
             run.accept(own_answer(run.graph, run.given_weights, options))
         return run.finish()
+
+
+@contextmanager
+def _held(
+    checkpoint: FilePath | None, proof: FilePath | None, inputs: list[Any]
+) -> Iterator[str | None]:
+    """Guard the run's files and keep other runs off them. It yields the `steps_file`."""
+    files = {"checkpoint": checkpoint, "proof": proof}
+    guard(files, inputs)
+    steps = steps_file(checkpoint, proof)
+    if steps is not None:
+        guard(files | {"the proof's steps": steps}, inputs)
+    with ExitStack() as stack:
+        for path in (checkpoint, proof if steps else None):
+            if path is not None:
+                stack.enter_context(locked(path))
+        yield steps
 
 
 def require_search(options: Options, checkpoint: Any, scheduler: Any, proof: Any = None) -> None:
@@ -144,10 +158,9 @@ def lower_bound(
     787
     """
     options = Options.checked(time_limit=time_limit)
-    guard({"proof": proof}, [graph, weights])
-    run = ForestRun(_LOWER_BOUND, options, graph, weights)
-    if proof is None:
-        return run.finish().lower_bound
-    run.file(proof)
-    result = run.finish()
+    with _held(None, proof, [graph, weights]) as steps:
+        run = ForestRun(_LOWER_BOUND, options, graph, weights)
+        if proof is not None:
+            run.file(proof, steps)
+        result = run.finish()
     return result.lower_bound if result.proof_bound is None else result.proof_bound

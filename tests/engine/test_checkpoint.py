@@ -185,23 +185,24 @@ def test_many_runs_write_one_whole_proof(path, steps, workers):
 
 
 @pytest.mark.parametrize("loss", ["never kept", "deleted", "damaged"])
-@pytest.mark.parametrize("most", [200_000, 10**12])
+@pytest.mark.parametrize("most", [100_000, 10**12])
 def test_a_proof_is_whole_though_earlier_steps_are_missing(path, steps, loss, most, caplog):
     proof, kept, steps["most"] = path.with_name("p"), path.with_name("proof.json.steps"), most
     fc.solve(GRID, "search", checkpoint=path, proof=None if loss == "never kept" else proof)
-    if loss == "deleted":
+    is_lost = loss != "never kept" and most < 10**12  # after success there are none to lose
+    if is_lost and loss == "deleted":
         kept.unlink()
-    elif loss == "damaged":
+    elif is_lost:
         kept.write_bytes(kept.read_bytes()[::-1])
     proof.unlink(missing_ok=True)
     steps["most"] = 10**12
     fc.solve(GRID, "search", checkpoint=path, proof=proof)
     assert fc.check_proof(GRID, proof) == OPTIMUM
-    assert ("the proof file starts again" in caplog.text) == (loss != "never kept")
+    assert ("the proof file starts again" in caplog.text) == is_lost
 
 
 def test_a_full_disk_costs_a_warning_and_not_the_answer(path, monkeypatch, caplog):
-    def full(path, content):
+    def full(path, content, is_last):
         raise fc.InputError("cannot write: No space left on device")
 
     monkeypatch.setattr(checkpoint_file, "write_atomically", full)

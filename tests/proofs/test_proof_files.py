@@ -142,9 +142,9 @@ def test_a_new_lane_has_nothing_of_the_last_one_with_its_number():
 
 def test_a_failed_write_costs_the_file_and_not_the_answer(path, monkeypatch, caplog, capsys):
     def full(*_):
-        raise fc.InputError("cannot write: No space left on device")
+        raise OSError("No space left on device")
 
-    monkeypatch.setattr(proof_file, "write_atomically", full)
+    monkeypatch.setattr(proof_file, "_move", full)
     assert main(["solve", "petersen", "--proof", str(path)]) == 2
     assert "98" in capsys.readouterr().out
     assert "No space left" in caplog.text

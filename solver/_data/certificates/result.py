@@ -108,6 +108,7 @@ class Result(ResultBase[Certificate]):
     least_symbol: ClassVar[str] = "Λ"
 
     proof_bound: Number | None = None
+    _proof_is_cut: bool = field(default=False, kw_only=True)  # short, by a full disk
 
     def _rows(self) -> list[tuple[str, str]]:
         *rows, size, method = super()._rows()

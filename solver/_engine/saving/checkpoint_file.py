@@ -51,16 +51,20 @@ def identify(graph: LabelledGraph, weights: Weights) -> dict[str, str]:
     }
 
 
-def save(path: FilePath, identity: dict[str, str], saved: Saved) -> None:
+def save(path: FilePath, identity: dict[str, str], saved: Saved, is_last: bool) -> None:
     fields: dict[str, Any] = {
         "format": f"forest-complexity {_KIND}",
         "version": _VERSION,
         **identity,
     }
     fields["certificate"] = json.loads(certificate_file.as_text(saved.certificate))
-    fields |= {"components": saved.components, "spool": saved.spool}
+    fields["components"] = {
+        key: [lower, argument, proof, [filed.lower, filed.spans]]
+        for key, (lower, argument, proof, filed) in saved.components.items()
+    }
+    fields["spool"] = saved.spool
     fields["checksum"] = _digest(fields)
-    write_atomically(path, json.dumps(fields, separators=(",", ":")) + "\n")
+    write_atomically(path, json.dumps(fields, separators=(",", ":")) + "\n", is_last=is_last)
 
 
 def load(path: FilePath, identity: dict[str, str]) -> Saved | None:

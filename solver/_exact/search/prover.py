@@ -10,7 +10,7 @@ from forest_complexity._core import rates
 from forest_complexity._core.arrays import Graph
 from forest_complexity._core.budget import Budget, Cluster
 from forest_complexity._core.component import Component
-from forest_complexity._core.open_proof import Filed, OpenProof
+from forest_complexity._core.open_proof import OpenProof
 from forest_complexity._proofs.referee import MOST_LANES, Refused
 
 from . import pace
@@ -132,7 +132,7 @@ class Prover:
         component, done, (_, least, spans) = self.component, crew.proof, self._audit.standing()
         component.prove(least, "search")
         if spans is not None:
-            component.filed = max(component.filed, Filed(least, spans))
+            component.filed = component.filed.raised(least, spans)
         self._knows_optimum = not self._partitions and crew.has_found
         if self.is_done():
             component.open_proof = None
