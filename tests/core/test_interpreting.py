@@ -14,8 +14,9 @@ import forest_complexity as fc
 from forest_complexity._core import jit
 from forest_complexity._core.arrays import from_edges
 from forest_complexity._core.budget import Budget
-from forest_complexity._exact.search.audit import Audit
+from forest_complexity._exact.search.audit import Audit, as_piece
 from forest_complexity._exact.search.lane import Lane
+from forest_complexity._proofs.referee import Refused
 
 PLENTY = 10**9
 NO_CACHE = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
@@ -44,8 +45,9 @@ def run(code, folder, **environment):
         + "\n"
         + COMMAND.format("check karate --proof k.proof"),
         KARATE + "print(fc.bounds.forest(graph, 1))",
+        KARATE + "print(fc.lower_bound(graph))",
     ],
-    ids=["solve", "proof", "bound"],
+    ids=["solve", "proof", "bound", "lower bound"],
 )
 def test_the_karate_club_needs_no_numba(code, tmp_path):
     printed, has_numba, steps = run(code, tmp_path, **NO_CACHE)
@@ -105,6 +107,28 @@ def test_sets_of_every_width_take_the_same_steps_across_a_change_of_mode(side, m
         return found, audit.standing()
 
     assert records(PLENTY) == records(0) == records(2500)
+
+
+def test_both_modes_refuse_the_same_damaged_steps(monkeypatch):
+    graph = from_edges(*np.array(nx.petersen_graph().edges, np.int32).T, np.ones(10))
+    lane, rng = Lane(graph, 10**8), random.Random(0)
+    lane.assign([()])
+    sound = lane.advance(98, 1000, Budget()).records[1][1]
+
+    def verdict(written, steps):
+        monkeypatch.setattr(jit, "steps_left", steps)
+        try:
+            return as_piece(graph).follow(0, (), written)
+        except Refused as error:
+            return str(error)
+
+    verdicts = set()
+    for _ in range(300):
+        damaged = bytearray(sound)
+        damaged[rng.randrange(len(sound))] ^= 1 << rng.randrange(8)
+        verdicts.add(compiled := verdict(bytes(damaged), 0))
+        assert verdict(bytes(damaged), PLENTY) == compiled
+    assert len(verdicts) > 20
 
 
 def test_threads_may_cross_the_change_of_mode_together(monkeypatch):

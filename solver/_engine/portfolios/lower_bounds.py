@@ -30,7 +30,8 @@ def run(component: Component, budget: Budget) -> None:
         return
     prover = Prover(component, budget.memory)
     prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 5)
-    _take_turns(component, budget.share(0.25))
+    if not component.proved:
+        _take_turns(component, budget.share(0.25))
     search_on(prover, budget)
 
 
