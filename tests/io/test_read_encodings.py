@@ -146,8 +146,9 @@ def test_an_instance_takes_the_flag_for_its_weights(tmp_path):
     assert main(["solve", "path:2", "--weights", str(weights), "--encoding", "utf-16-le"]) == 0
 
 
-def test_bags_do_not_merge(tmp_path):
-    bags = saved(tmp_path, "bags.csv", "0,Шпак\n1,Шпака\n".encode("cp866"))
+@pytest.mark.parametrize("rows", ["0,Шпак\n1,Шпака\n".encode("cp866"), b"0,7\n1,7\xa0\n"])
+def test_bags_neither_merge_nor_split(rows, tmp_path):
+    bags = saved(tmp_path, "bags.csv", rows)
     with pytest.raises(fc.InputError, match="may be one bag"):
         fc.solve(nx.path_graph(2), initial=bags)
 

@@ -52,7 +52,7 @@ def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
             line,
             unicodedata.normalize("NFC", " ".join(split(bag))),
         )
-    if twins := two_spellings([bag for bag in dict.fromkeys(bags.values()) if not is_number(bag)]):
+    if twins := two_spellings(list(dict.fromkeys(bags.values()))):
         raise error(None, f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one bag; write them alike")
     for label in graph.labels:
         if label not in bags:
