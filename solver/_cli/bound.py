@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from decimal import Decimal, DecimalException, Underflow, localcontext
 from typing import TYPE_CHECKING, Any
 
@@ -83,12 +83,11 @@ def run(arguments: argparse.Namespace) -> None:
         search = Search(result=arguments.result, on_progress=on_progress, **options)
         asked = arguments.statistic, arguments.delta, arguments.sides, arguments.ceiling
         ranking, _ = ranked(graph, c, *asked, search)
-    try:  # neither a full disk nor a closed pipe may cost the other half of the answer
-        print(_report(arguments, graph, ranking), flush=True)
-    finally:
+    with ExitStack() as saves:  # each is tried, whatever becomes of the printing or the other
         for bound in ranking:
             if bound.theorem in outputs:
-                outputs.pop(bound.theorem).save(bound.certificate)
+                saves.callback(outputs.pop(bound.theorem).save, bound.certificate)
+        print(_report(arguments, graph, ranking), flush=True)
     if outputs:  # Ctrl-C came before there was a certificate to save
         raise KeyboardInterrupt
 

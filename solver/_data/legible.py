@@ -9,7 +9,7 @@ import unicodedata
 
 _SIGNS = {
     **{"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "∞": "inf", "→": "->", "∈": "in", "√": "sqrt"},
-    **{"−": "-", "–": "-", "·": "*", "×": "x", "±": "+-", "²": "^2", "‖": "||", "Σ": "sum"},
+    **{"−": "-", "–": "-", "·": "*", "×": "x", "±": "+-", "‖": "||", "Σ": "sum"},
     **{"λ": "lambda", "Λ": "Lambda", "ö": "oe", "…": "..."},  # Unicode's name is "lamda"
 }
 
@@ -32,4 +32,6 @@ def _spelled(character: str) -> str:
     match unicodedata.name(character, "").split():
         case ["GREEK", size, "LETTER", name]:
             return name.lower() if size == "SMALL" else name.title()
+        case ["SUPERSCRIPT", _] | ["MODIFIER", "LETTER", "CAPITAL", _]:
+            return "^" + ascii(unicodedata.normalize("NFKC", character))[1:-1]
     return ascii(character)[1:-1]

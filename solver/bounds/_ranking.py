@@ -7,6 +7,7 @@ from typing import Any
 
 from forest_complexity._core import rates
 from forest_complexity._data.errors import InputError, show
+from forest_complexity._data.legible import legible
 from forest_complexity._data.printed.table import Table
 from forest_complexity._data.scalars import log_odds
 
@@ -75,7 +76,7 @@ class Ranking(Sequence[TailBound]):
         return Table(header, body, {"bound", ""})
 
     def __repr__(self) -> str:
-        return "\n".join([self._table(as_text).terminal(), "", *self._reasons()])
+        return legible("\n".join([self._table(as_text).terminal(), "", *self._reasons()]))
 
     def _repr_html_(self) -> str:
         return f"{self._table(as_text).html()}<p>{'<br>'.join(map(escape, self._reasons()))}</p>"

@@ -7,6 +7,7 @@ from decimal import ROUND_FLOOR
 from typing import Any
 
 from forest_complexity._data.errors import InputError
+from forest_complexity._data.legible import legible
 from forest_complexity._data.scalars import real
 
 from .._form import TailBound
@@ -80,7 +81,7 @@ class Interval:
         return ends | record | {"vacuous": self.vacuous, "alternative": self.alternative}
 
     def __str__(self) -> str:
-        return f"{self!r}\n{self.assumption}"
+        return legible(f"{self!r}\n{self.assumption}")
 
     def __repr__(self) -> str:
         """The ends are rounded outwards, and a narrow interval gets the digits that it needs."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from forest_complexity._data.legible import legible
 from forest_complexity._data.scalars import non_negative, positive, whole
 
 from .._form.display import as_text, figure
@@ -45,9 +46,8 @@ class LearnerConstants:
 
     def __str__(self) -> str:
         loss = "" if self.loss_bound is None else f" and M = {figure(self.loss_bound)}"
-        return "\n".join(
-            [f"β = {figure(self.beta)}{loss}, under these hypotheses:", *self.hypotheses]
-        )
+        first = f"β = {figure(self.beta)}{loss}, under these hypotheses:"
+        return legible("\n".join([first, *self.hypotheses]))
 
 
 def kernel_constants(*, sigma: float, kappa: float, alpha: float) -> LearnerConstants:
