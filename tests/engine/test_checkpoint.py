@@ -156,6 +156,16 @@ def test_the_partition_is_kept_and_the_lower_bound_only_if_it_was_checked(path, 
         assert (result.lower_bound == saved["claims"]["lower_bound"] > 600) == (version == 2)
 
 
+def test_the_steps_of_0_3_0_go_into_a_proof(tmp_path, caplog):
+    for sample in SAMPLES.glob("checkpoint-with-steps.*"):
+        shutil.copy(sample, tmp_path)
+    files = {"checkpoint": tmp_path / "checkpoint-with-steps.json", "proof": tmp_path / "p"}
+    for limit, shown in [(0, 399), (None, OPTIMUM)]:
+        fc.solve(GRID, "search", time_limit=limit, **files)
+        assert fc.check_proof(GRID, files["proof"]) == shown
+    assert "starts again" not in caplog.text
+
+
 def test_a_false_optimum_of_0_2_0_is_proved_again(tmp_path):
     folder = shutil.copytree(SAMPLES / "false-claims", tmp_path / "old")
     result = fc.solve(folder / "glued.gr", "search", checkpoint=folder / "checkpoint.json")

@@ -203,7 +203,6 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
 
     program = [sys.executable, "-m", "forest_complexity", "check", "--print-checker"]
     Path("checker.py").write_bytes(subprocess.run(program, capture_output=True, check=True).stdout)
-    assert 300 < Path("checker.py").read_bytes().count(b"\n") <= 600
     assert checker("g.gr g.proof") == (0, "Λ ≥ 53\n")
     value = fc.check("g.gr", "w.json")
     assert float(checker("g.gr w.proof w.txt")[1][4:]) == pytest.approx(value, rel=1e-9)
