@@ -2,7 +2,7 @@
 
 Run it as ``python checker.py GRAPH PROOF [WEIGHTS]``. GRAPH is a PACE .gr file, or has an edge or a
 lone vertex on each line. WEIGHTS has a line for each vertex: its label and weight, or its weight.
-The exit status is 0 if the proof holds, 1 if it is refused, and 2 if a file cannot be read.
+The exit status is 0 if the proof holds, 1 if it is refused, and 2 if it could not be checked.
 
 This file needs only Python's standard library, and computes with exact integers. The page
 docs/appendix/proofs.md of forest-complexity proves each rule, under the names used here.
@@ -13,22 +13,41 @@ import json
 import math
 import operator
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, combinations, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "forest-complexity proof", 1
 # A file unpacks to at most so many times its size, and so many bytes more. That limits the work.
 MOST_EXPANSION, FREE_BYTES = 100, 2**20
+# Parsed lines, and a piece's lanes, may each fill so many bytes of memory, and so many more for
+# each byte of the file and for each vertex and end of an edge.
+FREE_MEMORY, MEMORY_PER_BYTE, MEMORY_PER_END = 2**27, 200, 1000
+MEMORY_PER_LETTER, MEMORY_PER_BRACKET = 12, 100  # what a line counts for
 MOST_STEPS, RECORD_BYTES = 2**21, 200  # in one record, and what a record counts for on top
 MOST_VERTICES, MOST_LANES = 256, 1024  # of a piece that is proved by cases
 MOST_LEMMAS, MOST_MIRRORS, MOST_CASES = 2**25, 2**13, 5000  # held by one lane at a time
+MOST_CHOICES = 2**20  # in a ledger
 RECALLED = 64  # only so many of the newest lemmas on a set count
+TOO_MUCH = "the file needs more memory than the limit for its size"
+
+# What gzip, JSON or a field of the wrong type raises. A lack of memory or a bad disk is no damage.
+DAMAGE = (
+    gzip.BadGzipFile,
+    zlib.error,
+    EOFError,
+    RecursionError,
+    ArithmeticError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 
 # A step is 16 bits: one of these operations in the top three, and a number in the rest.
 BRANCH, BOUND, DEAD, NEXT, RECALL, PROVE, MIRROR, FORGET = range(8)
@@ -108,10 +127,21 @@ class Lane:
         self.adjacent = [sum(1 << u for u in around) for around in piece.around]
         self.w, self.total, self.lightest = piece.w, sum(piece.w), min(piece.w)
         self.all, self.count = (1 << len(self.w)) - 1, 0  # the count is of lemmas
-        self.weigh = lru_cache(1 << 16)(lambda bits: sum(self.w[v] for v in members(bits)))
+        self.weigh, self.room = piece.weigh, math.inf  # the room is the bytes that it may fill
         self.cuts: dict[int, list[int]] = {-1: [0] * len(self.w)}  # from each anchor
-        self.mirrors: list[list[int]] = []
+        self.mirrors = b""  # one after the other, each as the images of all vertices
         self.lemmas: dict[int, list[tuple[int, int, int, int, int]]] = {}
+        self.cases: list[Case] = []
+
+    def size(self) -> int:
+        """About the bytes that it fills, but for its mirrors. Cases share most of their terms."""
+        terms = [id(term) for case in self.cases for term in case.terms]
+        items = self.count + len(set(terms)) + 2 * len(self.cases)
+        choices = sum(len(case.path or ()) for case in self.cases)
+        return 400 * items + 8 * (len(terms) + choices) + 50 * len(self.w) * (len(self.cuts) + 1)
+
+    def rest(self) -> None:
+        """Other lanes have their turn. This one holds nothing that it could give up meanwhile."""
 
     def begin(self, start: Choices) -> None:
         """Take up the case of the root that these choices lead to."""
@@ -132,8 +162,9 @@ class Lane:
 
     def follow(self, steps: bytes) -> tuple[Choices | None, int]:
         """Return the root's case in hand, or None, and the least bound of those that are closed."""
-        for low, high in zip(steps[::2], steps[1::2], strict=True):
+        for count, (low, high) in enumerate(zip(steps[::2], steps[1::2], strict=True), 1):
             self.step(*divmod(low + 256 * high, 2**13))
+            require(count % 256 or self.size() <= self.room, TOO_MUCH)
         path = next((case.path for case in reversed(self.cases) if case.path is not None), None)
         return path, self.proving[0][2] if self.proving else self.least
 
@@ -205,9 +236,9 @@ class Lane:
             touched = case.below & (self.adjacent[v] if case.core >> v & 1 else self.all)
             parts = [region, *(term.region for term in case.terms)]
             return [] if any(not touched & ~part for part in parts) else None
-        if op == MIRROR and path is not None and v < len(self.mirrors):
+        if op == MIRROR and path is not None and v * len(self.w) < len(self.mirrors):
             for u, joins in path:  # the core's image must first differ by joining
-                if case.core >> self.mirrors[v][u] & 1 != joins:
+                if case.core >> self.mirrors[v * len(self.w) + u] & 1 != joins:
                     return None if joins else []
         return None
 
@@ -372,6 +403,10 @@ def entered(ledger: Ledger, path: Choices, known: int, finished: bool) -> Ledger
     return True if sides == [True, True] else (v, *sides)
 
 
+def choices_in(ledger: Ledger) -> int:
+    return 0 if ledger in (None, True) else 1 + choices_in(ledger[1]) + choices_in(ledger[2])
+
+
 class Piece:
     """A connected subgraph. ``shown`` is the best lower bound on its Λ that its records give."""
 
@@ -381,7 +416,10 @@ class Piece:
             queue += around[v] - reached
             reached |= around[v]
         require(len(reached) == len(w), "a piece is not connected")
+        self.weigh = lru_cache(1 << 16)(lambda bits: sum(w[v] for v in members(bits)))
         self.lanes: dict[int, Any] = {}
+        self.sizes: dict[int, int] = {}  # of the lanes, in bytes
+        self.uncounted = 0  # choices that have been entered since the ledger was last measured
         self.starts: dict[int, Any] = {}  # of the cases that lanes have taken in this round
         self.ledger: Ledger = None
         self.shown, self.least, self.has_levels = self.closed_forms(), sum(w) ** 2, False
@@ -402,6 +440,27 @@ class Piece:
             best = max(best, k * k * min(values))
         return best
 
+    def read_within(self, memory: int, record: list[Any], steps: bytes) -> None:
+        """As `read`, but the lanes may fill only so many bytes together."""
+        if record[0] not in ("flow", "mirrors", "steps"):
+            self.read(record)
+            return
+        lane = self.lane(record[1])
+        self.sizes[record[1]] = 0
+        lane.room = memory - sum(self.sizes.values()) - sum(map(len, self.all_mirrors()))
+        self.read(record, steps)
+        if len(self.lanes) > 4:  # a few can stay ready
+            lane.rest()
+        self.sizes[record[1]] = lane.size()
+        require(self.sizes[record[1]] <= lane.room, TOO_MUCH)
+        if self.uncounted > MOST_CHOICES // 4:
+            require(choices_in(self.ledger) <= MOST_CHOICES, "the ledger has too many choices")
+            self.uncounted = 0
+
+    def all_mirrors(self) -> dict[bytes, bytes]:
+        """Lanes mostly find the same mirrors, and then they share this one copy of them."""
+        return {lane.mirrors: lane.mirrors for lane in list(self.lanes.values())}
+
     def read(self, record: list[Any], steps: bytes = b"") -> None:
         kind, *fields = record
         if kind == "levels":
@@ -412,13 +471,15 @@ class Piece:
         elif kind == "lane":  # the number now stands for a lane that knows nothing
             self.lanes.pop(fields[0], None)
             self.starts.pop(fields[0], None)
+            self.sizes.pop(fields[0], None)
         elif kind == "flow":
             (anchor,), arcs = whole(fields[1:2], len(self.w)), fields[2]
             require(len(arcs) == 4 and len(set(map(len, arcs))) == 1, "an arc lacks a number")
             whole(arcs[0] + arcs[1] + arcs[2], len(self.w))
             self.lane(fields[0]).add_flows(anchor, [*arcs[:3], whole(arcs[3], 2**53)])
         elif kind == "mirrors":
-            self.lane(fields[0]).mirrors = self.automorphisms(*fields[1:])
+            lane, mirrors = self.lane(fields[0]), self.automorphisms(*fields[1:])
+            lane.mirrors = self.all_mirrors().get(mirrors, mirrors)
         else:
             require(kind == "steps", "its kind is unknown")
             self.enter(fields[0], *self.follow(fields[0], fields[1], steps))
@@ -431,8 +492,8 @@ class Piece:
 
     def follow(self, number: int, start: Any, steps: bytes) -> tuple[Choices | None, int]:
         if start is not None:
-            self.starts[number] = [(*whole([v], len(self.w)), *whole([x], 2)) for v, x in start]
             require(len(start) <= len(self.w), "a path of choices is too long")
+            self.starts[number] = [(*whole([v], len(self.w)), *whole([x], 2)) for v, x in start]
             self.lane(number).begin(self.starts[number])
         require(number in self.starts, "the lane has taken no case in this round")
         return self.lane(number).follow(steps)
@@ -440,21 +501,23 @@ class Piece:
     def enter(self, number: int, path: Choices | None, least: int) -> None:
         start, done, self.least = self.starts[number], path is None, min(self.least, least)
         self.ledger = entered(self.ledger, start if path is None else path, len(start), done)
+        self.uncounted += len(start if path is None else path)
         self.shown = max(self.shown, self.least if self.ledger is True else 0)
 
-    def automorphisms(self, given: list[list[int]], products: list[list[int]]) -> list[list[int]]:
+    def automorphisms(self, given: list[list[int]], products: list[list[int]]) -> bytes:
         """Those that are given, and then products of two earlier ones."""
-        n, found = len(self.w), list(given)
+        n, found = len(self.w), list[bytes]()
         require(len(given) + len(products) <= MOST_MIRRORS, "there are too many mirrors")
         for image in given:
             require(sorted(whole(image, n)) == list(range(n)), "a mirror is no permutation")
             for v, around in enumerate(self.around):
                 same = {image[u] for u in around} == self.around[image[v]]
                 require(same and self.w[v] == self.w[image[v]], "a mirror changes the graph")
+            found.append(bytes(image))
         for pair in products:
             outer, inner = (found[i] for i in whole(pair, len(found)))
-            found.append([outer[v] for v in inner])
-        return found
+            found.append(inner.translate(outer.ljust(256)))  # outer[v] for each v in inner
+        return b"".join(found)
 
     def connectivity(self, core: list[int], links: list[Any], fans: list[Any]) -> int:
         """Fewer than k vertices never part two others whose levels are k or more."""
@@ -492,12 +555,29 @@ def edge_bound(around: list[set[int]], w: list[int]) -> int:
     return sum(x * (x + sum(w[u] for u in others)) for x, others in zip(w, around, strict=True))
 
 
-def records(path: Path) -> Iterator[tuple[Any, bytes]]:
+def memory_for(graph: dict[str, Any], path: Path) -> int:
+    ends = len(graph) + sum(map(len, graph.values()))
+    labels = MEMORY_PER_LETTER * len(json.dumps(list(graph)))
+    return FREE_MEMORY + MEMORY_PER_BYTE * path.stat().st_size + MEMORY_PER_END * ends + labels
+
+
+def memory_for_links(graph: dict[str, Any]) -> int:
+    """Lines may fill this much more: a core of k has k paths for each pair with no edge."""
+    n, degrees = len(graph), sorted(map(len, graph.values()), reverse=True)
+    k = sum(degree > rank for rank, degree in enumerate(degrees))  # no core is larger
+    return 2 * MEMORY_PER_BRACKET * k * min(k * k, n * (n - 1) - sum(degrees))
+
+
+def records(path: Path, memory: int = FREE_MEMORY) -> Iterator[tuple[Any, bytes]]:
     """A record is a line of JSON. One of steps ends with their number, and they follow the line."""
     room = FREE_BYTES + MOST_EXPANSION * path.stat().st_size
+    held: list[int] = []  # the bytes that the header, the graph and the last two records fill
     with gzip.open(path) as file:
-        while line := file.readline(room + 1):
-            size = 0
+        while line := file.readline(min(room, memory // MEMORY_PER_LETTER) + 1):
+            size, brackets = 0, sum(map(line.count, b"[{"))
+            del held[2:-1]
+            held.append(MEMORY_PER_LETTER * len(line) + MEMORY_PER_BRACKET * brackets)
+            require(sum(held) <= memory, f"a line is too long: {TOO_MUCH}")
             if line.startswith(b'["steps",') and len(line) <= room:
                 size = 2 * whole(json.loads(line)[3:], MOST_STEPS + 1)[0]
             room -= len(line) + size + RECORD_BYTES
@@ -507,9 +587,10 @@ def records(path: Path) -> Iterator[tuple[Any, bytes]]:
 
 def check(graph: dict[str, Any], weights: dict[str, Any], path: Path, lane: Any = Lane) -> Fraction:
     """The lower bound on Λ that the file shows: the sum over disjoint pieces, and what is left."""
-    stream, place, total, claim = records(path), 2, 0, 0
+    memory = memory_for(graph, path)
+    stream, place, total, claim = records(path, memory + memory_for_links(graph)), 2, 0, 0
     try:
-        (header, _), ((names, around, stated), _) = next(stream), next(stream)
+        (header, _), ((names, around, stated), _) = islice(stream, 2)
         require(header["format"] == FORMAT, "it is no proof file")
         require(header["version"] == VERSION, f"only version {VERSION} can be read here: upgrade")
         odd = min(set(names) ^ set(graph), default=None)
@@ -530,7 +611,7 @@ def check(graph: dict[str, Any], weights: dict[str, Any], path: Path, lane: Any 
 
         for place, (record, steps) in enumerate(stream, 3):  # noqa: B007
             if record[0] not in ("piece", "end"):
-                piece.read(record, steps)
+                piece.read_within(memory, record, steps)
                 continue
             require(piece.shown >= claim, "the piece before it falls short of its claim")
             if record[0] == "end":
@@ -547,18 +628,23 @@ def check(graph: dict[str, Any], weights: dict[str, Any], path: Path, lane: Any 
         raise Refused("the file ends early")
     except Refused as error:
         raise Refused(f"record {place}: {error}" if place > 2 else str(error)) from None
-    except Exception as error:  # whatever gzip, JSON or a field of the wrong type may raise
+    except DAMAGE as error:
         cause = f"it is no proof file, or is damaged at record {place} or the next"
         raise Refused(f"{cause} ({error!s:.99})") from None
 
 
-def read(graph_file: str, weights_file: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+def read(
+    most: int, graph_file: str, weights_file: str = ""
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The graph and its weights. A .gr file may announce only so many vertices."""
+
     def rows(name: str) -> list[list[str]]:
         text = Path(name).read_text("utf-8-sig").translate(str.maketrans(',;"', "   "))
         return [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
 
     table, graph = rows(graph_file), dict[str, Any]()
     if len(top := next((row for row in table if row[0] != "c"), [])) == 4 and top[0] == "p":
+        require(int(top[2]) <= most, "the proof is too short to list the vertices of this graph")
         edges = [row[-2:] for row in table if row[0] not in ("c", "p")]
         table = [[str(v + 1)] for v in range(int(top[2]))] + edges
     for row in table:
@@ -574,8 +660,12 @@ def read(graph_file: str, weights_file: str = "") -> tuple[dict[str, Any], dict[
 
 def main(arguments: list[str]) -> int:
     try:
-        Path(arguments[1]).stat()
-        shown = check(*read(arguments[0], *arguments[2:]), Path(arguments[1]))
+        proof = Path(arguments[1])
+        most = (FREE_BYTES + MOST_EXPANSION * proof.stat().st_size) // len('"1000",[],1,')
+        shown = check(*read(most, arguments[0], *arguments[2:]), proof)
+    except MemoryError:
+        print("out of memory: the proof is neither accepted nor refused", file=sys.stderr)
+        return 2
     except (Refused, OSError, ValueError, LookupError, TypeError) as error:
         usage = "usage: python checker.py GRAPH PROOF [WEIGHTS]\ncannot read the files"
         print("refused" if isinstance(error, Refused) else usage, error, sep=": ", file=sys.stderr)

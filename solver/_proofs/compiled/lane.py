@@ -7,7 +7,18 @@ import numpy as np
 
 from forest_complexity._core.kernel_types.bits import as_sets, as_words, from_words, words_for
 
-from ..referee import CORE, FORGET, MOST_CASES, MOST_LEMMAS, PROVE, Choices, Piece, Refused, require
+from ..referee import (
+    CORE,
+    FORGET,
+    MOST_CASES,
+    MOST_LEMMAS,
+    PROVE,
+    TOO_MUCH,
+    Choices,
+    Piece,
+    Refused,
+    require,
+)
 from .follow import follow
 from .state import State, types
 
@@ -20,7 +31,11 @@ _FIRST_ROOM = 256  # for lemmas
 class CompiledLane:
     def __init__(self, piece: Piece) -> None:
         n, self._words = len(piece.w), words_for(len(piece.w))
-        self.mirrors: list[list[int]] | None = None
+        self.mirrors = self._loaded = b""  # the second are those in its state
+        self.room = math.inf
+        self._at_rest: dict[
+            str, Any
+        ] = {}  # each shortened array's shape, and the rows that it kept
         kinds = types(self._words)
         self._status = status = np.zeros(1, kinds.status)[0]
         status["everything"] = as_words([(1 << n) - 1], self._words)[0]
@@ -48,7 +63,36 @@ class CompiledLane:
             np.zeros(1, np.int32),
         )
 
+    def size(self) -> int:
+        return sum(array.nbytes for array in self._state)
+
+    def rest(self) -> None:
+        """Keep only the rows that are in use. With 256 vertices, the whole arrays take 9 MB."""
+        if self._at_rest:
+            return
+        state, status = self._state, self._status
+        anchors, cases = np.flatnonzero(state.cuts.any(axis=1)), np.arange(status["top"] + 1)
+        rows = {
+            "cuts": anchors,
+            "levels": anchors,
+            "cases": cases,
+            "terms": np.arange(state.cases["end"][cases].max(initial=0)),
+            "proving": np.arange(status["depth"] + 1),
+        }
+        self._at_rest = {name: (getattr(state, name).shape, rows[name]) for name in rows}
+        kept = {name: getattr(state, name)[rows[name]] for name in rows}
+        self._state, self._loaded = state._replace(**kept, mirrors=state.mirrors[:0].copy()), b""
+
+    def _wake(self) -> None:
+        for name, (shape, rows) in self._at_rest.items():
+            kept = getattr(self._state, name)
+            whole = np.zeros(shape, kept.dtype)
+            whole[rows] = kept
+            self._state = self._state._replace(**{name: whole})
+        self._at_rest = {}
+
     def begin(self, start: Choices) -> None:
+        self._wake()
         status, cases = self._status, self._state.cases
         cases[0] = 0
         root = cases[0]
@@ -59,6 +103,7 @@ class CompiledLane:
         self._state.start[: len(start)] = np.reshape(start, (-1, 2))
 
     def add_flows(self, anchor: int, arcs: Any) -> None:
+        self._wake()
         state, n = self._state, len(self._state.order)
         (sinks, tails, heads, amounts), weights = (
             np.asarray(arcs, np.int64),
@@ -79,9 +124,10 @@ class CompiledLane:
         state.levels["members"][anchor] = as_sets(above, self._words)
 
     def follow(self, steps: bytes) -> tuple[Choices | None, int]:
-        if self.mirrors is not None:  # the piece has checked them since the last steps
-            mirrors = np.array(self.mirrors, np.uint8).reshape(-1, len(self._state.order))
-            self._state, self.mirrors = self._state._replace(mirrors=mirrors), None
+        self._wake()
+        if self._loaded is not self.mirrors:
+            mirrors = np.frombuffer(self.mirrors, np.uint8).reshape(-1, len(self._state.order))
+            self._state, self._loaded = self._state._replace(mirrors=mirrors.copy()), self.mirrors
         numbers, status, done = np.frombuffer(steps, "<u2"), self._status, 0
         operations = numbers >> 13
         for end in [*np.flatnonzero(operations == FORGET).tolist(), len(numbers)]:
@@ -92,7 +138,7 @@ class CompiledLane:
             require(status["count"] <= MOST_LEMMAS, "there are too many lemmas")
             if end < len(numbers):
                 status["count"], done = 0, done + 1
-                self._state = self._state._replace(lemmas=self._state.lemmas[:0])
+                self._state = self._state._replace(lemmas=self._state.lemmas[:0].copy())
         least = float(self._state.proving[1]["outer"] if status["depth"] else status["least"])
         return self._path(), math.floor(least if least <= 2**53 else least * (1 - ROUNDING))
 
@@ -101,7 +147,9 @@ class CompiledLane:
         status, old = self._status, self._state.lemmas
         wanted = int(status["count"] + status["depth"]) + begun + 1
         if wanted > len(old):
-            lemmas = np.empty(max(_FIRST_ROOM, 1 << (wanted - 1).bit_length()), old.dtype)
+            length = max(_FIRST_ROOM, 1 << (wanted - 1).bit_length())
+            require(self.size() + length * (old.itemsize + 8) <= self.room, TOO_MUCH)
+            lemmas = np.empty(length, old.dtype)
             kept = old[: status["count"] + 1]
             lemmas[: len(kept)], status["indexed"] = kept, 0
             newest = np.zeros(2 * len(lemmas), np.int32)
