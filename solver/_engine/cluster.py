@@ -20,6 +20,7 @@ _log = logging.getLogger("forest_complexity")
 _ROLL_CALL = 0.25  # seconds between two questions to the scheduler
 _ANSWER = 1.0  # seconds to wait for it at a time
 _LONGEST_SILENCE = 30.0  # seconds, of a scheduler whose connection stays open
+_GREETING = 10.0  # seconds for all workers to tell their versions
 _RESTART = 5.0  # seconds with no worker, in which Dask may start a dead one again
 
 # It travels as source, which runs whatever the worker has installed. Bytecode could crash it.
@@ -120,7 +121,12 @@ class Cluster(Executor):
         self.close()
 
     def _require_versions(self) -> None:
-        outcomes = self._client.run(_guarded(None), on_error="return")
+        ask = partial(self._client.run, _guarded(None), on_error="return")
+        try:
+            outcomes = self._client.sync(ask, callback_timeout=_GREETING)
+        except TimeoutError:  # each call checks the versions again
+            _log.warning("A Dask worker does not answer, and may be frozen.")
+            return
         for worker, outcome in sorted(outcomes.items()):
             if isinstance(outcome, ChildProcessError):
                 raise InputError(f"{worker}: {outcome}")

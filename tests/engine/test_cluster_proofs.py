@@ -12,6 +12,7 @@ from dask_processes import dask_processes
 
 import forest_complexity as fc
 from forest_complexity._core.budget import Budget
+from forest_complexity._engine import cluster as connection
 from forest_complexity._engine.cluster import Cluster
 from forest_complexity._engine.portfolios import search
 from forest_complexity._exact.search import remote
@@ -48,6 +49,38 @@ def test_a_lost_job_is_never_taken_as_finished(loses, said, monkeypatch, caplog)
         Prover(component, 10**7).finish(Budget(cluster=cluster))
     assert (component.value, component.lower) == (909, 909)
     assert said in caplog.text
+
+
+class Freezing(Flaky):
+    """The calls that it loses are never answered."""
+
+    def submit(self, function, *arguments):
+        future = super().submit(function, *arguments)
+        return Future() if future.exception() else future
+
+
+@pytest.mark.parametrize(
+    ("freezes", "said"),
+    [(lambda call: call in (1, 4), "sent again"), (lambda call: call > 3, "here")],
+)
+def test_a_call_that_is_never_answered_is_sent_again(freezes, said, monkeypatch, caplog):
+    monkeypatch.setattr(remote, "_FIRST_CALL", 0)
+    monkeypatch.setattr(remote, "_OVERDUE", 0.1)
+    component = component_of(nx.grid_2d_graph(7, 7))
+    Prover(component, 10**7).finish(Budget(cluster=Freezing(freezes)))
+    assert (component.value, component.lower) == (909, 909)
+    assert said in caplog.text and "has not answered" in caplog.text
+
+
+def test_a_real_worker_that_is_frozen_from_the_start(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(connection, "_GREETING", 0.1)
+    monkeypatch.setattr(remote, "_OVERDUE", 0.1)
+    monkeypatch.setattr(search, "_CLUSTER_TURNS", [(0.01, 0.01)])
+    with dask_processes(tmp_path) as cluster:
+        cluster.worker.send_signal(signal.SIGSTOP)
+        result = fc.solve(nx.grid_2d_graph(8, 8), "search", scheduler=cluster.address)
+    assert (result.value, result.optimal) == (1359, True)
+    assert "may be frozen" in caplog.text and "the proof goes on here: Timeout" in caplog.text
 
 
 def test_a_worker_that_cheats_is_found_out(monkeypatch, caplog):

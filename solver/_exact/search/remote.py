@@ -18,6 +18,7 @@ from .stack import SLICE
 _FIRST_CALL, _LONGEST_CALL = 0.1, 2.0  # seconds. The steps of a call are held in memory.
 _EARLIER = 2 * 10**6  # steps: a proof goes to a cluster only after about so many
 _WAIT = 0.05  # seconds between looks at the clock
+_OVERDUE = 30.0  # seconds, after which a call's worker is taken to be frozen
 _MOST_FAILURES = 5  # in a row
 
 _log = logging.getLogger("forest_complexity")
@@ -67,6 +68,7 @@ class RemoteLane:
         self._jobs: list[Choices] = []
         self._call: Future[Answer] | None = None
         self._seconds, self._failures = _FIRST_CALL, 0
+        self._due = 0.0
 
     @property
     def busy(self) -> bool:
@@ -80,11 +82,14 @@ class RemoteLane:
         if self._call is None:
             problem = self._graph, budget.memory // budget.workers, self._checkers.tokens()
             self._call = self._cluster.submit(work_on, *problem, self._jobs, goal, self._seconds)
-        while not wait([self._call], _WAIT).done:
+            self._due = clock.now() + _OVERDUE
+        while not wait([self._call], _WAIT).done and clock.now() < self._due:
             if budget.expired():
                 return Report([], 0, goal)
         call, self._call = self._call, None
         try:
+            if not call.done():  # It is not cancelled, so Dask counts that worker as busy.
+                raise TimeoutError(f"a worker has not answered in {_OVERDUE:g} seconds")
             answer = call.result()
             self._checkers.accept(answer)
         except BrokenExecutor:
