@@ -32,19 +32,27 @@ def order_of(vertices: LabelledGraph, rows: Rows, name: str) -> Order:
     if _equal(index, vertices.labels):
         return _AS_GIVEN
     if vertices.index_checksum is None:
-        by_position = (vertices.positional and not rows.keyed) or door.is_default(index)
+        by_position = vertices.positional and not rows.keyed
     else:
         by_position = vertices.index_checksum == _checksum(index, vertices)
-    if by_position and door.is_default(index):
-        return _by_position(vertices, rows, name)
+    if door.is_default(index):
+        _require_length(vertices, rows, name)
+        numbered = vertices.index_checksum is None and _ranks(vertices.labels) is not None
+        if by_position or numbered or vertices.incidental_order:
+            return _by_position(vertices, rows, name)
+        # Whoever keeps a column in a frame expects pandas to align it, and has not sorted it.
+        raise InputError(
+            f"{name}: its index only counts its rows, and does not say which vertex each is for. "
+            f"Pass dict(zip(ids, {name})) with the id of each row, or its .to_numpy() if "
+            "it is in the order of the vertices"
+        )
     order = places(vertices.labels, index)
     by_label = len(index) == vertices.n and bool((order >= 0).all())
     if by_label:
-        in_doubt = not rows.keyed and (by_position or vertices.positional or door.is_default(index))
-        if in_doubt and _moves_entries(rows, order):
+        if not rows.keyed and (by_position or vertices.positional) and _moves_entries(rows, order):
             raise InputError(
-                f"{name}: its index and its order give different matches; pass its .to_dict() to "
-                f"match by label, or dict(zip(graph, {name})) to match by position"
+                f"{name}: its index and its order give different matches; {_PLAIN}, or its "
+                ".to_dict() to match by label"
             )
         return order
     if not by_position:
@@ -224,8 +232,8 @@ def _new_labels(labels: Any, n: int, index: Labels | None, name: str) -> Labels:
     if len(names) != n:
         raise InputError(f"labels has {len(names)} entries, but there are {n} variables")
     if index is not None and own is not None and not _equal(own, index):
-        column = Rows([door.objects(names)], own)
-        rows = replace(LabelledGraph.from_links(index, [], []), positional=door.is_default(index))
+        column, counted = Rows([door.objects(names)], own), any(map(door.is_default, (index, own)))
+        rows = replace(LabelledGraph.from_links(index, [], []), positional=counted)
         names = column.values[order_of(rows, column, "labels")].tolist()
     if len(_label_set(names, "labels")) < n:
         raise InputError(f"labels: the label {show(_repeated(names))} is repeated")

@@ -111,7 +111,7 @@ def test_weights_and_ranges_are_matched_by_label():
     assert (interval.estimate, interval.weights) == (1.5, {"a": 0.75, "b": 0, "c": 0.25})
     assert interval.high <= 2.25
     unlabelled = dependency.groups([1, 2, 3], sources=True)
-    with pytest.raises(fc.InputError, match=r"^weights: .*to_dict"):
+    with pytest.raises(fc.InputError, match=r"^weights: .*to_numpy"):
         bounds.mean_interval([9, -1, 1], unlabelled, -1, 9, weights=pd.Series([1, 2, 3])[::-1])
 
 
@@ -179,6 +179,7 @@ def test_values_are_matched_by_label():
         ({"a": 0, "c": 1}, "'b' is missing"),
         ({"a": 0, "b": 0, "c": 1, "d": 1}, "'d' is not a vertex"),
         (pd.Series([0, 0, 0, 1], list("abcb")), "'b' is repeated"),
+        (pd.Series([0, 0, 1]), "only counts its rows"),
         (pd.Series([0, 0, 1], list("xbc")), "'a' is missing"),
         ([0, "1", 1], "'b' has no usable"),
         ([0, math.inf, 1], "'b' has no usable"),

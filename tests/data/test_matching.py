@@ -274,8 +274,16 @@ def test_an_array_is_taken_where_its_readings_agree():
     assert fc.certify(nx.path_graph([2, 1, 0]), [0, 1, 0]).value == 10
     in_order = pd.DataFrame({"source": [1, 2], "target": [2, 3]})
     assert fc.solve(in_order, weights=[1, 2, 3]).certificate.weights == {1: 1, 2: 2, 3: 3}
-    named = fc.solve(nx.path_graph("cab"), weights=pd.Series([1, 2, 3]))
-    assert named.certificate.weights == {"c": 1, "a": 2, "b": 3}
+    assert fc.solve(in_order, weights=pd.Series([1, 2, 3])).certificate.weights[3] == 3
+
+
+def test_a_frames_row_numbers_do_not_name_vertices():
+    frame = pd.DataFrame({"id": ["yew", "oak", "ash"], "y": [1, 2, 3], "plot": [1, 1, 2]})
+    sorted_ids = W({"yew": ["oak"], "oak": ["yew"], "ash": []}, silence_warnings=True)
+    with pytest.raises(fc.InputError, match="only counts its rows"):
+        fc.solve(sorted_ids, weights=frame.y)
+    own = fc.solve(dependency.groups(frame["plot"], labels=frame.id), weights=frame.y)
+    assert own.certificate.weights == {"yew": 1, "oak": 2, "ash": 3}
 
 
 @pytest.mark.parametrize("graph", [JOINED, nx.path_graph(N), nx.path_graph(NAMINGS["words"])])

@@ -119,11 +119,11 @@ def test_a_hole_stays_open_and_every_part_is_filled():
 @pytest.mark.parametrize(
     ("pos", "message"),
     [
-        ({"a": (0, 0), "c": (1, 1)}, "'b' has no coordinates"),
+        ({"a": (0, 0), "c": (1, 1)}, "'b' is missing"),
         (PLACES | {"b": (np.nan, 0)}, "'b' is at no finite place"),
         (np.zeros((3, 3)), "two numbers"),
-        (7, "two numbers"),
-        (gpd.GeoSeries(shapely.points(np.eye(3))), "'a' has no coordinates; its first label is 0"),
+        (7, "must be a sequence"),
+        (gpd.GeoSeries(shapely.points(np.eye(3))), "only counts its rows"),
         (pd.DataFrame(np.zeros((4, 2)), list("abca")), "repeated"),
         (PLACES | {"b": shapely.Polygon()}, "'b' is at no finite place"),
         ("place", "no attribute 'place'"),
