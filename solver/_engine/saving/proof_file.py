@@ -2,12 +2,10 @@
 
 import os
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from gzip import BadGzipFile
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -30,8 +28,7 @@ Part = bytes | Span  # of a proof file: a gzip member, or those in a range of th
 
 _END = packed(as_record(["end"]))
 _CHECKED_AT_ONCE = 500_000  # bytes: so small a proof is checked even when the time is up
-# What gzip, JSON or a field of the wrong type raises.
-_DAMAGE = (referee.Refused, BadGzipFile, EOFError, zlib.error, ValueError, LookupError, TypeError)
+_DAMAGE = (referee.Refused, *referee.DAMAGE)
 
 
 class FiledPiece(NamedTuple):
@@ -39,8 +36,8 @@ class FiledPiece(NamedTuple):
     filed: Filed
 
 
-class _OutOfTime(BaseException):
-    """It ends a check with no verdict. The checker would take an `Exception` for damage."""
+class _OutOfTime(Exception):
+    """It ends a check with no verdict."""
 
 
 def check_proof(graph: Any, proof: FilePath, weights: Any = None) -> Number:
