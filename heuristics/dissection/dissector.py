@@ -23,7 +23,6 @@ _SEARCHED_SHARES = 0.75  # the chance of a search for the best share. Random one
 _SHARE_STEPS = 3, 1.7, 1.3  # the factors by which the search for the best share moves
 # The highest degree over the mean one, in a graph that has hubs and in one that they dominate.
 _SOME_HUBS, _LARGE_HUBS = 2, 20
-_METIS_SECONDS, _METIS_LEAST_SIZE = 0.4, 2000  # its answer has to be waited for
 _EAGERNESS = 1.15, 1.4  # its range
 _EAGER_DISCOUNT = 0.94  # what annealing makes up for in an eager dissection's value
 # A kind's odds are the best value of all over its own best, to this power, plus the least odds.
@@ -35,11 +34,11 @@ class Kind(Enum):
 
     UNCUT = auto()  # plain layers round one vertex, often a hub
     CONTOURS = auto()
-    METIS = auto()
-    # Annealing makes a cut much cheaper, but never finds a new one. So this kind keeps cuts that
-    # do not quite pay yet.
-    METIS_EAGER = auto()
-    METIS_MANY = auto()  # each cut leaves many small parts
+    MULTILEVEL = auto()
+    # Annealing makes a cut much cheaper, but never finds a new one. So this kind keeps
+    # multilevel cuts that do not quite pay yet.
+    EAGER = auto()
+    MANY = auto()  # several levels of multilevel cuts at once, which leave many small parts
     HUBS = auto()
     RIM = auto()
 
@@ -51,7 +50,7 @@ class Start(NamedTuple):
 
     def promise(self) -> float:
         """The value by which to compare it with other dissections before they are annealed."""
-        return self.value * (_EAGER_DISCOUNT if self.kind is Kind.METIS_EAGER else 1)
+        return self.value * (_EAGER_DISCOUNT if self.kind is Kind.EAGER else 1)
 
 
 def priced(component: Component, bags: Ints, kind: Kind, budget: Budget) -> Start:
@@ -89,7 +88,7 @@ def dissect(graph: Graph, kind: Kind, seed: int, pinned: bool, budget: Budget) -
         hub = int(ends[np.diff(graph.indptr)[ends].argmax()])
         return bags_from(graph, distances(graph, 0 if pinned else hub))
     cutter = _cutter(graph, kind, pinned, random, budget)
-    eagerness = random.uniform(*_EAGERNESS) if kind is Kind.METIS_EAGER else 1.0
+    eagerness = random.uniform(*_EAGERNESS) if kind is Kind.EAGER else 1.0
     if not budget.expired():
         heights = nested_heights(graph, cutter, pinned, budget, eagerness)
         if not budget.stop.is_set():
@@ -106,13 +105,14 @@ def _cutter(
         order = separators.rim_order(graph, random)
         share = min(_LARGEST_SHARE, random.uniform(1, 3) / graph.n**0.5)
         return separators.by_order(graph, order, _best_share(graph, order, share, budget))
+    halving = kind in (Kind.MULTILEVEL, Kind.EAGER)
+    if halving and graph.n + graph.m <= separators.LARGEST_CUT:
+        return separators.multilevel(graph, random, budget)
     if kind is Kind.HUBS:
         order = separators.degree_order(graph, random)
     else:
-        seconds = min(_METIS_SECONDS, budget.remaining() / 4)
-        largest = _METIS_LEAST_SIZE + int(seconds * rates.METIS_SIZE)
-        order = separators.metis_order(graph, random, largest, budget)
-    if kind in (Kind.METIS, Kind.METIS_EAGER):
+        order = separators.multilevel_order(graph, random, budget)
+    if halving:
         return separators.by_order(graph, order, random.uniform(*_HALVING_SHARES))
     share = _LARGEST_SHARE * max(30, graph.n**0.5) ** -random.random()
     if not pinned and random.random() < _SEARCHED_SHARES:
@@ -153,11 +153,11 @@ class Dissector:
         spread = degrees.max() / degrees.mean()
         # A short budget may reach the first kinds alone.
         if spread > _LARGE_HUBS:
-            kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.METIS_MANY]
-            kinds += [Kind.METIS, Kind.CONTOURS, Kind.METIS_EAGER]
+            kinds = [Kind.RIM, Kind.HUBS, Kind.UNCUT, Kind.MANY]
+            kinds += [Kind.MULTILEVEL, Kind.CONTOURS, Kind.EAGER]
         else:
-            kinds = [Kind.CONTOURS, Kind.METIS, Kind.UNCUT]
-            kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS) + [Kind.METIS_EAGER, Kind.METIS_MANY]
+            kinds = [Kind.CONTOURS, Kind.MULTILEVEL, Kind.UNCUT]
+            kinds += [Kind.HUBS] * bool(spread > _SOME_HUBS) + [Kind.EAGER, Kind.MANY]
         self._least_tries = 4 if spread > _SOME_HUBS else 3
         self._best = dict.fromkeys(kinds, 1e300)  # the least promise of each kind
 

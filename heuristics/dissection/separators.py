@@ -5,10 +5,12 @@ them all. It returns a mask of the vertices in the separators.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forest_complexity._core import cuts
 from forest_complexity._core.arrays import (
     Floats,
     Graph,
@@ -22,13 +24,16 @@ from forest_complexity._core.arrays import (
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.jit import kernel
-from forest_complexity._core.metis import dissection_ranks
 from forest_complexity._core.union_find import find
 
 Cutter = Callable[[Ints, int], NDArray[np.bool_]]
 
 _LANDMARKS = 4
-_IMBALANCES = [100, 200, 400, 600]  # thousandths
+_SHARES = 0.55, 0.6, 0.7, 0.8  # that the larger side of a multilevel cut may have
+_LARGEST_UNCUT = 100  # vertices: a smaller region is ordered as well by degree
+# Vertices and edges. Multilevel cuts of a larger graph would take longer than the rest of its
+# dissection, so they are made once, in a coarser graph of this size.
+LARGEST_CUT = 200_000
 
 
 def contours(graph: Graph, random: np.random.Generator, budget: Budget) -> Cutter:
@@ -62,22 +67,46 @@ def contours(graph: Graph, random: np.random.Generator, budget: Budget) -> Cutte
     return cut
 
 
-def metis_order(graph: Graph, random: np.random.Generator, largest: int, budget: Budget) -> Ints:
-    """The order of METIS's nested dissection, in which separators come after their sides.
+def multilevel(
+    graph: Graph, random: np.random.Generator, budget: Budget, share: float | None = None
+) -> Cutter:
+    """Cut at light separators whose larger side has at most this share, or a random one."""
+    return partial(cuts.separators, graph, share or float(random.choice(_SHARES)), random, budget)
 
-    METIS cannot be interrupted, so it sees a coarser graph if n + m is above ``largest``. When
-    time runs out, the order is an arbitrary one.
-    """
-    coarse, cell, count = graph, np.arange(graph.n, dtype=np.int32), graph.n
-    while coarse.n + coarse.m > largest:
-        count = max(2, int(0.8 * count * largest / (coarse.n + coarse.m)))
+
+def stages(
+    graph: Graph, cutter: Cutter, budget: Budget, largest_uncut: float = _LARGEST_UNCUT
+) -> Ints:
+    """Cut the graph, then its parts, and so on. A separator has a later stage than its sides."""
+    n = graph.n
+    stage, rest = np.zeros(n, np.int32), np.arange(n, dtype=np.int32)
+    for height in range(n.bit_length(), 0, -1):
+        starts, order = components(induced(graph, rest, np.zeros(n, np.int32)))
+        sizes = np.diff(starts)
+        large = sizes > largest_uncut
+        if budget.expired() or not large.any():
+            break
+        region = np.full(n, -1, np.int32)
+        region[rest[order]] = np.repeat(np.where(large, np.cumsum(large) - 1, -1), sizes)
+        separators = cutter(region, int(large.sum()))
+        stage[separators] = height
+        rest = np.flatnonzero((region >= 0) & ~separators).astype(np.int32)
+    return stage
+
+
+def multilevel_order(graph: Graph, random: np.random.Generator, budget: Budget) -> Ints:
+    """An order in which multilevel separators come after their sides, and ties go by degree."""
+    coarse, cell = graph, np.arange(graph.n, dtype=np.int32)
+    while coarse.n + coarse.m > LARGEST_CUT:
+        count = max(2, int(0.8 * coarse.n * LARGEST_CUT / (coarse.n + coarse.m)))
         cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
         if budget.expired():
-            return group(cell, count)[1]
+            return np.arange(graph.n, dtype=np.int32)
         coarse = contracted(graph, cell)
-    if budget.expired():
-        return group(cell, count)[1]
-    rank = dissection_ranks(coarse, int(random.integers(2**31)), int(random.choice(_IMBALANCES)))
+    largest_uncut = min(_LARGEST_UNCUT, coarse.n**0.5)
+    stage = stages(coarse, multilevel(coarse, random, budget), budget, largest_uncut)
+    rank = np.empty(coarse.n, np.int32)
+    rank[np.lexsort((np.diff(coarse.indptr), stage))] = np.arange(coarse.n)
     return group(rank[cell], coarse.n)[1]
 
 

@@ -81,15 +81,15 @@ class _Search:
         """The kinds of order that suit the graph. A short budget may reach the first alone."""
         graph, degrees = self._graph, np.diff(self._graph.indptr)
         kinds: list[orders.Order] = [orders.by_degree]
-        metis_calls = budget.seconds() * rates.METIS_SIZE / self._size
-        if metis_calls > 1:
-            kinds.insert(0, orders.by_metis)
+        dissections = budget.seconds() * rates.CUT_SIZE / self._size
+        if dissections > 1:
+            kinds.insert(0, orders.by_uneven_cuts)
         if degrees.max() > _HUB_SPREAD * degrees.mean():
             kinds.reverse()
         elif graph.n >= _FEWEST_FOR_CONTOURS and len(components(graph)[0]) == 2:
             kinds.insert(0, orders.by_contours)
         kinds += [orders.by_fill] * (graph.n <= MOST_VERTICES)
-        return kinds + [orders.by_even_metis] * (metis_calls * _ORDERS_SHARE > 1)
+        return kinds + [orders.by_even_cuts] * (dissections * _ORDERS_SHARE > 1)
 
     def _starts(self, budget: Budget) -> list[Decomposition]:
         """The answer so far, orders of every kind, and more of the kind that did best."""

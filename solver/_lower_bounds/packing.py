@@ -10,16 +10,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph, Ints, group, induced, renumbered
+from forest_complexity._core.arrays import Graph, Ints, induced, renumbered
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.cells import contracted, nearest_seed
 from forest_complexity._core.component import EXACT, SLACK, Component
 from forest_complexity._exact.search.prover import QUICK_VERTICES
 
 from .pieces import SET_UP_STEPS, Pieces, Steps, cut, solve_parts
+from .regions import affordable_regions
 
 _FIRST_REGION = 10_000  # vertices and edges
-_LARGEST_REGION = 100_000  # a hub can make one so large. METIS cannot be interrupted.
 _FIRST_SIZE = 20  # vertices in a piece
 _REGION_PIECES = 8
 _JITTER = 0.15  # how far a region's pieces may be from the size asked for, in its logarithm
@@ -37,7 +37,7 @@ def rounds(component: Component, budget: Budget) -> Iterator[float]:
     round_seconds, steps = _ROUND_SHARE * budget.seconds(), Steps(0, _FIRST_STEPS)
     all_work, all_seconds = speed * _BATCH_SECONDS, _BATCH_SECONDS  # the speed so far, from a guess
     pieces = _first_pieces(graph, random)
-    while (regions := _regions(graph, pieces, random)) and (left := budget.seconds()):
+    while (regions := _regions(graph, pieces, random, budget)) and (left := budget.seconds()):
         wanted, now = (1 / pieces.size).sum(), steps.later
         round_steps = round_seconds * all_work / all_seconds
         steps = Steps(now, max(now, min(_STEPS_GROWTH * now, round_steps / wanted)))
@@ -69,16 +69,16 @@ def _first_pieces(graph: Graph, random: np.random.Generator) -> Pieces:
     return Pieces(seeds[cell], lower, np.full(graph.n, float(_FIRST_SIZE)))
 
 
-def _regions(graph: Graph, pieces: Pieces, random: np.random.Generator) -> list[Ints]:
+def _regions(
+    graph: Graph, pieces: Pieces, random: np.random.Generator, budget: Budget
+) -> list[Ints]:
     """Unions of a few neighbouring pieces each, as lists of vertices."""
     region = renumbered(pieces.first)
     count = math.ceil((1 / pieces.size).sum() / _REGION_PIECES * random.uniform(0.5, 1.2))
     if count <= region.max():
         seeds = random.choice(region.max() + 1, count, replace=False).astype(np.int32)
         region = nearest_seed(contracted(graph, region), seeds)[region]
-    starts, order = group(region, int(region.max()) + 1)
-    sizes = np.bincount(region, 1 + np.diff(graph.indptr) / 2)
-    return [order[starts[r] : starts[r + 1]] for r in np.flatnonzero(sizes <= _LARGEST_REGION)]
+    return affordable_regions(graph, region, budget)
 
 
 def _repack(
@@ -97,7 +97,7 @@ def _repack(
         fewest = max(math.ceil(len(region) / QUICK_VERTICES), 2 if len(region) == graph.n else 1)
         seed = int(random.integers(2**31))
         jobs.append((induced(graph, region, number), max(fewest, round(wanted)), seed))
-    labels = budget.map(lambda job: cut(*job), jobs)
+    labels = budget.map(lambda job: cut(*job, budget), jobs)
     starts = np.cumsum([0, *map(len, regions)])[:-1]
     part = np.concatenate([label + start for label, start in zip(labels, starts, strict=True)])
     found, work = solve_parts(induced(graph, vertices, number), part, steps, budget)
@@ -106,5 +106,5 @@ def _repack(
         if found.lower[its].sum() >= pieces.lower[region].sum():
             pieces.first[region] = vertices[found.first[its]]
             pieces.lower[region], pieces.size[region] = found.lower[its], found.size[its]
-    cutting = len(vertices) * rates.SEARCH_STEPS / rates.METIS_SIZE
+    cutting = len(vertices) * rates.SEARCH_STEPS / rates.CUT_SIZE
     return work + cutting + SET_UP_STEPS * len(regions)

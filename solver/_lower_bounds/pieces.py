@@ -10,7 +10,7 @@ import numpy as np
 from forest_complexity._core.arrays import Floats, Graph, Ints, components, from_edges, induced
 from forest_complexity._core.budget import Budget
 from forest_complexity._core.component import EXACT, SLACK, Component
-from forest_complexity._core.metis import parts
+from forest_complexity._core.cuts import parts
 from forest_complexity._exact import tiny
 from forest_complexity._exact.search.prover import QUICK_VERTICES, bound_piece
 
@@ -39,9 +39,9 @@ class Steps(NamedTuple):
     later: float
 
 
-def cut(region: Graph, count: int, seed: int) -> Ints:
-    """Each vertex's part. A crumb that METIS left apart from its own part joins a neighbour."""
-    part, size = parts(region, count, seed), region.n / count
+def cut(region: Graph, count: int, seed: int, budget: Budget) -> Ints:
+    """Each vertex's part. A crumb that lies apart from its own part joins a neighbour."""
+    part, size = parts(region, count, seed, budget), region.n / count
     piece = components_of_parts(region, part)[2]
     is_crumb = np.bincount(piece)[piece] < _CRUMB * size
     tails, heads = np.repeat(np.arange(region.n), np.diff(region.indptr)), region.indices

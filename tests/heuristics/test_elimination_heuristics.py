@@ -17,8 +17,8 @@ from forest_complexity.heuristics.elimination.words import matrix_of
 KINDS = [
     orders.by_degree,
     orders.by_fill,
-    orders.by_metis,
-    orders.by_even_metis,
+    orders.by_uneven_cuts,
+    orders.by_even_cuts,
     orders.by_contours,
 ]
 

@@ -59,14 +59,11 @@ def test_a_stop_ends_the_cells(monkeypatch):
     assert len(trials) == 1
 
 
-def test_a_region_that_is_too_large_is_divided_again(monkeypatch):
-    monkeypatch.setattr(regions, "_MEAN_REGION", 2000)
-    monkeypatch.setattr(regions, "_LARGEST_REGION", 4000)
-    graph = component_of(MESH, range(len(MESH))).graph
+def test_a_region_round_a_hub_is_left_out_only_if_time_is_short():
+    graph = component_of(nx.wheel_graph(30_000)).graph
 
-    def covered(**tries):
-        found = list(regions.regions(graph, np.random.default_rng(0), **tries))
-        assert max(region.n + region.m for region in found) <= 4000
-        return sorted(np.concatenate([region.weights for region in found]))
+    def covered(effort):
+        found = regions.regions(graph, np.random.default_rng(0), Budget(effort=effort))
+        return sum(region.n for region in found)
 
-    assert len(covered(tries=1)) < len(MESH) and covered() == list(range(len(MESH)))
+    assert covered(0.01) < 100 and covered(1) == graph.n

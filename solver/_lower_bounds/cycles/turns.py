@@ -103,12 +103,14 @@ def _in_cells(component: Component, budget: Budget) -> Iterator[Prospect]:
 def _cells(graph: Graph, size: float, budget: Budget) -> Iterator[Graph]:
     """Cells of at most about so many vertices. They need not be connected."""
     random = np.random.default_rng(budget.seed)
-    for region in regions(graph, random):
+    for region in regions(graph, random, budget):
         if not budget.seconds():
             return
         count, number = math.ceil(region.n / size), np.zeros(region.n, np.int32)
-        starts, order = group(cut(region, count, int(random.integers(2**31))), count)
-        budget.count((region.n + region.m) / rates.METIS_SIZE)
+        starts, order = group(cut(region, count, int(random.integers(2**31)), budget), count)
+        if budget.expired():  # the cells may be far too large
+            return
+        budget.count((region.n + region.m) / rates.CUT_SIZE)
         yield from (induced(region, x, number) for x in np.split(order, starts[1:-1]) if len(x))
 
 

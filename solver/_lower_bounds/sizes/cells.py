@@ -36,12 +36,12 @@ def rounds(component: Component, budget: Budget) -> Iterator[float]:
     if not _LEAST_SIZE / 3 < pace.affordable_size() < graph.n / _FEWEST_CELLS:
         return
     random, total, weight = np.random.default_rng(budget.seed), 0, 0.0
-    for region in regions(graph, random):
+    for region in regions(graph, random, budget):
         if not budget.seconds():
             return
         size = max(_LEAST_SIZE, pace.affordable_size())
-        cells = _cells(region, max(1, round(region.n / size)), int(random.integers(2**31)))
-        budget.count((region.n + region.m) / rates.METIS_SIZE)
+        cells = _cells(region, max(1, round(region.n / size)), int(random.integers(2**31)), budget)
+        budget.count((region.n + region.m) / rates.CUT_SIZE)
         step = budget.lanes * math.ceil(_BATCH_SECONDS / budget.lanes / pace.seconds(size))
         for first in range(0, len(cells), step):
             batch = cells[first : first + step]
@@ -78,8 +78,8 @@ class _Pace:
         return _SHARE * self._budget.seconds() / (max(1, self._vertices_left) * self.seconds(1))
 
 
-def _cells(region: Graph, count: int, seed: int) -> list[Graph]:
-    apart, order, cell = components_of_parts(region, cut(region, count, seed))
+def _cells(region: Graph, count: int, seed: int, budget: Budget) -> list[Graph]:
+    apart, order, cell = components_of_parts(region, cut(region, count, seed, budget))
     number = np.zeros(region.n, np.int32)
     return [induced(apart, x, number) for x in np.split(order, np.cumsum(np.bincount(cell))[:-1])]
 
