@@ -101,7 +101,7 @@ def coarsened(level: Level, heaviest: Floats, noise: Ints) -> tuple[Level, Ints]
 
 
 @kernel
-def refine_edge_cuts(level: Level, side: Ints, room: Floats) -> Floats:
+def refine_edge_cuts(room: Floats, level: Level, side: Ints) -> Floats:
     """Lighten the edges between sides 0 and 1, and return each region's score.
 
     Side s of region r should weigh at most ``room[r, s]``. Each move leaves the fuller side, so a
@@ -167,7 +167,7 @@ def refine_edge_cuts(level: Level, side: Ints, room: Floats) -> Floats:
 
 
 @kernel
-def refine_separators(level: Level, side: Ints, room: Floats) -> Floats:
+def refine_separators(room: Floats, level: Level, side: Ints) -> Floats:
     """Lighten the vertices that lie between sides 0 and 1, and return each region's score.
 
     A move gives a vertex of the separator to one side, and its neighbours on the other side take

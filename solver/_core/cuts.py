@@ -40,9 +40,9 @@ def separators(
     scale = _MEAN_WEIGHT * len(vertices) / max(1, level.weights.sum())
     level = level._replace(weights=np.floor(scale * level.weights) + 1)
     room = np.outer(np.add.reduceat(level.weights, level.starts[:-1]), [share, share])
-    refine = partial(refine_separators, room=room)
+    side = _sides(level, partial(refine_separators, room), SEPARATOR, random, budget)
     mask = np.zeros(graph.n, bool)
-    mask[vertices] = _sides(level, refine, SEPARATOR, random, budget) == SEPARATOR
+    mask[vertices] = side == SEPARATOR
     return mask
 
 
@@ -76,7 +76,7 @@ def _refine_halves(wanted: Floats, level: Level, side: Ints) -> Floats:
     """A coarse level cannot meet the wanted sizes, so its sides have room for one more vertex."""
     mean_weight = wanted.sum(axis=1) / np.diff(level.starts)
     room = np.maximum(np.ceil(wanted), _PART_SLACK * wanted) + np.rint(mean_weight - 1)[:, None]
-    return refine_edge_cuts(level, side, room)
+    return refine_edge_cuts(room, level, side)
 
 
 def _first_level(graph: Graph, region: Ints, count: int) -> tuple[Level, Ints]:
