@@ -117,7 +117,8 @@ def _aligned_columns(tables: list[Rows], labels: Any) -> tuple[LabelledGraph, li
     for table in tables[1:]:
         if len(table) != own.n:
             raise InputError(f"ids: one column has {own.n} rows, and another has {len(table)}")
-        order = align.order_of(own, table, "ids")
+        side_by_side = first.index is None and table.index is None  # whatever `labels` holds
+        order = slice(None) if side_by_side else align.order_of(own, table, "ids")
         columns += [column[order] for column in table.columns]
         own = align.anchored(own, table)
     if any(column.ndim != 1 for column in columns):

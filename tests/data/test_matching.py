@@ -250,6 +250,10 @@ def test_labels_move_no_entry(naming):
     assert sorted(map("".join, renamed.edges)) == ["ab", "ac", "bc", "fg"]
 
 
+def test_columns_without_labels_stay_side_by_side():
+    assert list(dependency.groups([1, 2, 3], [5, 5, 6], labels=[2, 0, 1]).edges) == [(2, 0)]
+
+
 def test_lags_are_matched_by_their_index():
     lags = pd.Series([1, 0.5, 0.1, 0.2])
     right = dependency.gaussian(lags.to_numpy()).correlate(1)
