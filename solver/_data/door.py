@@ -259,7 +259,7 @@ def _from_narwhals(frame: Any, data: Any, name: str) -> Rows:
 
 def _zone(column: Any) -> Any:
     """A zone of pandas need not have a name by which it can be found again."""
-    name = getattr(column.dtype, "time_zone", None)
+    name = getattr(getattr(column.dtype, "inner", column.dtype), "time_zone", None)
     return name and getattr(getattr(column.to_native(), "dtype", None), "tz", name)
 
 

@@ -99,7 +99,8 @@ def test_a_zone_at_one_end_of_a_box(end):
 )
 def test_calendar_days_whatever_else_was_read(zone, start):
     days = pd.date_range(start, periods=12, tz=zone)
-    for given in columns(days.append(days[:1] - 20.4 * DAY)):
+    days = days.append(days[:1] - 20.4 * DAY)
+    for given in (*columns(days), pl.Series(days).reshape((-1, 1))):
         for radius, reach in [(pd.DateOffset(days=1), 2), (DAY / 2, 1), (pd.offsets.Day(2), 4)]:
             assert edges(discs(given, radius)) == band(12, reach), given
 
