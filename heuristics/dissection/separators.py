@@ -17,7 +17,6 @@ from forest_complexity._core.arrays import (
     Ints,
     components,
     distances,
-    group,
     induced,
     sweep,
 )
@@ -99,15 +98,14 @@ def multilevel_order(graph: Graph, random: np.random.Generator, budget: Budget) 
     coarse, cell = graph, np.arange(graph.n, dtype=np.int32)
     while coarse.n + coarse.m > LARGEST_CUT:
         count = max(2, int(0.8 * coarse.n * LARGEST_CUT / (coarse.n + coarse.m)))
-        cell = nearest_seed(graph, random.choice(graph.n, count, replace=False).astype(np.int32))
+        seeds = np.sort(random.choice(graph.n, count, replace=False))  # sorted to spare the cache
+        cell = nearest_seed(graph, seeds.astype(np.int32))
         if budget.expired():
             return np.arange(graph.n, dtype=np.int32)
         coarse = contracted(graph, cell)
     largest_uncut = min(_LARGEST_UNCUT, coarse.n**0.5)
     stage = stages(coarse, multilevel(coarse, random, budget), budget, largest_uncut)
-    rank = np.empty(coarse.n, np.int32)
-    rank[np.lexsort((np.diff(coarse.indptr), stage))] = np.arange(coarse.n)
-    return group(rank[cell], coarse.n)[1]
+    return np.lexsort((np.diff(graph.indptr), stage[cell])).astype(np.int32)
 
 
 def degree_order(graph: Graph, random: np.random.Generator) -> Ints:
