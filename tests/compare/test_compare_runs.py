@@ -3,11 +3,13 @@
 import errno
 import json
 import multiprocessing
+import os
 import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -231,6 +233,20 @@ def test_tiny_graphs_travel_in_batches_and_a_slow_batch_hands_back_the_rest(monk
             rows = fc.compare(graphs, "layering", executor=executor).rows
         assert executor.batches == most_batches
         assert executor.graphs == graphs == [row.graph for row in rows if row.gap == 0]
+
+
+def test_rows_are_saved_again_once_the_disk_has_room(results, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    rows = fc.compare(CYCLES[:3], "layering", reference=False).rows
+    with closing(results_file.ResultsFile(results)) as file:
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", full)
+            file.append(rows[0])
+        file.append(rows[1])
+        file.append(rows[2])
+        assert saved(results) == VALUES[:3]
 
 
 def test_a_row_whose_certificate_is_lost_or_altered_is_run_again(results, tmp_path):
