@@ -22,6 +22,7 @@ import numpy as np
 from forest_complexity import instances
 from forest_complexity._data.errors import InputError
 from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._data.outputs import kind_held
 from forest_complexity._io.formats.graph6 import ManyGraphs, read_line
 from forest_complexity._io.read import as_labelled, read_labelled
 from forest_complexity._io.text.lines import Text
@@ -29,12 +30,6 @@ from forest_complexity.instances import internal
 from forest_complexity.instances.internal import SUITES, parse
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying)(\..*)?|.*\.(md|rst)", re.IGNORECASE)
-# How the files that this package writes begin: JSON, and a comparison as a table in each style.
-_OUR_OWN = re.compile(
-    rb'\{\s*"format": ?"forest-complexity |graph,method,vertices,edges,value,'
-    rb"|(\| |\\begin\{tabular\}\{\w+\}\s+\\hline\s+)?graph[ |&]+vertices[ |&]+edges[ |&]"
-)
-_HEAD = 1000  # bytes
 # An object of these libraries is one graph, although it can be iterated.
 _GRAPH_LIBRARIES = {"networkx", "igraph", "libpysal", "scipy"}
 
@@ -188,20 +183,12 @@ def _expand(name: str | None, item: Any, position: int) -> list[Source]:
         text = str(parse(path))
         return [Source(name or text, None, text)]
     if os.path.isdir(path):  # noqa: PTH112
-        files = [file for file in _files_in(Path(path)) if not _is_our_own(file)]
+        # It may also hold the tables, results, certificates and proofs of earlier runs.
+        files = [file for file in _files_in(Path(path)) if kind_held(file) is None]
         if not files:
             raise InputError(f"{path}: the folder holds no graph files")
         return [Source(prefix + file.relative_to(path).as_posix(), str(file)) for file in files]
     return [Source(name or Path(path).name or path, path)]
-
-
-def _is_our_own(file: Path) -> bool:
-    """A folder of graphs may hold the tables, results and certificates of earlier runs."""
-    try:
-        with file.open("rb") as opened:
-            return bool(_OUR_OWN.match(opened.read(_HEAD)))
-    except OSError:  # it gets a row with the cause
-        return False
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -23,7 +23,12 @@ from .files import FilePath, Loss, lock, require_writable, write_atomically
 
 _HEAD, _INDENT = 4096, 32  # bytes that are read, and that may come before a JSON object
 _MARK = re.compile(rb'(?:\{\s*"format":\s*"|# )forest-complexity ([a-z ]{1,40})(?:"|, format)')
-_STEPS_MARK = re.compile(rb'\["(levels|round|lane|flow|mirrors|steps)"')  # they have no header
+# These name no format: a proof's steps, and a comparison as a table in each style.
+_TABLE_MARK = re.compile(
+    rb"graph,method,vertices,edges,value,"
+    rb"|(\| |\\begin\{tabular\}\{\w+\}\s+\\hline\s+)?graph[ |&]+vertices[ |&]+edges[ |&]"
+)
+_STEPS_MARK = re.compile(rb'\["(levels|round|lane|flow|mirrors|steps)"')
 
 
 def guard(
@@ -84,6 +89,8 @@ def kind_held(path: FilePath) -> str | None:
             head = gzip.GzipFile(fileobj=file).readline(_HEAD) if is_packed else file.read(_HEAD)
             if is_packed and _STEPS_MARK.match(head):
                 return "steps"
+            if _TABLE_MARK.match(head):
+                return "comparison"
             if not _MARK.match(head) and b"{" in head[:_INDENT]:
                 head = _format_first(head if is_packed else head + file.read(MOST_BYTES))
     except (OSError, EOFError, zlib.error, ValueError, RecursionError):

@@ -61,7 +61,9 @@ def contents():
             marks=needs_links,
         ),
         ("compare maps --results maps/west.csv", "it is an input"),
-        ("compare karate --results table.csv", "not a results file"),
+        ("compare karate --results table.csv", "it is a comparison file"),
+        ("compare karate --results w.csv", "not a results file"),
+        ("solve karate -o table.csv", "it is a comparison file"),
         ("compare karate --results results.json --output ./results.json", "the same file"),
         ("compare karate --certificates new.csv --output new.csv", "the same file"),
         pytest.param(
@@ -139,6 +141,7 @@ def test_a_call_leaves_every_file_as_it_was(monkeypatch):
 
 @pytest.mark.parametrize("suffix", ["txt", "csv", "json", "md", "tex"])
 def test_a_table_may_be_kept_among_its_graphs(suffix):
+    shutil.copy("proof", "maps")
     for by_graph in (False, True, False):
         comparison = fc.compare("maps", "layering", results="maps/r", certificates="maps")
         comparison.save(f"maps/table.{suffix}", by_graph=by_graph)

@@ -9,13 +9,11 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows has no sessions
 
 
-def start_python(
-    *arguments: str, piped: bool = False, silent: bool = True
-) -> "subprocess.Popen[bytes] | None":
+def start_python(*arguments: str, piped: bool = False) -> "subprocess.Popen[bytes] | None":
     """A process that finds the modules that this one does, or None if none can be started.
 
-    If ``piped``, its standard input and output are unbuffered pipes. Unless it is ``silent``, it
-    shares this process's standard error.
+    If ``piped``, its standard input and output are unbuffered pipes, and it shares this process's
+    standard error. Otherwise it prints nothing.
     """
     # In a program that embeds Python, `sys.executable` is that program.
     if "python" not in Path(sys.executable or "").name.lower():
@@ -28,7 +26,7 @@ def start_python(
             bufsize=0,
             stdin=stream,
             stdout=stream,
-            stderr=subprocess.DEVNULL if silent or not sys.__stderr__ else None,
+            stderr=None if piped and sys.__stderr__ else subprocess.DEVNULL,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
             # It ends with its pipe, and Ctrl-C is for the parent alone.
             start_new_session=piped,

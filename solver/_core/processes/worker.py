@@ -30,14 +30,10 @@ class _Outcome(NamedTuple):
 
 
 class Worker:
-    """The parent's side. `ChildProcessError` says that the process has ended, or cannot start.
+    """The parent's side. `ChildProcessError` says that the process has ended, or cannot start."""
 
-    An ``aloof`` worker prints nothing, and does not hear a SIGTERM that is sent to a whole job.
-    """
-
-    def __init__(self, aloof: bool = False) -> None:
-        code = f"from {__name__} import serve; serve({aloof})"
-        process = start_python("-c", code, piped=True, silent=aloof)
+    def __init__(self) -> None:
+        process = start_python("-c", f"from {__name__} import serve; serve()", piped=True)
         if process is None:
             raise ChildProcessError(f"no second Python process can be started: {sys.executable}")
         self._process, self._calls = process, cast(IO[bytes], process.stdin)
@@ -73,11 +69,6 @@ class Worker:
                 pipe.close()
         self._process.wait()
 
-    def disown(self) -> None:
-        """Let go of it in a forked child, which must neither kill it nor wait for it."""
-        self._process.returncode = 0
-        self.close()
-
     def _next_message(self, within: float | None) -> Any:
         if within is None:
             return pickle.load(self._messages)
@@ -102,11 +93,9 @@ class Worker:
         return f"the worker process died ({how})"
 
 
-def serve(aloof: bool) -> None:
+def serve() -> None:
     """The worker's side."""
     global _messages
-    if aloof and sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     requests, _messages = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What a call reads or prints must not mix with the calls and the messages.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -164,8 +153,7 @@ def _bind_children() -> None:
     """
     import ctypes
 
-    assert sys.platform == "win32"
-    kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
+    kernel, handle = ctypes.CDLL("kernel32"), ctypes.c_void_p  # 64 bits have one way to call
     kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = handle
     job = handle(kernel.CreateJobObjectW(None, None))
     extended_limits, kill_on_close = 9, 0x2000
