@@ -11,6 +11,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
+from forest_complexity._data import outputs
 
 COMMAND = [sys.executable, "-m", "forest_complexity"]
 FULL = Path("/dev/full")
@@ -29,14 +30,14 @@ def signalling(function, number, times=1):
 def test_sigterm_during_a_dissection_leaves_a_certificate(tmp_path, monkeypatch, capsys):
     from forest_complexity.heuristics.dissection import separators
 
-    ranks = separators.dissection_ranks
+    ranks = separators.multilevel_order
 
     def terminated(*arguments):
         for _ in range(2):  # as `timeout` does
             os.kill(os.getpid(), signal.SIGTERM)
         return ranks(*arguments)
 
-    monkeypatch.setattr(separators, "dissection_ranks", terminated)
+    monkeypatch.setattr(separators, "multilevel_order", terminated)
     name, path = "delaunay:5000", tmp_path / "c.json"
     options = ["--method", "dissection", "--time-limit", "1e6", "--json", "-o", str(path)]
     assert main(["solve", name, *options]) == 0
@@ -51,7 +52,7 @@ def test_sigterm_during_a_dissection_leaves_a_certificate(tmp_path, monkeypatch,
     [(signal.SIGTERM, 2, 0), (signal.SIGINT, 1, 0), (signal.SIGINT, 2, 130)],
 )
 def test_only_a_second_ctrl_c_breaks_into_saving(number, times, status, tmp_path, monkeypatch):
-    monkeypatch.setattr(fc.Certificate, "save", signalling(fc.Certificate.save, number, times))
+    monkeypatch.setattr(outputs, "write", signalling(outputs.write, number, times))
     assert main(["solve", "petersen", "-o", str(tmp_path / "c.json")]) == status
     assert (tmp_path / "c.json").exists() == (status == 0)
 
