@@ -65,7 +65,7 @@ def parts(graph: Graph, count: int, seed: int, budget: Budget) -> Ints:
         inside = part[tails] == part[heads]
         apart = from_edges(tails[inside], heads[inside], np.ones(graph.n))
         level, vertices = _first_level(apart, region[part], len(split))
-        halves = (span[split, None] + [0, 1]) // 2
+        halves = np.stack([span[split], span[split] + 1], axis=1) // 2
         refine = partial(_refine_halves, halves * (sizes[split] / span[split])[:, None])
         span[split], span[split + halves[:, 0]] = halves.T
         part[vertices] += _sides(level, refine, 1, random, budget) * span[part[vertices]]
