@@ -13,7 +13,7 @@ from forest_complexity._core.budget import Budget
 from forest_complexity._core.cut_vertices import biconnected_size
 from forest_complexity._engine.portfolios import lower_bounds
 from forest_complexity._lower_bounds import closed_forms
-from forest_complexity._lower_bounds.cycles.turns import Prospect
+from forest_complexity._lower_bounds.cycles import turns
 
 ARGUMENTS = [
     lambda component, budget: closed_forms.prove_closed_forms(component),
@@ -85,12 +85,13 @@ def time_taken(monkeypatch, ripe=0, **prospects):
                 turn = min(turn, 100 * budget.seconds())
                 taken[name] += turn
                 budget.count(turn / 100)
-                yield Prospect(prospects[name], 1, 0) if name == "turns" else prospects[name]
+                yield turns.Prospect(prospects[name], 1, 0) if name == "turns" else prospects[name]
 
         return rounds
 
     for name in prospects:
-        monkeypatch.setattr(getattr(lower_bounds, name), "rounds", argument(name))
+        module = turns if name == "turns" else getattr(lower_bounds, name)
+        monkeypatch.setattr(module, "rounds", argument(name))
     monkeypatch.setattr(lower_bounds.race, "ripe_seconds", lambda graph: ripe)
     lower_bounds.run(component_of(nx.grid_2d_graph(20, 20)), Budget())
     return taken
