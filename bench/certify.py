@@ -14,7 +14,7 @@ from typing import TypeVar
 from public import copies
 
 import forest_complexity as fc
-from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._model.graph import LabelledGraph
 from forest_complexity.instances import internal
 
 Row = TypeVar("Row", internal.Entry, internal.PublicGraph)

@@ -13,10 +13,10 @@ from statistics import fmean
 import numpy as np
 from public import with_rows
 
-from forest_complexity._core import cuts
-from forest_complexity._core.arrays import Graph, components, from_edges, induced
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.pricing import price
+from forest_complexity._kernels.arrays import Graph, components, from_edges, induced
+from forest_complexity._kernels.pricing import price
+from forest_complexity._runtime.budget import Budget
+from forest_complexity.heuristics import cuts
 from forest_complexity.heuristics.dissection.dissector import Kind, dissect
 
 

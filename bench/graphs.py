@@ -14,8 +14,8 @@ from typing import NamedTuple
 from public import copies
 
 import forest_complexity as fc
-from forest_complexity._data.graph import LabelledGraph
 from forest_complexity._engine.options import cores
+from forest_complexity._model.graph import LabelledGraph
 from forest_complexity.instances import internal
 from forest_complexity.instances.internal import PublicGraph
 

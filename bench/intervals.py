@@ -22,11 +22,10 @@ from public import copies
 from scipy import signal, sparse, special, stats
 
 from forest_complexity import bounds, dependency
-from forest_complexity._core.budget import Budget
-from forest_complexity._witnesses.sums.check import Floats
-from forest_complexity._witnesses.variables import Variables, read
-from forest_complexity.bounds._intervals.betting import Wealth, merged
-from forest_complexity.bounds._intervals.quantile import ShareLimit
+from forest_complexity._runtime.budget import Budget
+from forest_complexity.bounds._intervals import ShareLimit, Wealth, merged
+from forest_complexity.bounds._witnesses.checkers import Floats
+from forest_complexity.bounds._witnesses.variables import Variables, read
 
 _LEVEL, _Z = math.log(40), 1.959964
 rng = np.random.default_rng(0)

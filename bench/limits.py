@@ -24,9 +24,10 @@ import numpy as np
 from scipy import sparse
 
 import forest_complexity as fc
-from forest_complexity._core import clock, rates
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.options import METHODS
+from forest_complexity._kernels import clock
+from forest_complexity._model.graph import LabelledGraph
+from forest_complexity._runtime import rates
 from forest_complexity.instances import internal
 
 SLACK_SECONDS, SLACK_FRACTION = 0.3, 0.1

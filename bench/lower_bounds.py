@@ -21,8 +21,8 @@ import numpy as np
 from public import with_rows
 
 import forest_complexity as fc
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.read import as_labelled
+from forest_complexity._input.read import as_labelled
+from forest_complexity._model.graph import LabelledGraph
 from forest_complexity.instances import internal
 
 MEDIUM, LARGE = range(101, 401), range(401, 10**9)  # vertices

@@ -10,13 +10,13 @@ import numpy as np
 from harness import peak_megabytes, run_parts
 
 import forest_complexity as fc
-from forest_complexity._core.arrays import from_edges
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
 from forest_complexity._engine.portfolios import start
 from forest_complexity._exact.models import cpsat, milp
-from forest_complexity._exact.models.exact import solve_model
 from forest_complexity._exact.models.pairwise import Pairwise, size
+from forest_complexity._exact.models.solving import solve_model
+from forest_complexity._kernels.arrays import from_edges
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 
 CASES = [
     ("cpsat", "4x4 grid", nx.grid_2d_graph(4, 4), 167),

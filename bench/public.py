@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import forest_complexity as fc
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.read import read_labelled
+from forest_complexity._input.read import read_labelled
+from forest_complexity._model.graph import LabelledGraph
 from forest_complexity.instances import internal
 from forest_complexity.instances.internal import PublicGraph
 

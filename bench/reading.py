@@ -27,7 +27,7 @@ import numpy as np
 from scipy import sparse
 
 from forest_complexity import _cli
-from forest_complexity._io.read import as_labelled
+from forest_complexity._input.read import as_labelled
 
 LEAST_SPEED_UP, MOST_GROWTH = 5, 12
 MOST_SLOW_DOWN = 1.15  # against another release, which leaves room for noise

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from forest_complexity._core import clock
-from forest_complexity._core.arrays import Floats, Graph, Ints
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.jit import kernel
+from forest_complexity._kernels import clock
+from forest_complexity._kernels.arrays import Floats, Graph, Ints
+from forest_complexity._kernels.jit import kernel
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 
 _TRANSITIONS = 4e6
 # SciPy sorts each vertex's neighbours in quadratic time. Blocks are of no use round such a hub.

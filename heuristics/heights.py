@@ -1,17 +1,20 @@
-"""From heights to bags.
-
-Take any height that changes by at most 1 along an edge. A *piece* is the set of vertices at height
-h in one component of the subgraph at heights ≥ h. The pieces form a tree, and so does any result of
-merging pieces under one parent.
-"""
+"""From heights to bags, and `tree-layering`, which takes distances as the heights."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core.arrays import Floats, Graph, Ints, group
-from forest_complexity._core.jit import interpretable, kernel, linear, step
-from forest_complexity._core.union_find import find
+from forest_complexity._kernels.arrays import Floats, Graph, Ints, distances, find, group
+from forest_complexity._kernels.jit import interpretable, kernel, linear, step
+from forest_complexity._runtime import rates
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
+
+# From heights to bags.
+#
+# Take any height that changes by at most 1 along an edge. A *piece* is the set of vertices at
+# height h in one component of the subgraph at heights ≥ h. The pieces form a tree, and so does any
+# result of merging pieces under one parent.
 
 
 class Pieces(NamedTuple):
@@ -122,3 +125,33 @@ def _merge_siblings(order: Ints, parent: Ints, level: Ints, load: Floats, bulk: 
         weight[last[above]] += load[piece]
         filled[last[above]] += bulk[piece]
     return bag
+
+
+# Layers that branch: the distances from a start as heights. It is exact on unweighted trees.
+
+_STARTS = 200
+_CALL_SIZE = 300  # the cost of one layering from Python, in vertices and edges
+
+
+def first_answer(component: Component) -> None:
+    """One layering, from the last vertex in breadth-first order."""
+    graph = component.graph
+    component.offer(bags_from(graph, distances(graph, graph.n - 1)))
+
+
+def run(component: Component, budget: Budget) -> None:
+    """Take turns between the vertex farthest from all earlier starts and a random one."""
+    graph = component.graph
+    affordable = int(budget.seconds() * rates.LAYERED_SIZE / (graph.n + graph.m + _CALL_SIZE))
+    random = np.random.default_rng(budget.seed)
+    nearest = np.full(graph.n, graph.n, np.int32)
+    start = graph.n - 1
+    for turn in range(min(graph.n, _STARTS, max(4, affordable))):
+        heights = distances(graph, start)
+        component.offer(bags_from(graph, heights))
+        if component.proved or budget.expired():
+            return
+        np.minimum(nearest, heights, out=nearest)
+        start = int(nearest.argmax())
+        if turn % 2 and nearest[start]:
+            start = int(random.choice(np.flatnonzero(nearest)))

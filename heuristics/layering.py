@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, distances, sweep
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.jit import kernel
-from forest_complexity._core.pricing import tree_value
+from forest_complexity._kernels.arrays import Graph, distances, sweep
+from forest_complexity._kernels.jit import kernel
+from forest_complexity._kernels.pricing import tree_value
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 
 # Up to here every vertex is tried. Above it four sweeps stand in for a peripheral vertex.
 EXHAUSTIVE = 3000

@@ -2,18 +2,15 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from forest_complexity._data.errors import InputError, show
+from forest_complexity._errors import InputError, show
 
-from ._build import build, renumbering
-from ._closed_forms import ClosedForms
-from ._families import FAMILIES
-from ._names import expand, is_range, parse
-from ._suites import SUITES
+from ._families import FAMILIES, SUITES, ClosedForms
+from ._names import build, expand, is_range, parse, renumbering
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from forest_complexity._data.certificates.forest import Certificate
+    from forest_complexity._model.certificates import Certificate
 
 __all__ = ["Known", "certificate", "known", "load", "suite"]
 

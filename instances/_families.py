@@ -1,10 +1,53 @@
-"""The tables of generated families and of graphs that networkx ships."""
+"""The families of graphs, their known values, and the named suites."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from . import _closed_forms as forms
-from . import _networks, _regular, _spatial
+from forest_complexity._lower_bounds.closed_forms import best_leaves
+
+from . import _generators
+
+# The paper's value for each of its families, and Λ where a formula gives it.
+
+
+class ClosedForms(NamedTuple):
+    paper: int | None = None  # at least Λ
+    optimum: int | None = None
+
+
+def tree(n: int) -> ClosedForms:
+    return ClosedForms(4 * n - 3, min(4 * n - 3, n * n))  # one bag is better for K₂
+
+
+def cycle(n: int) -> ClosedForms:
+    paper = 8 * n - 13 - n % 2
+    return ClosedForms(paper, paper if n >= 6 else n * n)
+
+
+def complete(n: int) -> ClosedForms:
+    return ClosedForms(optimum=n * n)
+
+
+def bipartite(left: int, right: int) -> ClosedForms:
+    return ClosedForms(optimum=best_leaves(min(left, right), max(left, right)).value)
+
+
+def grid(rows: int, columns: int) -> ClosedForms:
+    if min(rows, columns) == 1:
+        return tree(rows * columns)
+    if rows != columns:
+        return ClosedForms()
+    return ClosedForms((2 * rows * (4 * rows * rows - 1) - 3) // 3, 16 if rows == 2 else None)
+
+
+def m_dependent(n: int, m: int) -> ClosedForms:
+    if m == 0:
+        return ClosedForms(optimum=n)  # the paper's 4mn is false here
+    optimum = n * n if m >= n - 1 else tree(n).optimum if m == 1 else None
+    return ClosedForms(4 * m * n, optimum)
+
+
+# The tables of generated families and of graphs that networkx ships.
 
 MAX_VERTICES = 5_000_000
 MAX_EDGES = 25_000_000
@@ -15,9 +58,9 @@ class Family(NamedTuple):
 
     sizes: str
     about: str
-    generate: Callable[..., _regular.Links]
+    generate: Callable[..., _generators.Links]
     measure: Callable[..., tuple[int, int]]  # vertices, and edges or an estimate of them
-    closed_forms: Callable[..., forms.ClosedForms] = lambda *sizes: forms.ClosedForms()
+    closed_forms: Callable[..., ClosedForms] = lambda *sizes: ClosedForms()
     needs: str = "N ≥ 1"
     allows: Callable[..., bool] = lambda n, *others: n >= 1
     seeded: bool = False
@@ -36,49 +79,49 @@ def _by_degree(n: int, degree: int) -> tuple[int, int]:
 
 
 FAMILIES = {
-    "path": Family("N", "a path", _regular.path, _as_tree, forms.tree),
-    "star": Family("N", "a centre and N − 1 leaves", _regular.star, _as_tree, forms.tree),
+    "path": Family("N", "a path", _generators.path, _as_tree, tree),
+    "star": Family("N", "a centre and N − 1 leaves", _generators.star, _as_tree, tree),
     "cycle": Family(
         "N",
         "a cycle",
-        _regular.cycle,
+        _generators.cycle,
         lambda n: (n, n),
-        forms.cycle,
+        cycle,
         needs="N ≥ 3",
         allows=lambda n: n >= 3,
     ),
     "grid": Family(
         "RxC",
         "a grid of R rows and C columns",
-        _regular.grid,
+        _generators.grid,
         lambda r, c: (r * c, 2 * r * c - r - c),
-        forms.grid,
+        grid,
         needs="R, C ≥ 1",
         allows=lambda r, c: min(r, c) >= 1,
     ),
     "m-dependent": Family(
         "N:M",
         "a sequence in which vertices up to M apart are joined",
-        _regular.m_dependent,
+        _generators.m_dependent,
         lambda n, m: (n, _pairs(n) - _pairs(max(n - m, 0))),
-        forms.m_dependent,
+        m_dependent,
     ),
     "complete": Family(
-        "N", "a complete graph", _regular.complete, lambda n: (n, _pairs(n)), forms.complete
+        "N", "a complete graph", _generators.complete, lambda n: (n, _pairs(n)), complete
     ),
     "bipartite": Family(
         "AxB",
         "a complete bipartite graph",
-        _regular.bipartite,
+        _generators.bipartite,
         lambda a, b: (a + b, a * b),
-        forms.bipartite,
+        bipartite,
         needs="A, B ≥ 1",
         allows=lambda a, b: min(a, b) >= 1,
     ),
     "wheel": Family(
         "N",
         "a hub joined to a cycle of N − 1",
-        _regular.wheel,
+        _generators.wheel,
         lambda n: (n, 2 * n - 2),
         needs="N ≥ 4",
         allows=lambda n: n >= 4,
@@ -86,7 +129,7 @@ FAMILIES = {
     "torus": Family(
         "RxC",
         "a grid that wraps round",
-        _regular.torus,
+        _generators.torus,
         lambda r, c: (r * c, 2 * r * c),
         needs="R, C ≥ 3",
         allows=lambda r, c: min(r, c) >= 3,
@@ -94,18 +137,16 @@ FAMILIES = {
     "hypercube": Family(
         "D",
         "the cube of dimension D",
-        _regular.hypercube,
+        _generators.hypercube,
         lambda d: (2**d, d * 2**d // 2),
         needs="1 ≤ D ≤ 21",
         allows=lambda d: 1 <= d <= 21,
     ),
-    "tree": Family(
-        "N", "a uniformly random tree", _networks.tree, _as_tree, forms.tree, seeded=True
-    ),
+    "tree": Family("N", "a uniformly random tree", _generators.tree, _as_tree, tree, seeded=True),
     "gnm": Family(
         "N:M",
         "M uniformly random edges",
-        _networks.gnm,
+        _generators.gnm,
         lambda n, m: (n, m),
         needs="N ≥ 1 and M ≤ N(N − 1)/2",
         allows=lambda n, m: n >= 1 and m <= _pairs(n),
@@ -114,7 +155,7 @@ FAMILIES = {
     "cubic": Family(
         "N",
         "a uniformly random graph of degree 3",
-        _networks.cubic,
+        _generators.cubic,
         lambda n: (n, 3 * n // 2),
         needs="an even N ≥ 4",
         allows=lambda n: n >= 4 and n % 2 == 0,
@@ -123,7 +164,7 @@ FAMILIES = {
     "preferential": Family(
         "N:K",
         "preferential attachment, with up to K edges for each new vertex",
-        _networks.preferential,
+        _generators.preferential,
         lambda n, k: (n, n * k),
         needs="N, K ≥ 1",
         allows=lambda n, k: min(n, k) >= 1,
@@ -132,7 +173,7 @@ FAMILIES = {
     "delaunay": Family(
         "N",
         "the Delaunay triangulation of random points",
-        _spatial.delaunay,
+        _generators.delaunay,
         lambda n: (n, 3 * n),
         needs="N ≥ 3",
         allows=lambda n: n >= 3,
@@ -141,14 +182,14 @@ FAMILIES = {
     "geometric": Family(
         "N:D",
         "random points, joined within the distance that gives degree about D",
-        _spatial.geometric,
+        _generators.geometric,
         _by_degree,
         seeded=True,
     ),
     "regions": Family(
         "N:D",
         "random rectangles, joined if they overlap, with degree about D",
-        _spatial.regions,
+        _generators.regions,
         _by_degree,
         seeded=True,
     ),
@@ -176,4 +217,33 @@ SHIPPED = {
     "hoffman-singleton": Shipped("hoffman_singleton_graph", "the Hoffman–Singleton graph"),
     "icosahedron": Shipped("icosahedral_graph", "the icosahedron"),
     "dodecahedron": Shipped("dodecahedral_graph", "the dodecahedron"),
+}
+
+
+# The named suites.
+
+SUITES = {
+    "paper": """
+        path:100 star:100 tree:100 tree:1000 cycle:5 cycle:6 cycle:100 cycle:101 cycle:1000
+        grid:4x4 grid:6x6 grid:10x10 grid:32x32
+        m-dependent:12:4 m-dependent:100:2 m-dependent:1000:10 regions:100:4 regions:1000:4
+    """,
+    "small": """
+        kite petersen chvatal frucht icosahedron heawood florentine pappus dodecahedron karate
+        cycle:7 grid:3x3 grid:4x4 grid:5x5 m-dependent:12:4 bipartite:3x12 wheel:16 hypercube:4
+        tree:30 gnm:20:30 cubic:20 preferential:25:2 delaunay:20 geometric:30:6 regions:30:6
+    """,
+    "medium": """
+        davis tutte hoffman-singleton lesmis grid:6x6 grid:8x8 grid:16x16:shuffle=1
+        grid:32x32:shuffle=1 torus:12x12 hypercube:6 wheel:100 m-dependent:500:7:shuffle=1
+        gnm:100:150 gnm:1000:1500 cubic:100 cubic:1000 preferential:100:2 preferential:1000:2
+        delaunay:50 delaunay:200 delaunay:1000 geometric:200:8 geometric:1000:8
+        regions:200:6 regions:1000:6
+    """,
+    "large": """
+        grid:64x64:shuffle=1 grid:100x100:shuffle=1 torus:100x100 gnm:10000:15000 cubic:10000
+        preferential:10000:2 delaunay:10000 geometric:10000:8 regions:10000:6
+        grid:256x256:shuffle=1 preferential:100000:2 delaunay:100000 regions:100000:6
+        grid:1000x1000:shuffle=1
+    """,
 }

@@ -1,17 +1,25 @@
-"""Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``.
+"""Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``, and their graphs."""
 
-Any number in a name may be a *range*, as in ``wheel:5..9``. The name then stands for several.
-"""
-
+import hashlib
 import math
 import re
+from collections.abc import Hashable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from forest_complexity._data.errors import InputError, show
+import numpy as np
+from numpy.typing import NDArray
+
+from forest_complexity._errors import InputError, show
+from forest_complexity._model.graph import LabelledGraph
 
 from ._families import FAMILIES, MAX_EDGES, MAX_VERTICES, SHIPPED
+from ._generators import Ints, Links, Random
+
+# Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``.
+#
+# Any number in a name may be a *range*, as in ``wheel:5..9``. The name then stands for several.
 
 _NUMBER = "[0-9]{1,19}"  # below 2⁶⁴
 _RANGE = re.compile(rf"(?<![0-9])({_NUMBER})\.\.({_NUMBER})(?![0-9])")
@@ -112,3 +120,75 @@ def _malformed(text: str, family: str) -> InputError:
     if family in FAMILIES:
         form += f":{FAMILIES[family].sizes}" + "[:seed=S]" * FAMILIES[family].seeded
     return InputError(f"instance {show(text)}: write {form}[:shuffle=S], with whole numbers")
+
+
+# From a name to its graph.
+
+# Keeps a shuffle apart from the random choices of the graph that has the same seed.
+_SHUFFLES = 0x5851F42D4C957F2D
+
+
+class _Positions(Mapping[Hashable, Mapping[str, Any]]):
+    """The ``pos`` attribute of each vertex, made when it is asked for."""
+
+    def __init__(self, points: NDArray[np.float64]) -> None:
+        self._points = points
+
+    def __getitem__(self, vertex: Any) -> Mapping[str, Any]:
+        if vertex not in range(len(self)):
+            raise KeyError(vertex)
+        return {"pos": tuple(self._points[vertex].tolist())}
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+
+def build(name: Name) -> LabelledGraph:
+    labels, (tails, heads, points) = _shipped(name) if name.family in SHIPPED else _generated(name)
+    if name.shuffle is not None:
+        number = renumbering(name, len(labels))
+        labels, tails, heads = range(len(labels)), number[tails], number[heads]
+        points = None if points is None else points[np.argsort(number)]
+    # Links that a generator repeats are no news to the user, so they are not counted.
+    merged = LabelledGraph.from_links(labels, tails, heads)
+    positions = None if points is None else _Positions(points)
+    return LabelledGraph(labels, merged.tails, merged.heads, positions, "instance")
+
+
+def renumbering(name: Name, n: int) -> Ints:
+    """The number that each vertex of the unshuffled instance has in this one."""
+    return np.arange(n) if name.shuffle is None else Random(name.shuffle ^ _SHUFFLES).permutation(n)
+
+
+def fingerprint(graph: LabelledGraph) -> str:
+    """16 digits of the SHA-256 of n and the sorted edges, as little-endian 32-bit integers."""
+    numbers = np.append(graph.n, np.column_stack([graph.tails, graph.heads]))
+    return hashlib.sha256(numbers.astype("<i4").tobytes()).hexdigest()[:16]
+
+
+def as_pace(name: Name) -> str:
+    """The instance in the PACE format, which numbers the vertices from 1."""
+    graph, step = build(name), 100_000
+    ends = np.column_stack([graph.tails, graph.heads]) + 1
+    blocks = (ends[first : first + step] for first in range(0, graph.m, step))
+    edges = ("%d %d\n" * len(block) % tuple(block.ravel().tolist()) for block in blocks)
+    return "".join([f"c {name}\np tw {graph.n} {graph.m}\n", *edges])
+
+
+def _generated(name: Name) -> tuple[Any, Links]:
+    family = FAMILIES[name.family]
+    random = [Random(name.seed)] if family.seeded else []
+    return range(family.measure(*name.sizes)[0]), family.generate(*name.sizes, *random)
+
+
+def _shipped(name: Name) -> tuple[Any, Links]:
+    import networkx as nx
+
+    graph = getattr(nx, SHIPPED[name.family].function)()
+    labels = sorted(graph)  # the order in which networkx adds them is no promise
+    number = {label: i for i, label in enumerate(labels)}
+    tails, heads = np.array([(number[u], number[v]) for u, v in graph.edges]).T
+    return labels, Links(tails, heads)

@@ -11,15 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._data.certificates.forest import Certificate, packed
-from forest_complexity._data.checker import evaluate
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import write_atomically
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.partition import Partition
+from forest_complexity._errors import InputError
+from forest_complexity._files.atomic import write_atomically
+from forest_complexity._model.certificates import Certificate, packed
+from forest_complexity._model.forest_checker import evaluate
+from forest_complexity._model.graph import LabelledGraph, Partition
 
+from ._generators import Ints
 from ._names import Name
-from ._random import Ints
 
 FOLDER = Path(__file__).parent / "data"
 LARGEST_STORED = 10_000

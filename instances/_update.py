@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from forest_complexity._data.certificates.forest import Certificate, partition_of
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.trust import is_trusted
-from forest_complexity._data.version import __version__
 from forest_complexity._engine.check import check
+from forest_complexity._errors import InputError
+from forest_complexity._model.certificates import Certificate, partition_of
+from forest_complexity._model.graph import LabelledGraph
+from forest_complexity._release import __version__, is_trusted
 
-from ._build import build, fingerprint, renumbering
-from ._names import Name
+from ._names import Name, build, fingerprint, renumbering
 from ._public import PublicGraph, read_public, recognise, write_public
 from ._table import LARGEST_STORED, Entry, certified, read_table, write_bags, write_table
 
 if TYPE_CHECKING:
-    from forest_complexity._data.certificates.result import Result
+    from forest_complexity._model.results import Result
 
 E = TypeVar("E", Entry, PublicGraph)
 Change = tuple[Entry | None, Entry]  # before and after

@@ -1,12 +1,10 @@
 """What the rest of the package may use of the instances. It is no public interface."""
 
-from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._model.graph import LabelledGraph
 
-from ._build import as_pace, build, fingerprint
-from ._families import FAMILIES, SHIPPED
-from ._names import Name, is_name, is_range, parse
+from ._families import FAMILIES, SHIPPED, SUITES
+from ._names import Name, as_pace, build, fingerprint, is_name, is_range, parse
 from ._public import PublicGraph, read_public, recognise, write_public
-from ._suites import SUITES
 from ._table import FOLDER, Entry, read_table, table_path, write_table
 from ._update import Change, enter_certificate, enter_public, enter_public_lower_bound, enter_result
 

@@ -11,21 +11,20 @@ and Λ(G) is the least λ. `eliminate` solves the elimination complexity Γ(G), 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._data.version import __version__ as __version__
+from ._release import __version__ as __version__
 
 if TYPE_CHECKING:
     from . import bounds, dependency, instances, plot
     from ._compare import Comparison, compare
-    from ._data.certificates.elimination import EliminationCertificate
-    from ._data.certificates.forest import Certificate
-    from ._data.certificates.result import EliminationResult, Progress, Result
-    from ._data.errors import InputError, InvalidCertificate
     from ._engine.check import certify, check
     from ._engine.eliminate import eliminate
-    from ._engine.saving.proof_file import check_proof
+    from ._engine.proof_files import check_proof
     from ._engine.solve import lower_bound, solve
+    from ._errors import InputError, InvalidCertificate
     from ._exact.models import write_model
-    from ._io.read import read_graph
+    from ._input.read import read_graph
+    from ._model.certificates import Certificate, EliminationCertificate
+    from ._model.results import EliminationResult, Progress, Result
 
 __all__ = [
     "Certificate",
@@ -53,21 +52,21 @@ __all__ = [
 
 # Names load on first use, so that importing the package costs no NumPy, numba or OR-Tools.
 _HOMES = {
-    "Certificate": "_data.certificates.forest",
+    "Certificate": "_model.certificates",
     "Comparison": "_compare",
-    "EliminationCertificate": "_data.certificates.elimination",
-    "EliminationResult": "_data.certificates.result",
-    "InputError": "_data.errors",
-    "InvalidCertificate": "_data.errors",
-    "Progress": "_data.certificates.result",
-    "Result": "_data.certificates.result",
+    "EliminationCertificate": "_model.certificates",
+    "EliminationResult": "_model.results",
+    "InputError": "_errors",
+    "InvalidCertificate": "_errors",
+    "Progress": "_model.results",
+    "Result": "_model.results",
     "certify": "_engine.check",
     "check": "_engine.check",
-    "check_proof": "_engine.saving.proof_file",
+    "check_proof": "_engine.proof_files",
     "compare": "_compare",
     "eliminate": "_engine.eliminate",
     "lower_bound": "_engine.solve",
-    "read_graph": "_io.read",
+    "read_graph": "_input.read",
     "solve": "_engine.solve",
     "write_model": "_exact.models",
 }

@@ -3,7 +3,7 @@ import signal
 
 from hypothesis import settings
 
-from forest_complexity._core import jit
+from forest_complexity._kernels import jit
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

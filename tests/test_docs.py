@@ -13,8 +13,7 @@ from pathlib import Path
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._cli import main
-from forest_complexity._cli.parser import build_parser
+from forest_complexity._cli import build_parser, main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._cli import main
-from forest_complexity._cli.parser import build_parser
+from forest_complexity._cli import build_parser, main
 from forest_complexity.instances import internal
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph, Ints, distances
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.pricing import price
-from forest_complexity.heuristics.heights import bags_from
+from forest_complexity._kernels.arrays import Graph, Ints, distances
+from forest_complexity._kernels.pricing import price
+from forest_complexity._runtime import rates
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 
+from ..heights import bags_from
 from . import separators
 from .nested import nested_heights, root_layers
 

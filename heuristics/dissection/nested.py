@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Floats, Graph, Ints, distances
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.jit import kernel
-from forest_complexity.heuristics.heights import Pieces, merged, pieces
+from forest_complexity._kernels.arrays import Floats, Graph, Ints, distances
+from forest_complexity._kernels.jit import kernel
+from forest_complexity._runtime import rates
+from forest_complexity._runtime.budget import Budget
 
+from ..heights import Pieces, merged, pieces
 from .separators import Cutter
 
 # A region is cut if one child holds this share of the weight below the top. If none does, the

@@ -10,20 +10,22 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core import cuts
-from forest_complexity._core.arrays import (
+from forest_complexity._kernels.arrays import (
     Floats,
     Graph,
     Ints,
     components,
+    contracted,
     distances,
+    find,
     induced,
+    nearest_seed,
     sweep,
 )
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.cells import contracted, nearest_seed
-from forest_complexity._core.jit import kernel
-from forest_complexity._core.union_find import find
+from forest_complexity._kernels.jit import kernel
+from forest_complexity._runtime.budget import Budget
+
+from .. import cuts
 
 Cutter = Callable[[Ints, int], NDArray[np.bool_]]
 

@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Floats, Graph, Ints
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.jit import kernel, step
-from forest_complexity._core.union_find import find
+from forest_complexity._kernels.arrays import Floats, Graph, Ints, find
+from forest_complexity._kernels.jit import kernel, step
+from forest_complexity._runtime.budget import Budget
 
 _SLICE_SIZE = 100_000  # vertices and edges between looks at the clock
 _MOST_CHOICES = 512  # kept for one vertex

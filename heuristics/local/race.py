@@ -1,29 +1,191 @@
-"""Local search: a race between annealed dissections, with their subtrees solved afresh.
-
-Every batch of chains is planned and seeded before it runs, and read in order, so the answer does
-not depend on how many threads share the batch. A *pace* is work for each vertex and edge.
-"""
+"""Local search: a race between annealed dissections, with their subtrees solved afresh."""
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from forest_complexity._core import rates
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity.heuristics.dissection.dissector import (
+from forest_complexity._kernels.arrays import Graph, Ints
+from forest_complexity._kernels.pricing import Tree, rooted_tree
+from forest_complexity._runtime import rates
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
+
+from ..dissection.dissector import (
     Dissector,
     Kind,
     Start,
+    dissect,
     dissection_work,
     offer_best,
     priced,
 )
+from ..heights import bags_from
+from . import annealer as subtrees
+from .annealer import Annealer
 
-from .chain import Chain, run_chain
-from .windows import Windows
+# One run of the local search, from a start to cold bags.
+
+ROUND_WORK = 100_000  # what a round costs before it anneals anything
+_REBUILD_WORK = 25  # and what it costs for each vertex and edge
+_ROUND_RATIO = 4  # a round's work, over that cost
+_HOT_SPREAD = 1.5  # the factor by which a first temperature may differ from the one asked for
+# A chain cools to `_COLD`. Little changes below that, so the rest of the way down to `_FROZEN` gets
+# only the share `_FREEZING` of the work.
+_COLD, _FROZEN, _FREEZING = 0.35, 0.005, 0.1
+
+
+class Chain(NamedTuple):
+    work: float
+    hot: float  # the first temperature, as a multiple of what a vertex costs
+    seed: int
+
+    @classmethod
+    def near(cls, hot: float, work: float, random: np.random.Generator) -> Self:
+        """A chain with a random seed, which starts at about this temperature."""
+        return cls(work, hot * _HOT_SPREAD ** random.uniform(-1, 1), int(random.integers(2**63)))
+
+
+def run_chain(graph: Graph, bags: Ints, chain: Chain, pinned: bool, budget: Budget) -> Ints:
+    """Anneal in rounds. Between them the tree is rebuilt from its heights under a new root.
+
+    That splits every subtree whose parts have come apart, which no move of a few vertices does.
+    If ``pinned``, vertex 0 stays a bag by itself.
+    """
+    if budget.expired():
+        return bags
+    random, annealer = np.random.default_rng(chain.seed), Annealer(graph, pinned)
+    overhead = ROUND_WORK + _REBUILD_WORK * (graph.n + graph.m)
+    rounds = max(1, int(chain.work / (_ROUND_RATIO * overhead)))
+    work = max(chain.work / rounds - overhead, chain.work / rounds / 2)
+    allowed, turn = budget.remaining(), 0
+    while turn < rounds:
+        if turn:
+            tree = rooted_tree(graph, bags, 0 if pinned else int(random.integers(graph.n)))
+            if budget.expired():
+                break
+            bags = bags_from(graph, tree.depth[tree.bags]) if len(tree.load) > 1 else bags
+            if budget.expired():
+                break
+        tree = rooted_tree(graph, bags, 0 if pinned else _in_heaviest(graph, bags))
+        temperatures = _temperature(chain, turn / rounds), _temperature(chain, (turn + 1) / rounds)
+        bags = annealer.cool(tree, work, temperatures, int(random.integers(2**63)), budget)
+        if budget.expired():
+            break
+        turn += 1
+        if budget.timed:  # skip rounds to keep up with the clock, and so end cold all the same
+            turn = max(turn, min(rounds - 1, int(rounds * (1 - budget.remaining() / allowed))))
+    return annealer.best()
+
+
+def _temperature(chain: Chain, done: float) -> float:
+    """The temperature once this share of the chain is done."""
+    logarithms = np.log([chain.hot, min(_COLD, chain.hot / 4), _FROZEN])
+    return float(np.exp(np.interp(done, [0, 1 - _FREEZING, 1], logarithms)))
+
+
+def _in_heaviest(graph: Graph, bags: Ints) -> int:
+    """Subtrees are carried between siblings, and a heavy root has the most of those below it."""
+    return int((bags == np.bincount(bags, graph.weights).argmax()).argmax())
+
+
+# Passes over a partition that solve its *windows*, which are sets of sibling subtrees, afresh.
+
+_FRESH = 0.9  # the chance that a window is dissected anew, and not annealed as it is
+_DISSECTING = 0.5  # a window's work on dissections, over that of its chain
+_MOST_TRIES = 8  # dissections of one window
+# A new dissection gets this share of the chain, and the rest if it costs under so much of the old.
+_TRIAL, _CLOSE = 0.25, 1.06
+_SMALLEST, _MOST_WINDOWS = 50, 500  # vertices in a window, and windows in a pass
+_PASS_WORK = 20  # for each vertex and edge, before any window is solved
+
+
+class _Window(NamedTuple):
+    vertices: Ints
+    chain: Chain
+    kinds: list[Kind]  # of the dissections to choose a start from. With none it starts as it is.
+
+
+class _Solution(NamedTuple):
+    gain: float  # in λ
+    vertices: Ints
+    bags: Ints  # as `subtrees.subproblem` numbers the vertices
+    work: float
+
+
+class Windows:
+    """Chooses windows and their dissections at random, from a seed of its own."""
+
+    def __init__(self, graph: Graph, dissector: Dissector, seed: int) -> None:
+        self._graph, self._dissector = graph, dissector
+        self._random = np.random.default_rng(seed)
+
+    def improve(
+        self, bags: Ints, most: float, pace: float, hot: float, budget: Budget
+    ) -> tuple[Ints, float]:
+        """One pass of about ``most`` work or less. Returns bags that are no worse, and its work.
+
+        Each window is annealed from about the temperature ``hot``, with the work ``pace`` for each
+        vertex and edge.
+        """
+        graph, random = self._graph, self._random
+        tree = rooted_tree(graph, bags, int(random.integers(graph.n)))
+        windows, planned = [], 0.0
+        for vertices in self._split(tree):
+            size = len(vertices) * (graph.n + graph.m) / graph.n
+            fresh = random.random() < _FRESH
+            tries = max(1, min(_MOST_TRIES, int(_DISSECTING * pace * size / dissection_work(size))))
+            kinds = [self._dissector.choose(random) for _ in range(fresh * tries)]
+            windows.append(_Window(vertices, Chain.near(hot, pace * size, random), kinds))
+            planned += pace * size + len(kinds) * dissection_work(size)
+            if planned > most:
+                break
+        solved = budget.map(lambda window: self._solve(tree, window, budget), windows)
+        work = ROUND_WORK + _PASS_WORK * (graph.n + graph.m) + sum(s.work for s in solved)
+        # Of two solutions of one window the later one stands, so the better goes last.
+        solved.sort(key=lambda solution: solution.gain)
+        return subtrees.replaced(tree, [(s.vertices, s.bags) for s in solved if s.gain >= 0]), work
+
+    def _split(self, tree: Tree) -> list[Ints]:
+        """Windows up to a random size, largest first. Large ones gain most for their work."""
+        n = self._graph.n
+        smallest = min(n / 2, max(_SMALLEST, n / _MOST_WINDOWS))
+        parts = subtrees.split(tree, int(n * (smallest / n) ** (self._random.random() ** 2)))
+        parts.sort(key=len, reverse=True)
+        if parts and 3 * len(parts[0]) > 2 * sum(map(len, parts)):
+            parts.insert(0, parts[0])  # a second core would otherwise stand idle
+        return parts
+
+    def _solve(self, tree: Tree, window: _Window, budget: Budget) -> _Solution:
+        """Anneal the window's most promising dissection briefly, and in full if it comes close."""
+        vertices, chain, kinds = window
+        if budget.expired():
+            return _Solution(-1.0, vertices, vertices, 0)
+        graph, bags = subtrees.subproblem(self._graph, tree, vertices)
+        present = subtrees.cost(graph, bags)
+        work = 2 * ROUND_WORK + len(kinds) * dissection_work(graph.n + graph.m)
+
+        def start(i: int) -> Start:
+            bags = dissect(graph, kinds[i], chain.seed + i, True, budget)
+            return Start(subtrees.cost(graph, bags), bags, kinds[i])
+
+        if kinds:
+            starts = (start(i) for i in range(len(kinds)) if i == 0 or not budget.expired())
+            bags = min(starts, key=Start.promise).bags
+        for share in (_TRIAL, 1 - _TRIAL) if kinds else (1,):
+            bags = run_chain(graph, bags, chain._replace(work=share * chain.work), True, budget)
+            work += share * chain.work
+            cost = subtrees.cost(graph, bags)
+            if cost > _CLOSE * present:
+                break
+        return _Solution(present - cost, vertices, bags, work)
+
+
+# Local search: a race between annealed dissections, with their subtrees solved afresh.
+#
+# Every batch of chains is planned and seeded before it runs, and read in order, so the answer does
+# not depend on how many threads share the batch. A *pace* is work for each vertex and edge.
 
 # With less work than this, and than so many dissections take, one chain does better than a race.
 _WORTH_A_RACE, _LEAST_DISSECTIONS = 0.05 * rates.ANNEALING_WORK, 10

@@ -1,17 +1,57 @@
-"""The ``forest-complexity`` command.
+"""The ``forest-complexity`` command, and the table of its sub-commands."""
 
-Each command is a module with ``configure(parser)`` and ``run(arguments)``. It imports NumPy and
-the solver inside ``run``, so that ``--help`` stays quick.
-"""
-
+import argparse
 import gc
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
 
-from forest_complexity._data.errors import InputError, InvalidCertificate, printable
+from .._errors import InputError, InvalidCertificate, printable
+from .._release import __version__
+from . import terminal
 
-from . import signals, streams
-from .parser import build_parser
+# The table of commands, and the parser that is made of them.
+
+_COMMANDS = [
+    "solve",
+    "eliminate",
+    "check",
+    "info",
+    "bound",
+    "instances",
+    "compare",
+    "plot",
+    "export",
+]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, printable(f"error: {message} (see {self.prog} --help)") + "\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="forest-complexity",
+        description="Solve the forest complexity of a dependency graph, check it, and use it.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in _COMMANDS:
+        module = import_module(f".{name}", __package__)
+        about = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+# The ``forest-complexity`` command.
+#
+# Each command is a module with ``configure(parser)`` and ``run(arguments)``. It imports NumPy and
+# the solver inside ``run``, so that ``--help`` stays quick.
 
 
 def script() -> int:
@@ -26,9 +66,9 @@ def script() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status, which docs/command-line.md lists."""
-    streams.prepare()
+    terminal.prepare()
     try:
-        with signals.handled():
+        with terminal.handled():
             try:
                 arguments = build_parser().parse_args(argv)
                 arguments.run(arguments)
@@ -41,9 +81,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail(2, "error: the graph or its solution does not fit in memory")
     except KeyboardInterrupt:
-        return _fail(signals.exit_status(), "interrupted")
+        return _fail(terminal.exit_status(), "interrupted")
     except OSError as error:
-        streams.flush_or_discard(sys.stdout)
+        terminal.flush_or_discard(sys.stdout)
         return 141 if isinstance(error, BrokenPipeError) else _fail(2, f"error: {error}")
     except Exception as error:
         if sys.flags.dev_mode:

@@ -1,10 +1,12 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share, and the reading of the files that they name."""
 
 import argparse
+import os
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from functools import wraps
 from importlib import import_module
 from operator import attrgetter
@@ -12,11 +14,95 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._engine.methods import METHODS
+from .._engine.options import METHODS
+from .._errors import InputError, show
 
 if TYPE_CHECKING:
-    from forest_complexity._compare.functions.folder import Imported
+    from .._compare.task import Imported
+    from .._model.graph import LabelledGraph
+
+# The arguments that name a graph and its weights, and their reading.
+
+
+def add_graph(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "graph",
+        metavar="GRAPH",
+        help="a file, - for standard input, or an instance such as karate or grid:6x6",
+    )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """The flags that say how to read a graph file."""
+    parser.add_argument("--format", help="the file's format (default: its content decides)")
+    parser.add_argument(
+        "--columns",
+        metavar="A,B",
+        help="a table's columns for a vertex and its neighbours: names, or positions from 1",
+    )
+    first_row = parser.add_mutually_exclusive_group()
+    first_row.add_argument(
+        "--header", action="store_const", const=True, help="a table's first row names its columns"
+    )
+    first_row.add_argument(
+        "--no-header",
+        dest="header",
+        action="store_const",
+        const=False,
+        help="a table's first row is data",
+    )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="of the text files, such as cp932 (default: UTF-8 or Windows-1252)",
+    )
+
+
+def reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    """What those flags said, as keywords for `read_labelled`. None stands for a flag not given."""
+    return {name: getattr(arguments, name) for name in ("format", "columns", "header", "encoding")}
+
+
+def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
+    """Read GRAPH. A file wins over an instance of the same name."""
+    from .._input.read import read_labelled
+
+    name = arguments.graph
+    exists = name == "-" or os.path.lexists(name)
+    if not exists or Path(name).is_dir():
+        from forest_complexity.instances import internal
+
+        if internal.is_name(name):
+            for flag, value in reading(arguments).items():
+                if value is not None and flag != "encoding":  # which other files may need
+                    given = "no-header" if value is False else flag
+                    raise InputError(f"--{given} is for files, and {show(name)} is an instance")
+            return replace(internal.labelled(name), encoding=arguments.encoding)
+    if not exists:
+        raise InputError(
+            f"{name}: no such file, and no instance has that name (see forest-complexity instances)"
+        )
+    return read_labelled(name, **reading(arguments))
+
+
+def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> None:
+    parser.add_argument(
+        "--weights", metavar="FILE", help=f"a label and a weight a row (default: {default})"
+    )
+
+
+def load_weights(
+    arguments: argparse.Namespace, graph: "LabelledGraph"
+) -> Mapping[Hashable, Any] | None:
+    from .._input.read import read_weights
+
+    if arguments.weights == arguments.graph == "-":
+        raise InputError("the graph and the weights cannot both come from standard input")
+    return None if arguments.weights is None else read_weights(arguments.weights, graph)
+
+
+# The arguments that several commands share.
 
 
 def add_solver_options(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +134,7 @@ def add_limits(parser: argparse.ArgumentParser, untimed: str) -> None:
 
 def solver_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `solve`, validated so that a slip costs no reading of the graph."""
-    from forest_complexity._engine.options import Options
+    from .._engine.options import Options
 
     names = ("time_limit", "seed", "workers", "memory_limit")
     options = {name: getattr(arguments, name) for name in names}
@@ -67,7 +153,7 @@ def method_from(text: str) -> "str | Imported":
         return text
     if not (source and name):
         raise InputError(f"the method {show(text)} must be written module:function")
-    from forest_complexity._compare.functions.folder import Folder, Imported
+    from .._compare.task import Folder, Imported
 
     is_file = source.endswith(".py")
     folder = Folder(str((Path(source).parent if is_file else Path()).resolve()))

@@ -8,15 +8,13 @@ from contextlib import ExitStack, suppress
 from decimal import Decimal, DecimalException, Underflow, localcontext
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._data.errors import InputError, show
-
-from .arguments import add_solver_options, solver_options
-from .inputs import add_graph, load_graph
-from .progress import live_progress
+from .._errors import InputError, show
+from .arguments import add_graph, add_solver_options, load_graph, solver_options
+from .terminal import live_progress
 
 if TYPE_CHECKING:
-    from forest_complexity._data.graph import LabelledGraph
-    from forest_complexity.bounds import Ranking
+    from .._model.graph import LabelledGraph
+    from ..bounds import Ranking
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,11 +57,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._data.outputs import guard
-    from forest_complexity._data.scalars import log_odds, positive
-    from forest_complexity._io.read import describe
-    from forest_complexity.bounds import Search, ranked
-    from forest_complexity.dependency.internal import as_declared, naming_groups
+    from .._files.outputs import guard
+    from .._input.read import describe
+    from .._model.door import log_odds, positive
+    from ..bounds import Search, ranked
+    from ..dependency.internal import as_declared, naming_groups
 
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
@@ -94,12 +92,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> dict[str, Any]:
     """The file for each theorem's certificate."""
-    from forest_complexity._data.align import in_order
-    from forest_complexity._data.certificates.elimination import EliminationCertificate
-    from forest_complexity._data.certificates.forest import Certificate
-    from forest_complexity._data.outputs import guard
-    from forest_complexity._data.weights import vertex_weights
-
+    from .._files.outputs import guard
+    from .._model.certificates import Certificate, EliminationCertificate
+    from .._model.matching import in_order
+    from .._model.weights import vertex_weights
     from .saving import CertificateOutput
 
     amounts = vertex_weights(graph, None if isinstance(c, Decimal) else c, "--c")
@@ -118,7 +114,7 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
 
 
 def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
-    from forest_complexity._io.read import read_weights
+    from .._input.read import read_weights
 
     text = arguments.c
     top, slash, bottom = text.partition("/")

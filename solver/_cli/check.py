@@ -7,17 +7,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._data.errors import InputError, InvalidCertificate, printable
-from forest_complexity._data.files import write_atomically
-from forest_complexity._data.outputs import require_kind
-from forest_complexity._data.trust import is_trusted
-
-from .inputs import add_graph, add_weights, load_graph, load_weights
+from .._errors import InputError, InvalidCertificate, printable
+from .._files.atomic import write_atomically
+from .._files.outputs import require_kind
+from .._release import is_trusted
+from .arguments import add_graph, add_weights, load_graph, load_weights
 
 if TYPE_CHECKING:
-    from forest_complexity._data.certificates.file import Claims
-    from forest_complexity._data.graph import LabelledGraph
-    from forest_complexity._data.weights import Number
+    from .._model.certificate_files import Claims
+    from .._model.graph import LabelledGraph
+    from .._model.weights import Number
 
 _WEIGHTS_IN_WORDS = {
     "unit": "",
@@ -93,11 +92,10 @@ def _verdict(
     arguments: argparse.Namespace, graph: "LabelledGraph", weights: Any
 ) -> tuple[dict[str, Any], "Claims | None"]:
     """The fields of the JSON, and what the certificate claims beyond them."""
-    from forest_complexity._data.certificates.base import own_weights
-    from forest_complexity._data.certificates.elimination import EliminationCertificate
-    from forest_complexity._data.certificates.result import is_tight
-    from forest_complexity._engine.check import certify, check
-    from forest_complexity._io.vertex_files.partitions import read_answer
+    from .._engine.check import certify, check
+    from .._input.vertex_files import read_answer
+    from .._model.certificates import EliminationCertificate, own_weights
+    from .._model.results import is_tight
 
     verdict: dict[str, Any] = {"valid": True, "weights": "unit" if weights is None else "file"}
     claims = None
@@ -110,7 +108,7 @@ def _verdict(
         if isinstance(certificate, EliminationCertificate):
             verdict["complexity"] = "elimination"
     if arguments.proof is not None:
-        from forest_complexity._engine.saving.proof_file import check_proof
+        from .._engine.proof_files import check_proof
 
         if "complexity" in verdict:
             raise InputError("a proof is about Λ, so check it apart from an elimination")
@@ -122,7 +120,7 @@ def _verdict(
 
 
 def _in_words(verdict: dict[str, Any]) -> str:
-    from forest_complexity._data.certificates.result import number_text
+    from .._model.results import number_text
 
     value, lower = (number_text(verdict.get(key, 0)) for key in ("value", "lower_bound"))
     if "lower_bound" not in verdict:
@@ -133,8 +131,8 @@ def _in_words(verdict: dict[str, Any]) -> str:
 
 
 def _claims_in_words(claims: "Claims", least: str, value: "Number") -> str:
-    from forest_complexity._data.certificates.result import number_text
-    from forest_complexity._data.checker import TOLERANCE
+    from .._model.forest_checker import TOLERANCE
+    from .._model.results import number_text
 
     lower, argument, version = claims
     claim = f"{least} ≥ {number_text(lower)} ({argument}), by version {version}"

@@ -5,12 +5,9 @@ import sys
 from collections import Counter
 from typing import Any
 
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.legible import stdout_encoding
-from forest_complexity._data.outputs import guard, require_apart
-
-from .arguments import byte_count, method_from
-from .inputs import add_reading, reading
+from .._errors import InputError, show, stdout_encoding
+from .._files.outputs import guard, require_apart
+from .arguments import add_reading, byte_count, method_from, reading
 
 _STYLES = ["csv", "json", "markdown", "latex"]
 
@@ -67,7 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._compare import compare
+    from .._compare import compare
 
     methods = _methods(arguments.methods) if arguments.methods else None
     names = ("time_limit", "seed", "seeds", "workers", "memory_limit", "jobs", "scheduler")
@@ -101,7 +98,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _methods(lists: list[str]) -> dict[str, Any]:
     """Each method under its name. Functions that share one go by the text that names them."""
-    from forest_complexity._engine.options import Options
+    from .._engine.options import Options
 
     found = {text: method_from(text) for text in map(str.strip, ",".join(lists).split(","))}
     names = {
@@ -123,9 +120,9 @@ def _seeds(text: str) -> int | list[int]:
 
 def _graphs(arguments: argparse.Namespace) -> Any:
     """The graphs, once it is clear that the output can be written and replaces none of them."""
-    from forest_complexity import instances
-    from forest_complexity._compare.comparison import style_of
-    from forest_complexity._compare.sources import Source, files_of, sources
+    from .. import instances
+    from .._compare.comparison import style_of
+    from .._compare.sources import Source, files_of, sources
 
     suites = [Source(x, None, x) for suite in arguments.suite for x in instances.suite(suite)]
     if not suites and not arguments.graphs:

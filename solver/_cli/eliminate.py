@@ -2,10 +2,9 @@
 
 import argparse
 
-from .arguments import add_limits
-from .inputs import add_graph, add_weights
-from .progress import live_progress
+from .arguments import add_graph, add_limits, add_weights
 from .solve import add_answer_options, load_input, report
+from .terminal import live_progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._data.certificates.elimination import EliminationCertificate
-    from forest_complexity._engine.eliminate import eliminate
-    from forest_complexity._engine.options import Options
+    from .._engine.eliminate import eliminate
+    from .._engine.options import Options
+    from .._model.certificates import EliminationCertificate
 
     limits = {name: getattr(arguments, name) for name in ("time_limit", "seed", "workers")}
     Options.checked(**limits)  # so that a slip costs no reading of the graph

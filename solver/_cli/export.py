@@ -2,9 +2,8 @@
 
 import argparse
 
-from forest_complexity._data.outputs import guard
-
-from .inputs import add_graph, add_weights, load_graph, load_weights
+from .._files.outputs import guard
+from .arguments import add_graph, add_weights, load_graph, load_weights
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +15,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._exact.models.export import require_model_path, write_model
-    from forest_complexity._io.read import describe
+    from .._exact.models.export import require_model_path, write_model
+    from .._input.read import describe
 
     guard({"--output": arguments.output}, [arguments.graph, arguments.weights])
     require_model_path(arguments.output)

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from .inputs import add_graph, load_graph
+from .arguments import add_graph, load_graph
 
 _TITLES = {"one_way": "one-way links", "used_columns": "used columns", "ignored_columns": "ignored"}
 
@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._data.printed.table import Facts
-    from forest_complexity._io.summary import facts, listed
+    from .._files.printed import Facts
+    from .._input.read import facts, listed
 
     known = facts(load_graph(arguments))
     if arguments.json:

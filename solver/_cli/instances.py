@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import write_atomically
-from forest_complexity._data.outputs import guard, locked
-
+from .._errors import InputError
+from .._files.atomic import write_atomically
+from .._files.outputs import guard, locked
 from .arguments import add_solver_options, solver_options
 
 if TYPE_CHECKING:
@@ -37,8 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity import instances
     from forest_complexity.instances.internal import SUITES, is_range, parse
+
+    from .. import instances
 
     texts = (
         instances.suite(text) if text in SUITES or is_range(text) else [text]
@@ -68,8 +68,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _catalogue() -> str:
-    from forest_complexity._data.printed.table import Table
     from forest_complexity.instances.internal import FAMILIES, SHIPPED, SUITES
+
+    from .._files.printed import Table
 
     families = [
         [f"{name}:{family.sizes}" + "[:seed=S]" * family.seeded, family.about]
@@ -86,10 +87,11 @@ def _catalogue() -> str:
 
 
 def _known(names: list["Name"]) -> str:
-    from forest_complexity import instances
-    from forest_complexity._data.printed.table import Table
     from forest_complexity.instances import internal
     from forest_complexity.instances.internal import FOLDER, read_table
+
+    from .. import instances
+    from .._files.printed import Table
 
     entries = read_table(FOLDER)
     rows = []
@@ -108,8 +110,9 @@ def _known(names: list["Name"]) -> str:
 
 
 def _public() -> str:
-    from forest_complexity._data.printed.table import Table
     from forest_complexity.instances.internal import FOLDER, read_public
+
+    from .._files.printed import Table
 
     rows = [
         [
@@ -134,9 +137,10 @@ def _write_graph(name: "Name", path: str) -> None:
 
 
 def _submit(name: "Name", arguments: argparse.Namespace) -> None:
-    from forest_complexity._data.certificates.forest import Certificate
-    from forest_complexity._data.printed.escape import spreadsheet
     from forest_complexity.instances.internal import enter_certificate
+
+    from .._files.printed import spreadsheet
+    from .._model.certificates import Certificate
 
     by = spreadsheet(arguments.by or "submitted")
     with _table_folder(arguments) as folder:
@@ -144,8 +148,9 @@ def _submit(name: "Name", arguments: argparse.Namespace) -> None:
 
 
 def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
-    from forest_complexity._engine.solve import solve
     from forest_complexity.instances.internal import build, enter_result
+
+    from .._engine.solve import solve
 
     if not names:
         raise InputError("--update needs the names of instances or suites")

@@ -5,13 +5,18 @@ import io
 from pathlib import Path
 from typing import Any
 
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.files import write_atomically
-from forest_complexity._data.outputs import guard
-
-from .arguments import add_solver_options, solver_options
-from .inputs import add_graph, add_weights, load_graph, load_weights
-from .progress import live_progress
+from .._errors import InputError, show
+from .._files.atomic import write_atomically
+from .._files.outputs import guard
+from .arguments import (
+    add_graph,
+    add_solver_options,
+    add_weights,
+    load_graph,
+    load_weights,
+    solver_options,
+)
+from .terminal import live_progress
 
 _SUFFIXES = [".png", ".svg", ".pdf"]
 
@@ -39,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._io.pyplot import pyplot
+    from ..plot import pyplot
 
     _require_options(arguments)
     plt = pyplot()
@@ -71,7 +76,7 @@ def _require_options(arguments: argparse.Namespace) -> None:
 
 
 def _solved(arguments: argparse.Namespace, graph: Any) -> Any:
-    from forest_complexity._engine.solve import solve
+    from .._engine.solve import solve
 
     weights = load_weights(arguments, graph)
     with live_progress() as on_progress:
@@ -79,8 +84,8 @@ def _solved(arguments: argparse.Namespace, graph: Any) -> Any:
 
 
 def _partition(arguments: argparse.Namespace) -> Any:
-    from forest_complexity._io.vertex_files.coordinates import read_coordinates
-    from forest_complexity.plot import partition
+    from .._input.vertex_files import read_coordinates
+    from ..plot import partition
 
     graph = load_graph(arguments)
     pos = None
@@ -91,20 +96,20 @@ def _partition(arguments: argparse.Namespace) -> Any:
 
 
 def _history(arguments: argparse.Namespace) -> Any:
-    from forest_complexity.plot import history
+    from ..plot import history
 
     return history(_solved(arguments, load_graph(arguments)))
 
 
 def _methods(arguments: argparse.Namespace) -> Any:
-    from forest_complexity.plot import methods
+    from ..plot import methods
 
     return methods(arguments.graph)
 
 
 def _tails(arguments: argparse.Namespace) -> Any:
-    from forest_complexity.bounds import rank
-    from forest_complexity.plot import tails
+    from ..bounds import rank
+    from ..plot import tails
 
     graph = load_graph(arguments)
     c = 1 / max(graph.n, 1) if arguments.c is None else arguments.c

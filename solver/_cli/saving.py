@@ -10,17 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from forest_complexity._data import outputs
-from forest_complexity._data.certificates import file
-from forest_complexity._data.certificates.base import own_weights
-from forest_complexity._data.certificates.forest import Certificate
-from forest_complexity._data.certificates.result import number_text
-from forest_complexity._data.checker import TOLERANCE
-from forest_complexity._data.errors import InputError, InvalidCertificate, printable
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.trust import is_trusted
-from forest_complexity._data.weights import vertex_weights
-from forest_complexity._engine.check import check
+from .._engine.check import check
+from .._errors import InputError, InvalidCertificate, printable
+from .._files import outputs
+from .._model import certificate_files
+from .._model.certificates import Certificate, own_weights
+from .._model.forest_checker import TOLERANCE
+from .._model.graph import LabelledGraph
+from .._model.results import number_text
+from .._model.weights import vertex_weights
+from .._release import is_trusted
 
 
 class CertificateOutput:
@@ -33,7 +32,7 @@ class CertificateOutput:
     def __init__(
         self, path: str, kind: Any, graph: LabelledGraph, weights: Any, reads: Iterable[Any]
     ) -> None:
-        file.plain_labels(graph.labels)
+        certificate_files.plain_labels(graph.labels)
         outputs.require_kind(path, kind._kind)
         self._path, self._kind, self._graph, self._weights = path, kind, graph, weights
         self._is_input = any(outputs.replaces(path, source) for source in reads)
@@ -49,11 +48,11 @@ class CertificateOutput:
         if certificate is not None:
             contents = certificate._contents()
             loss = partial(self._loss, contents)
-            outputs.write(self._path, file.as_text(contents), self._kind._kind, loss)
+            outputs.write(self._path, certificate_files.as_text(contents), self._kind._kind, loss)
 
-    def _loss(self, new: file.Contents, path: Path) -> str | None:
+    def _loss(self, new: certificate_files.Contents, path: Path) -> str | None:
         """Two graphs may have the same labels and weights, which is all that a file tells."""
-        if lost := file.loss(new, path):
+        if lost := certificate_files.loss(new, path):
             return lost
         try:
             check(self._graph, path)

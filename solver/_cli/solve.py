@@ -5,17 +5,21 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.outputs import guard, require_apart
-
-from .arguments import add_solver_options, solver_options
-from .inputs import add_graph, add_weights, load_graph, load_weights
-from .progress import live_progress
+from .._errors import InputError
+from .._files.outputs import guard, require_apart
+from .arguments import (
+    add_graph,
+    add_solver_options,
+    add_weights,
+    load_graph,
+    load_weights,
+    solver_options,
+)
+from .terminal import live_progress
 
 if TYPE_CHECKING:
-    from forest_complexity._data.certificates.result import ResultBase
-    from forest_complexity._data.graph import LabelledGraph
-
+    from .._model.graph import LabelledGraph
+    from .._model.results import ResultBase
     from .saving import CertificateOutput
 
 _JSON_FIELDS = (
@@ -48,9 +52,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity._data.certificates.forest import Certificate
-    from forest_complexity._engine.saving import steps_file
-    from forest_complexity._engine.solve import solve
+    from .._engine.solve import solve
+    from .._engine.steps_file import steps_file
+    from .._model.certificates import Certificate
 
     options = solver_options(arguments)
     options |= {"checkpoint": arguments.checkpoint, "scheduler": arguments.scheduler}
@@ -85,8 +89,7 @@ def load_input(
 
     ``kind`` is the class of the certificate that the command makes.
     """
-    from forest_complexity._io.read import describe
-
+    from .._input.read import describe
     from .saving import CertificateOutput
 
     inputs = [arguments.graph, arguments.weights]

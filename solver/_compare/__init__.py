@@ -10,21 +10,16 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.files import FilePath
-from forest_complexity._data.outputs import guard
-from forest_complexity._engine.cluster import require_address
-from forest_complexity._engine.options import Options
-
+from .._engine.options import Options
+from .._errors import InputError, show
+from .._files.atomic import FilePath
+from .._files.outputs import guard
+from .._runtime.cluster import require_address
 from .comparison import Comparison
-from .evidence import Evidence
-from .methods import entrants
-from .plan import Plan
-from .pool import Pool
-from .reference import Reference
+from .plan import Evidence, Plan, entrants
+from .pool import Pool, Run
 from .results_file import ResultsFile
-from .rows import Row
-from .run import Run
+from .rows import Reference, Row
 from .sources import files_of, sources
 
 __all__ = ["Comparison", "compare"]

@@ -10,13 +10,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import get_args, get_type_hints
 
-from forest_complexity._data import envelope
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import FilePath, errors_naming, write_atomically
-from forest_complexity._data.outputs import locked
-
-from .rows import Row
-from .targets import with_gaps
+from .._errors import InputError
+from .._files import envelope
+from .._files.atomic import FilePath, errors_naming, write_atomically
+from .._files.outputs import locked
+from .rows import Row, with_gaps
 
 _VERSION = 3
 _HEADER = json.dumps({"format": "forest-complexity results", "version": _VERSION}).encode() + b"\n"

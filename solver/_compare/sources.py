@@ -19,15 +19,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from forest_complexity import instances
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.outputs import kind_held
-from forest_complexity._io.formats.graph6 import ManyGraphs, read_line
-from forest_complexity._io.read import as_labelled, read_labelled
-from forest_complexity._io.text.lines import Text
 from forest_complexity.instances import internal
 from forest_complexity.instances.internal import SUITES, parse
+
+from .. import instances
+from .._errors import InputError
+from .._files.outputs import kind_held
+from .._input.formats.graph6 import ManyGraphs, read_line
+from .._input.read import as_labelled, read_labelled
+from .._input.text import Text
+from .._model.graph import LabelledGraph
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying)(\..*)?|.*\.(md|rst)", re.IGNORECASE)
 # An object of these libraries is one graph, although it can be iterated.

@@ -3,25 +3,25 @@
 import os
 from typing import Any
 
-from forest_complexity._data.certificates.base import own_weights
-from forest_complexity._data.certificates.elimination import EliminationCertificate, ordering_of
-from forest_complexity._data.certificates.forest import (
+from .._input.read import as_labelled
+from .._input.vertex_files import read_answer
+from .._model.certificates import (
     Certificate,
+    EliminationCertificate,
+    SourceBlocks,
     as_certificate,
+    ordering_of,
+    own_weights,
     packed_with_names,
     partition_of,
 )
-from forest_complexity._data.certificates.given import given_partition
-from forest_complexity._data.certificates.result import ResultBase
-from forest_complexity._data.certificates.sources import SourceBlocks
-from forest_complexity._data.checker import evaluate, require_value
-from forest_complexity._data.elimination_checker import evaluate_ordering
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.partition import Partition
-from forest_complexity._data.sources_checker import Model
-from forest_complexity._data.weights import Number, Weights, vertex_weights
-from forest_complexity._io.read import as_labelled
-from forest_complexity._io.vertex_files.partitions import read_answer
+from .._model.elimination_checker import evaluate_ordering
+from .._model.forest_checker import evaluate, require_value
+from .._model.given import given_partition
+from .._model.graph import LabelledGraph, Partition
+from .._model.results import ResultBase
+from .._model.sources_checker import Model
+from .._model.weights import Number, Weights, vertex_weights
 
 
 def check(graph: Any, certificate: Any, weights: Any = None) -> Number:

@@ -5,22 +5,19 @@ from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._core import rates
-from forest_complexity._data.certificates.elimination import EliminationCertificate, packed_ordering
-from forest_complexity._data.certificates.file import Claims
-from forest_complexity._data.certificates.given import given_ordering
-from forest_complexity._data.certificates.result import EliminationResult, Progress
-from forest_complexity._data.elimination_checker import evaluate_ordering
-from forest_complexity._data.partition import Ordering
-from forest_complexity._data.weights import Number
-
-from .methods import Method
-from .options import Options
+from .._model.certificate_files import Claims
+from .._model.certificates import EliminationCertificate, packed_ordering
+from .._model.elimination_checker import evaluate_ordering
+from .._model.given import given_ordering
+from .._model.graph import Ordering
+from .._model.results import EliminationResult, Progress
+from .._model.weights import Number
+from .._runtime import rates
+from .options import Method, Options
 from .run import Run
 
 if TYPE_CHECKING:
-    from forest_complexity._core.arrays import Ints
-
+    from .._kernels.arrays import Ints
     from .problem import Objective
 
 _METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
@@ -77,8 +74,7 @@ class _EliminationRun(Run[Ordering, EliminationResult]):
     result_type = EliminationResult
 
     def objective(self, module: ModuleType) -> "Objective":
-        from forest_complexity._core.elimination import price
-
+        from .._kernels.block_pricing import price
         from .problem import Objective
 
         return Objective(price, module.begin, module.solve_tiny, module.MOST_TINY)

@@ -5,20 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph, group, induced, renumbered
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.transcript import Spool, Transcript
-from forest_complexity._exact.search.audit import as_piece
-from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
-from forest_complexity._lower_bounds import packing
-from forest_complexity._lower_bounds.closed_forms import connectivity_prospect
-from forest_complexity._lower_bounds.fans import levels_record
-from forest_complexity._proofs.referee import MOST_VERTICES
-
+from .._exact.search.crew import as_piece
+from .._exact.search.prover import QUICK_VERTICES, Prover
+from .._kernels.arrays import Graph, group, induced, renumbered
+from .._lower_bounds import packing
+from .._lower_bounds.closed_forms import connectivity_prospect
+from .._lower_bounds.connectivity import levels_record
+from .._proofs.referee import MOST_VERTICES
+from .._runtime.budget import Budget
+from .._runtime.component import Component
+from .._runtime.transcript import Spool, Transcript
 from .portfolios import lower_bounds, search
 from .problem import Kind, Problem, side_by_side
-from .saving.proof_file import FiledPiece
+from .proof_files import FiledPiece
 
 # Of the time that is left at their turn. Finding pieces leaves the rest for proving them again.
 _CONNECTIVITY_SHARE, _PACKING_SHARE, _FINDING_SHARE = 0.5, 0.5, 0.6

@@ -9,30 +9,28 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.transcript import Spool, size_of
-from forest_complexity._data.certificates.file import Claims, Contents
-from forest_complexity._data.certificates.forest import Certificate, from_contents, packed
-from forest_complexity._data.certificates.result import Result, is_tight
-from forest_complexity._data.checker import evaluate
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import FilePath, errors_naming
-from forest_complexity._data.partition import Partition
-from forest_complexity._data.version import __version__
-from forest_complexity._data.weights import Number
-
+from .._errors import InputError
+from .._files.atomic import FilePath, errors_naming
+from .._model.certificate_files import Claims, Contents
+from .._model.certificates import Certificate, from_contents, packed
+from .._model.forest_checker import evaluate
+from .._model.graph import Partition
+from .._model.results import Result, is_tight
+from .._model.weights import Number
+from .._release import __version__
+from .._runtime.budget import Budget
+from .._runtime.cluster import Cluster
+from .._runtime.transcript import Spool, size_of
 from .check import read_partition
-from .cluster import Cluster
+from .checkpoints import Checkpoint
 from .run import Run
-from .saving import remove_stale_steps
-from .saving.checkpoint import Checkpoint
+from .steps_file import remove_stale_steps
 
 if TYPE_CHECKING:
-    from forest_complexity._core.arrays import Ints
-    from forest_complexity._core.component import Component
-
+    from .._kernels.arrays import Ints
+    from .._runtime.component import Component
     from .problem import Objective, Problem
-    from .saving.proof_file import FiledPiece, ProofFile
+    from .proof_files import FiledPiece, ProofFile
 
 _SET_UPS_TO_SAVE = 10  # how long saving a checkpoint takes
 # Of a time limit, if the rest must bring a proof file up to date. On small components the method
@@ -53,7 +51,7 @@ class ForestRun(Run[Partition, Result]):
 
     def file(self, path: FilePath, steps: str | None) -> None:
         """Write a proof, whose records wait in the file ``steps``. Call it after `resume`."""
-        from .saving.proof_file import ProofFile
+        from .proof_files import ProofFile
 
         is_named = self._checkpoint is not None and self._checkpoint.needs_steps
         if steps is not None and not is_named:
@@ -110,8 +108,7 @@ class ForestRun(Run[Partition, Result]):
 
     def _prove(self, proof: "ProofFile", spool: Spool, module: ModuleType, budget: Budget) -> None:
         """Run the method with its records kept, and leave the best proof in the file."""
-        from forest_complexity._exact.search.prover import QUICK_VERTICES
-
+        from .._exact.search.prover import QUICK_VERTICES
         from . import filing
 
         problem, checkpoint, searches = self._problem, self._checkpoint, self.method.searches
@@ -197,11 +194,11 @@ class ForestRun(Run[Partition, Result]):
         return shown != 0
 
     def objective(self, module: ModuleType) -> "Objective":
-        from forest_complexity._core.pricing import price
-        from forest_complexity._exact import tiny
-        from forest_complexity._lower_bounds.closed_forms import prove_closed_forms
-        from forest_complexity.heuristics.tree_layering import first_answer
+        from forest_complexity.heuristics.heights import first_answer
 
+        from .._exact import tiny
+        from .._kernels.pricing import price
+        from .._lower_bounds.closed_forms import prove_closed_forms
         from .problem import Objective
 
         def begin(component: "Component", budget: Budget) -> None:
@@ -216,12 +213,11 @@ class ForestRun(Run[Partition, Result]):
         return set_up * (1 if self._checkpoint is None else 1 + _SET_UPS_TO_SAVE)
 
     def prepare(self) -> None:
-        from forest_complexity._exact import tiny
+        from .._exact import tiny
 
         if self.method.searches and self.options.workers > 1 and self.graph.n > tiny.MOST_VERTICES:
-            from forest_complexity._core.kernel_types.bits import words_for
-            from forest_complexity._exact.search.prover import QUICK_VERTICES
-
+            from .._exact.search.prover import QUICK_VERTICES
+            from .._kernels.bits import words_for
             from .warm_up import share_next_compile
 
             # The search sees only small pieces of a large graph.

@@ -10,23 +10,21 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from forest_complexity._core import clock, rates
-from forest_complexity._core.budget import Budget
-from forest_complexity._data.certificates.file import Claims
-from forest_complexity._data.certificates.result import Progress, ResultBase, is_tight
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.version import __version__
-from forest_complexity._data.weights import Number, Weights, vertex_weights
-from forest_complexity._io.read import as_labelled
-
-from .methods import Method
-from .options import Options
-from .supervise import Supervisor
+from .._errors import InputError, show
+from .._input.read import as_labelled
+from .._kernels import clock
+from .._model.certificate_files import Claims
+from .._model.graph import LabelledGraph
+from .._model.results import Progress, ResultBase, is_tight
+from .._model.weights import Number, Weights, vertex_weights
+from .._release import __version__
+from .._runtime import rates
+from .._runtime.budget import Budget
+from .._runtime.supervise import Supervisor
+from .options import Method, Options
 
 if TYPE_CHECKING:
-    from forest_complexity._core.arrays import Ints
-
+    from .._kernels.arrays import Ints
     from .problem import Objective, Problem
 
 A = TypeVar("A")  # an answer for the whole graph, as arrays

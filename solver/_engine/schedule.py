@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-
-from .methods import Method
+from .._runtime.budget import Budget
+from .._runtime.component import Component
+from .options import Method
 from .problem import Kind, Problem, side_by_side
 
 Run = Callable[[Component, Budget], None]

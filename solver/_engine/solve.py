@@ -4,19 +4,43 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from forest_complexity._data.certificates.result import Progress, Result
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.files import FilePath
-from forest_complexity._data.outputs import guard, locked
-from forest_complexity._data.weights import Number
-
+from .._errors import InputError, InvalidCertificate
+from .._files.atomic import FilePath
+from .._files.outputs import guard, locked
+from .._input.read import to_networkx
+from .._model.given import given_partition
+from .._model.graph import LabelledGraph, Partition
+from .._model.results import Progress, Result
+from .._model.weights import Number, Weights
+from .._runtime.cluster import require_address
 from .check import read_partition
-from .cluster import require_address
 from .forest_run import ForestRun
-from .methods import METHODS, Method
-from .options import Options
-from .own_method import OWN_METHOD, own_answer
-from .saving import steps_file
+from .options import METHODS, Method, Options
+from .steps_file import steps_file
+
+# A user's function as a method.
+#
+# It answers for the whole graph, so this module has no ``run``: the engine only adds its quick
+# lower bounds.
+
+OWN_METHOD = Method(".solve", "a user's function", anytime=False, literal=True)
+
+
+def own_answer(graph: LabelledGraph, weights: Weights | None, options: Options) -> Partition:
+    """Call the function on this thread, where Ctrl-C and a debugger reach it.
+
+    It gets copies, so it cannot change what its answer is checked against.
+    """
+    assert options.function is not None
+    by_label = None if weights is None else dict(zip(graph.labels, weights.tolist(), strict=True))
+    answer = options.function(to_networkx(graph), by_label, options.seed, options.time_limit)
+    try:
+        return given_partition(graph, answer)
+    except (InputError, InvalidCertificate) as error:
+        raise InvalidCertificate(f"the answer of {options.method}: {error}") from None
+
+
+# `solve` and `lower_bound`: the engine, run for the forest complexity Λ.
 
 _LOWER_BOUND = Method(".portfolios.lower_bounds", "lower bounds alone", enumerates=True)
 

@@ -10,11 +10,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from forest_complexity._core import jit
-from forest_complexity._core.arrays import from_edges
-from forest_complexity._core.processes.interpreter import start_python
-from forest_complexity._exact.search.audit import as_piece
-from forest_complexity._exact.search.stack import Stack
+from .._exact.search.crew import as_piece
+from .._exact.search.lane import Stack
+from .._kernels import jit
+from .._kernels.arrays import from_edges
+from .._runtime.workers import start_python
 
 
 @cache

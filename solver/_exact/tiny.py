@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from forest_complexity._core.arrays import Floats, Graph, Ints
-from forest_complexity._core.jit import interpretable, kernel, step
-from forest_complexity._core.pricing import edges_cost, tree_value
+from .._kernels.arrays import Floats, Graph, Ints
+from .._kernels.jit import interpretable, kernel, step
+from .._kernels.pricing import edges_cost, tree_value
 
 MOST_VERTICES = 9
 

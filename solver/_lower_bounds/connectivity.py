@@ -1,20 +1,23 @@
-"""How firmly each vertex is tied to a graph's core. docs/appendix/lower-bounds.md has the proofs.
-
-Each vertex gets a *level*, such that fewer than k vertices never part two others of level k or
-more. The *core* is K vertices of the top level K, checked pair by pair. Any other vertex has level
-k if it has a *fan*: k paths that share only their start, and end at vertices of level k or more.
-"""
+"""How firmly each vertex is tied to a graph's core. docs/appendix/lower-bounds.md proves it."""
 
 import math
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph, Ints, distances, group
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.jit import kernel
+from .._kernels.arrays import Graph, Ints, distances, group
+from .._kernels.jit import kernel
+from .._runtime import rates
+from .._runtime.budget import Budget
+
+# How firmly each vertex is tied to a graph's core. docs/appendix/lower-bounds.md has the proofs.
+#
+# Each vertex gets a *level*, such that fewer than k vertices never part two others of level k or
+# more. The *core* is K vertices of the top level K, checked pair by pair. Any other vertex has
+# level k if it has a *fan*: k paths that share only their start, and end at vertices of level k or
+# more.
 
 _SLICE = 10**7  # visits between looks at the clock. A fan that needs more keeps the paths it has.
 _CALL = 2000  # what a call from Python costs, in visits
@@ -237,3 +240,35 @@ def _fan(graph: Graph, state: _State, source: int, most: int) -> int:
             table[_OWNER, end], table[_BEFORE, end] = (0 if v == end else fan), v
             end = -1 if v == source else table[_ENTRY, v]
     return most
+
+
+# The paths behind the levels of `connectivity.py`, for a proof file.
+
+_LONG_PATH = 64  # vertices
+
+
+def levels_record(graph: Graph, budget: Budget) -> list[Any]:
+    """The core, the paths between its vertices, and a fan for each vertex that the budget reaches.
+
+    Higher levels go first, and each spreads from the core, so most fans are short. On a ring they
+    would all go round it, so a long one is followed by a vertex at random, which cuts the ring.
+    """
+    finder = PathFinder(graph, budget.share(0.3))
+    core, level = finder.core, finder.levels
+    links = [finder.link(u, v) for u, v in combinations(core, 2) if not finder.adjacent(u, v)]
+    finder.enter(core, len(core))
+    fans, listed = [], set(core)
+    nearest = np.argsort(distances(graph, core[0]), kind="stable")
+    for k in range(len(core), 1, -1):
+        waiting = nearest[level[nearest] == k]
+        scattered = np.random.default_rng(budget.seed).permutation(waiting).tolist()
+        stack = waiting[::-1].tolist()
+        while stack and not budget.expired():
+            if (v := stack.pop()) not in listed:
+                paths = finder.fan(v, k)
+                finder.enter([v], len(paths))
+                listed.add(v)
+                fans.append([v, paths])
+                if max(map(len, paths), default=0) > _LONG_PATH and scattered:
+                    stack.append(scattered.pop())
+    return ["levels", core, links, fans]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph
+from .._kernels.arrays import Graph
 
 _MEAN_WEIGHT = 200  # weights are rounded down to a unit that is so much lighter than their mean
 

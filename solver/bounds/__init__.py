@@ -17,24 +17,20 @@ Examples
 from importlib import import_module
 from typing import Any
 
-from forest_complexity._data.certificates.sources import SourceBlocks
-from forest_complexity._witnesses.colouring.check import FractionalColouring
-from forest_complexity._witnesses.sums.check import SumWeights
-
-from ._form.tail import TailBound
-from ._inputs.call import Search as Search  # for the command line, and not public
-from ._intervals.interval import Interval
-from ._intervals.mean import mean_interval
-from ._intervals.quantile import quantile_interval
-from ._learning.constants import LearnerConstants, kernel_constants, ridge_constants
-from ._learning.excess_risk import excess_risk
-from ._learning.finite_class import finite_class
-from ._learning.kernel_class import kernel_class
-from ._learning.stability import m_dependent_stability, stability
-from ._learning.uniform import uniform
-from ._ranking import Ranking, rank
+from .._model.certificates import SourceBlocks
+from ._call import Search as Search  # for the command line, and not public
+from ._classes import excess_risk, finite_class, kernel_class, uniform
+from ._intervals import Interval, mean_interval, quantile_interval
+from ._ranking import Ranking, rank, sample_size
 from ._ranking import ranked as ranked  # likewise
-from ._sample_size import sample_size
+from ._stability import (
+    LearnerConstants,
+    kernel_constants,
+    m_dependent_stability,
+    ridge_constants,
+    stability,
+)
+from ._tail import TailBound
 from ._theorems import TABLE as _TABLE
 from ._theorems.azuma import azuma
 from ._theorems.elimination import elimination
@@ -47,6 +43,7 @@ from ._theorems.mcdiarmid import mcdiarmid
 from ._theorems.sources import sources
 from ._theorems.sums import sums
 from ._theorems.tree import tree
+from ._witnesses.checkers import FractionalColouring, SumWeights
 
 __all__ = [
     "FractionalColouring",

@@ -25,19 +25,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from forest_complexity._data.align import vertices_for
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.scalars import whole
-from forest_complexity._io.read import to_networkx
-
+from .._errors import InputError, show
+from .._input.read import to_networkx
+from .._model.door import whole
+from .._model.graph import LabelledGraph
+from .._model.matching import vertices_for
 from . import _ids, _places
 from . import _pairs as pairs
+from ._fading import GaussianField, Influences, autoregression, gaussian, influences
 from ._gate import as_declared
-from ._gaussian import GaussianField, autoregression, gaussian
-from ._influences import Influences, influences
-from ._model import Listing, Sources, model_of
 from ._shapes import Shapes
+from ._sources import Listing, Sources, model_of
 
 if TYPE_CHECKING:
     import networkx as nx

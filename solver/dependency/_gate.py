@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.read import as_labelled
+from .._errors import InputError
+from .._input.read import as_labelled
+from .._model.graph import LabelledGraph
 
 _GROUPS = "If each row is a variable, build the model from its ids, as in dependency.groups({})"
 # Among fewer members, or with fewer ties to expect, unrelated ids may look like pairs by chance.

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data.door import Labels
-from forest_complexity._data.errors import InputError, show
-
+from .._errors import InputError, show
+from .._model.door import Labels
 from . import _pairs as pairs
-from ._geometry import repaired
 from ._pairs import Floats
-from ._shapes import Discs, Which
+from ._shapes import Discs, Which, repaired
 
 # A map whose distances are at most this much too short counts as true, besides the ground.
 _TRUE_TO = 1.05

@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from forest_complexity._data import align, door
-from forest_complexity._data.door import Labels, Rows
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._io.columns.spellings import as_seen, as_whole, two_spellings
-
+from .._errors import InputError, show
+from .._input.tables.headings import as_seen, as_whole, two_spellings
+from .._model import door, matching
+from .._model.door import Labels, Rows
+from .._model.graph import LabelledGraph
 from ._gate import refuse_one_kind
 
 # The variables, the names of the sources, and the ``csr_array`` of the first by the second.
@@ -66,9 +65,9 @@ def from_sets(sets: Any, labels: Any) -> Incidence:
         listed = sparse.coo_array(sets)
         matrix = sparse.csr_array((listed.data != 0, listed.coords), shape=sets.shape)
         matrix.eliminate_zeros()
-        return align.vertices_for(sets.shape[0], "sets", labels), range(sets.shape[1]), matrix
+        return matching.vertices_for(sets.shape[0], "sets", labels), range(sets.shape[1]), matrix
     rows = door.rows(sets, "sets")
-    vertices, values = align.vertices_for(rows, "sets", labels), rows.values
+    vertices, values = matching.vertices_for(rows, "sets", labels), rows.values
     if values.ndim == 2 and _holds_counts(rows, vertices.labels):
         return vertices, rows.names or range(values.shape[1]), sparse.csr_array(values != 0)
     if values.shape[1:] == (1,) and all(isinstance(x, _SEVERAL) for x in values.flat):
@@ -110,17 +109,17 @@ def _composite(entry: Any) -> Any:
 def _aligned_columns(tables: list[Rows], labels: Any) -> tuple[LabelledGraph, list[NDArray[Any]]]:
     """The variables of the first table, and every column in their order."""
     first, columns = tables[0], tables[0].columns
-    vertices = own = align.vertices_for(first, "ids", labels)
+    vertices = own = matching.vertices_for(first, "ids", labels)
     if labels is not None and len(tables) > 1:  # new labels do not change which rows go together
         unlabelled = first.index is None
-        own = replace(own, positional=True) if unlabelled else align.vertices_for(first, "ids")
+        own = replace(own, positional=True) if unlabelled else matching.vertices_for(first, "ids")
     for table in tables[1:]:
         if len(table) != own.n:
             raise InputError(f"ids: one column has {own.n} rows, and another has {len(table)}")
         side_by_side = first.index is None and table.index is None  # whatever `labels` holds
-        order = slice(None) if side_by_side else align.order_of(own, table, "ids")
+        order = slice(None) if side_by_side else matching.order_of(own, table, "ids")
         columns += [column[order] for column in table.columns]
-        own = align.anchored(own, table)
+        own = matching.anchored(own, table)
     if any(column.ndim != 1 for column in columns):
         raise InputError(_OWN_ARGUMENT)
     return own if labels is None else vertices, columns

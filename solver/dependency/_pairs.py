@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from forest_complexity._data.collector import collector_paused
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
+from .._errors import InputError
+from .._model.graph import LabelledGraph, collector_paused
 
 Floats = NDArray[np.float64]
 Pairs = tuple[NDArray[np.integer], NDArray[np.integer]]

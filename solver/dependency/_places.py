@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data import align, door
-from forest_complexity._data.door import Labels, Rows
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.scalars import LARGEST, non_negative
-from forest_complexity._data.weights import vertex_weights
-from forest_complexity._io.text.lines import is_number
-
-from . import _geometry as geometry
+from .._errors import InputError, show
+from .._input.text import is_number
+from .._model import door, matching
+from .._model.door import LARGEST, Labels, Rows, non_negative
+from .._model.graph import LabelledGraph
+from .._model.weights import vertex_weights
 from . import _globe as globe
+from . import _shapes as geometry
 from . import _times as times
 from ._pairs import ROUNDING, Floats
 from ._shapes import Boxes, Discs, Geometries, Shapes
@@ -30,12 +28,12 @@ class _Column(NamedTuple):
 
 def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, Shapes]:
     rows, crs = _located(points, "points")
-    vertices = align.vertices_for(rows, "points", labels)
+    vertices = matching.vertices_for(rows, "points", labels)
     if door.is_collection(radius):
         radius = door.rows(radius, "radius")
         vertices, radius = (
-            align.anchored(vertices, radius),
-            align.aligned(vertices, radius, "radius"),
+            matching.anchored(vertices, radius),
+            matching.aligned(vertices, radius, "radius"),
         )
     if geometry.are_geometries(rows.parts[0]):
         columns = list(map(_Column, geometry.centres(rows.values, vertices.labels).T))
@@ -58,7 +56,7 @@ def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, S
 
 def from_regions(regions: Any, labels: Any) -> tuple[LabelledGraph, Shapes]:
     rows, crs = _located(regions, "regions")
-    vertices = align.vertices_for(rows, "regions", labels)
+    vertices = matching.vertices_for(rows, "regions", labels)
     if not geometry.are_geometries(rows.parts[0]):
         return vertices, _boxes(_columns(rows, "regions"), vertices.labels)
     parts, owners, coordinates = geometry.valid_parts(rows.values, vertices.labels)
@@ -159,7 +157,7 @@ def _radii(radius: Any, vertices: LabelledGraph) -> Floats:
     if times.are_times(radius if several else door.objects([radius])):
         raise InputError("radius is a time, but the points are numbers; give both in one kind")
     if several:
-        rows = align.in_order(vertices, radius)
+        rows = matching.in_order(vertices, radius)
         radii = vertex_weights(vertices, rows, "radius").astype(np.float64)
     else:
         radii = np.full(vertices.n, non_negative(radius, "radius"))

@@ -13,10 +13,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data import door
-from forest_complexity._data.door import Labels
-from forest_complexity._data.errors import InputError, show
-
+from .._errors import InputError, show
+from .._model import door
+from .._model.door import Labels
 from ._pairs import Floats
 
 _SECOND = 10**18  # attoseconds

@@ -6,13 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from forest_complexity._data.graph import LabelledGraph
-
+from .._model.graph import LabelledGraph
+from ._fading import GaussianField, Influences, noise_of, overlap, reach
 from ._gate import as_declared, naming_groups
-from ._gaussian import GaussianField
-from ._influences import Influences, noise_of, overlap, reach
-from ._model import Listing, Sources
-from ._tiles import Cuts, fine_tiles
+from ._sources import Cuts, Listing, Sources, fine_tiles
 
 __all__ = [
     "Cuts",

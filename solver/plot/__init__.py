@@ -3,9 +3,8 @@
 They need matplotlib, which the extra ``plot`` installs.
 """
 
-from ._history import history
-from ._methods import methods
+from ._canvas import pyplot as pyplot  # for the command line, and not public
+from ._charts import history, methods, tails
 from ._partition import partition
-from ._tails import tails
 
 __all__ = ["history", "methods", "partition", "tails"]

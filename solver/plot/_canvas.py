@@ -1,14 +1,28 @@
-"""What the plots share: matplotlib, new axes, and text that stays text."""
+"""What the plots share: matplotlib, which is optional, new axes, and text that stays text."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from forest_complexity._data.errors import printable
-from forest_complexity._io.pyplot import pyplot
+from .._errors import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.text import Text
+
+# matplotlib, which is optional.
+
+
+def pyplot() -> Any:
+    try:
+        import matplotlib.pyplot
+    except ImportError:
+        raise ImportError(
+            'plots need matplotlib: pip install matplotlib, or pip install ".[plot]" in the project'
+        ) from None
+    return matplotlib.pyplot
+
+
+# What the plots share: matplotlib, new axes, and text that stays text.
 
 _LONGEST_LABEL = 60
 

@@ -6,20 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._data.certificates.forest import as_certificate, partition_of
-from forest_complexity._data.certificates.result import number_text
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.weights import vertex_weights
-from forest_complexity._engine.check import check
-from forest_complexity._io.pyplot import pyplot
-from forest_complexity._io.read import as_labelled
-
-from ._colours import Colours, bag_colours
-from ._forest_layout import Hanging, hang
-from ._graph_layout import Points
-from ._places import places
-from ._polygons import fill, touching_bags
+from .._engine.check import check
+from .._errors import InputError
+from .._input.read import as_labelled
+from .._model.certificates import as_certificate, partition_of
+from .._model.graph import LabelledGraph
+from .._model.results import number_text
+from .._model.weights import vertex_weights
+from ._canvas import pyplot
+from ._layout import Colours, Hanging, Points, bag_colours, hang
+from ._places import fill, places, touching_bags
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +61,7 @@ def partition(
         raise InputError("axes must be two axes: one for the graph and one for the forest")
     points, polygons, aspect = places(labelled, pos)
     if result is None:
-        from forest_complexity._engine.solve import solve
+        from .._engine.solve import solve
 
         result = solve(labelled)
     certificate = as_certificate(getattr(result, "certificate", result))

@@ -1,14 +1,57 @@
-"""The places that the user gives for the vertices: points, or polygons to fill."""
+"""The places that the user gives for the vertices: points, or the polygons of a map."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from forest_complexity._data import align, door
-from forest_complexity._data.errors import InputError, show
-from forest_complexity._data.graph import LabelledGraph
+from .._errors import InputError, show
+from .._model import door, matching
+from .._model.graph import LabelledGraph
+from ._layout import Colours, Points, layout
 
-from ._graph_layout import Points, layout
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Maps: which polygons touch, and filling them.
+
+_HAIRLINE = 1e-4  # a gap of this share of the map's width cannot be seen
+_MOST_AS_VECTORS = 200_000  # more corners than this go into a PDF or SVG as a bitmap
+
+
+def touching_bags(polygons: Any, bags: NDArray[Any]) -> NDArray[Any]:
+    """The pairs of bags that touch on the map. The graph need not join them."""
+    import shapely
+
+    width = np.ptp(shapely.total_bounds(polygons).reshape(2, 2), axis=0).max()
+    near = shapely.STRtree(polygons).query(polygons, "dwithin", distance=_HAIRLINE * width)
+    pairs = bags[near.T]
+    return np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0)
+
+
+def fill(ax: "Axes", polygons: Any, colours: Colours) -> None:
+    import shapely
+    from matplotlib.collections import PathCollection
+    from matplotlib.path import Path
+
+    # In normal form a hole runs against its shell, which is how matplotlib knows to leave it open.
+    paths = [
+        Path.make_compound_path(
+            *(
+                Path(shapely.get_coordinates(ring), closed=True)
+                for ring in shapely.get_rings(shapely.get_parts(polygon))
+            )
+        )
+        for polygon in shapely.normalize(polygons)
+    ]
+    border = min(0.6, 6 / np.sqrt(len(paths)))
+    patches = PathCollection(paths, facecolors=colours, edgecolors="white", linewidths=border)
+    patches.set_rasterized(shapely.get_num_coordinates(polygons).sum() > _MOST_AS_VECTORS)
+    ax.add_collection(patches)
+    ax.autoscale_view()
+
+
+# The places that the user gives for the vertices: points, or polygons to fill.
 
 
 class Places(NamedTuple):
@@ -68,10 +111,10 @@ def _in_vertex_order(graph: LabelledGraph, pos: Any) -> Any:
     rows = door.rows(getattr(pos, "geometry", pos), "pos")
     values = rows.values
     if rows.index is not None and len(set(rows.index)) == len(rows) > graph.n:
-        wanted = align.places(graph.labels, rows.index)  # a map may show more than the graph
+        wanted = matching.places(graph.labels, rows.index)  # a map may show more than the graph
         if (wanted >= 0).all():
             return values[wanted]
-    return values[align.order_of(graph, rows, "pos")]
+    return values[matching.order_of(graph, rows, "pos")]
 
 
 def _attribute(graph: LabelledGraph, label: Any, name: str) -> Any:

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
-from forest_complexity._witnesses import variables
+from forest_complexity.bounds._witnesses import variables
 
 BALL = {"lipschitz": 1, "norm": 1, "kappa": 1, "low": 0, "high": 1}
 

@@ -9,10 +9,10 @@ import pytest
 from forest_complexity import bounds, dependency
 from forest_complexity._cli import bound as command
 from forest_complexity._cli import main
-from forest_complexity._core import clock
-from forest_complexity._engine.supervise import Supervisor
-from forest_complexity._witnesses.colouring import find as chromatic
+from forest_complexity._kernels import clock
+from forest_complexity._runtime.supervise import Supervisor
 from forest_complexity.bounds._theorems import elimination, forest
+from forest_complexity.bounds._witnesses import colouring as chromatic
 
 GRAPH = nx.gnp_random_graph(70, 0.1, seed=1)  # no search of it ends before it is stopped
 

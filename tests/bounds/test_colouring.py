@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
-from forest_complexity._io.read import as_labelled
-from forest_complexity._witnesses.colouring import find as chromatic
-from forest_complexity._witnesses.colouring.check import checked_colouring
+from forest_complexity._input.read import as_labelled
+from forest_complexity.bounds._witnesses import colouring as chromatic
+from forest_complexity.bounds._witnesses.checkers import checked_colouring
 
 
 def colouring_of(graph, **options):

@@ -9,8 +9,7 @@ import pytest
 from scipy.stats import binom
 
 from forest_complexity import bounds, dependency
-from forest_complexity.bounds._intervals.betting import Wealth
-from forest_complexity.bounds._intervals.quantile import ShareLimit
+from forest_complexity.bounds._intervals import ShareLimit, Wealth
 
 LEVEL = math.log(40)
 

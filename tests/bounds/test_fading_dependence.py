@@ -11,8 +11,8 @@ from scipy.special import logsumexp
 
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
-from forest_complexity._witnesses import variables
-from forest_complexity.dependency import _influences
+from forest_complexity.bounds._witnesses import variables
+from forest_complexity.dependency import _fading
 
 FIELD = dependency.gaussian(0.9 ** np.arange(1000))
 PATH = nx.path_graph(1000)
@@ -95,7 +95,7 @@ def test_influence_goes_by_label_and_passes_through_a_variable_with_no_effect():
 
 
 def test_no_bound_rests_on_an_unchecked_solve(monkeypatch):
-    monkeypatch.setattr(_influences, "propagated", lambda matrix, c: c)
+    monkeypatch.setattr(_fading, "propagated", lambda matrix, c: c)
     with pytest.raises(fc.InvalidCertificate):
         bounds.influence(np.diag([0.5], -1), 1)
 

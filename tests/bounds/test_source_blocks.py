@@ -13,11 +13,11 @@ import shapely
 
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
-from forest_complexity._core import clock
-from forest_complexity._core.budget import Budget
-from forest_complexity._data.certificates.sources import SourceBlocks, priced
-from forest_complexity._witnesses.sources import find, kernels, pruning, search
-from forest_complexity._witnesses.sources.system import Best, System
+from forest_complexity._kernels import clock
+from forest_complexity._model.certificates import SourceBlocks, priced
+from forest_complexity._runtime.budget import Budget
+from forest_complexity.bounds._witnesses import source_blocks, source_moves
+from forest_complexity.bounds._witnesses.source_blocks import Best, System
 from forest_complexity.dependency import internal
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sources-certificate-version-1.json"
@@ -35,7 +35,7 @@ def best(model, weights=None, **options):
 @pytest.fixture
 def alone(monkeypatch):
     """The optimiser with no elimination to start from, as on a large graph."""
-    monkeypatch.setattr(find, "_elimination", lambda *_: None)
+    monkeypatch.setattr(source_blocks, "_elimination", lambda *_: None)
 
 
 def one_source_an_edge(graph):
@@ -82,7 +82,7 @@ def test_least_values(model, weights, least, alone):
 @pytest.mark.parametrize("seed", range(30))
 def test_against_brute_force(seed, alone, monkeypatch):
     if seed % 3 == 0:
-        monkeypatch.setattr(search, "_CACHED_READS", 0)
+        monkeypatch.setattr(source_blocks, "_CACHED_READS", 0)
     random = np.random.default_rng(seed)
     sets = [set(np.flatnonzero(random.random(7) < 0.3).tolist()) for _ in range(5 + seed % 9)]
     weights = random.integers(0, 6, len(sets)) * (1, 0.37)[seed % 2]
@@ -107,7 +107,7 @@ def models(random, n):
 
 
 def test_the_start_alone_is_never_above_the_elimination(monkeypatch):
-    monkeypatch.setattr(search, "_improve", lambda *_: None)
+    monkeypatch.setattr(source_blocks, "_improve", lambda *_: None)
     monkeypatch.setattr(internal, "_TILE_READS", 0)
     monkeypatch.setattr(internal, "_TILE_READS_EACH", 0)
     random = np.random.default_rng(0)
@@ -139,7 +139,7 @@ def test_whole_tiles_are_the_best_that_the_cuts_offer(monkeypatch):
         return below | above, min(low + high, weights[below | above].sum() ** 2)
 
     system = System(readers, weights.astype(float))
-    blocks = pruning.whole_tiles(cuts, np.array(tiles), system, Budget())
+    blocks = source_blocks.whole_tiles(cuts, np.array(tiles), system, Budget())
     assert system.costs(blocks).sum() == least(0)[1] < system.costs(system.apart()).sum()
 
 
@@ -168,8 +168,8 @@ def test_a_seed_repeats_on_any_number_of_workers(alone):
 
 
 def test_the_time_limit_and_ctrl_c_stop_the_kernel(monkeypatch, alone):
-    model, wander, calls = dependency.windows(200, 3, sources=True), kernels.wander, []
-    monkeypatch.setattr(kernels, "wander", lambda *given: calls.append(wander(*given)))
+    model, wander, calls = dependency.windows(200, 3, sources=True), source_moves.wander, []
+    monkeypatch.setattr(source_moves, "wander", lambda *given: calls.append(wander(*given)))
     monkeypatch.setattr(clock, "now", lambda: len(calls))  # each call takes a second
     assert best(model, time_limit=20).value < 200 * 7**2 and 10 < len(calls) <= 20
 
@@ -177,14 +177,14 @@ def test_the_time_limit_and_ctrl_c_stop_the_kernel(monkeypatch, alone):
         _thread.interrupt_main()
         assert budget.stop.wait(30)
 
-    monkeypatch.setattr(search, "_improve", interrupt)
+    monkeypatch.setattr(source_blocks, "_improve", interrupt)
     with pytest.raises(KeyboardInterrupt):
         best(model)
 
 
 def test_ctrl_c_in_the_elimination_reaches_the_caller(monkeypatch):
     result = replace(fc.eliminate(NAMED.graph), interrupted=True)
-    monkeypatch.setattr(find, "eliminate", lambda *_: result)
+    monkeypatch.setattr(source_blocks, "eliminate", lambda *_: result)
     with pytest.raises(KeyboardInterrupt):
         best(NAMED)
 
@@ -193,13 +193,13 @@ def test_the_kernel_keeps_true_loads_and_hosts_cover_their_guests():
     random = np.random.default_rng(0)
     matrix = internal.readers(dependency.shared_sources(random.random((9, 60)) < 0.4, sources=True))
     system = System(matrix, random.integers(1, 9, 9).astype(float))
-    state = search._empty_state(system, system.apart(), random)
-    kernels.place(system.reading, state, 0, system.sources)
+    state = source_blocks._empty_state(system, system.apart(), random)
+    source_moves.place(system.reading, state, 0, system.sources)
     for heat in (5.0, 0.5, 0.0):
-        kernels.wander(system.reading, state, heat, 50_000)
+        source_moves.wander(system.reading, state, heat, 50_000)
         assert (state.loads**2).sum() == system.costs(state.block_of).sum()
         assert np.count_nonzero(state.slots["sources"]) == system.merged(state.block_of).reads
-    host, rows = search._hosts(system, Budget()), matrix.toarray()
+    host, rows = source_blocks._hosts(system, Budget()), matrix.toarray()
     assert (rows[host] >= rows).all()
     kept = rows[np.unique(host)]
     assert (kept[:, None] >= kept).all(axis=2).sum() == len(kept) < len(rows)
@@ -258,7 +258,7 @@ def test_space_is_priced_by_the_definition():
     assert SourceBlocks([[1], [2]], 13, cuts=[(0, 0, 0.7)]).check(DISCS) == 13
     assert SourceBlocks([["a"], ["b"], ["c"]], 6, order=["b", "a", "c"]).check(DISCS) == 6
     certificate = SourceBlocks([["a"], ["b"], ["c"]], -1, order=["b", "a", "c"])
-    assert priced(DISCS, certificate, [2, 3, 0]).value == 2**2 + 5**2
+    assert priced(DISCS, certificate, np.array([2, 3, 0])).value == 2**2 + 5**2
 
 
 @pytest.mark.parametrize("model", [NAMED, DISCS])
@@ -280,7 +280,7 @@ def test_a_certificate_saves_and_loads(model, tmp_path):
 def test_one_check_takes_all_three_kinds(tmp_path):
     model = table(3, 3)
     for call, value in [(bounds.forest, 81), (bounds.elimination, 81), (bounds.sources, 54)]:
-        certificate, path = call(model, 1).certificate, tmp_path / "saved.json"
+        certificate, path = call(model, 1).certificate, tmp_path / f"{call.__name__}.json"
         certificate.save(path)
         assert fc.check(model, certificate) == fc.check(model, path) == certificate.value <= value
         with pytest.raises(fc.InvalidCertificate, match=r"^wrong"):

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
-from forest_complexity._io.read import as_labelled
-from forest_complexity._witnesses.sums import check, finner, independent_sets
+from forest_complexity._input.read import as_labelled
+from forest_complexity.bounds._witnesses import checkers, holder
 
 
 def edge_sources(graph):
@@ -114,7 +114,7 @@ def test_with_no_time_it_is_still_under_janson_and_the_clocks():
 )
 def test_the_checker_refuses_intervals(starts, ends, horizons, message):
     with pytest.raises(fc.InvalidCertificate, match=message):
-        check.from_intervals(as_labelled(nx.path_graph(3)), *np.array([starts, ends, horizons]))
+        checkers.from_intervals(as_labelled(nx.path_graph(3)), *np.array([starts, ends, horizons]))
 
 
 @pytest.mark.parametrize(
@@ -123,12 +123,14 @@ def test_the_checker_refuses_intervals(starts, ends, horizons, message):
 )
 def test_the_checker_refuses_loads(part, whole, message):
     with pytest.raises(fc.InvalidCertificate, match=message):
-        check.from_loads(csr_array([[1.0, 1, 0]]), "abc", check.Ratios(*np.array([part, whole])))
+        checkers.from_loads(
+            csr_array([[1.0, 1, 0]]), "abc", checkers.Ratios(*np.array([part, whole]))
+        )
 
 
 def test_no_bound_rests_on_unchecked_weights(monkeypatch):
-    monkeypatch.setattr(independent_sets, "_ends", lambda graph, order, lengths: lengths)
-    monkeypatch.setattr(finner, "fitted", lambda readers, reads, part: check.Ratios(part, part))
+    monkeypatch.setattr(holder, "_ends", lambda graph, order, lengths: lengths)
+    monkeypatch.setattr(holder, "fitted", lambda readers, reads, part: checkers.Ratios(part, part))
     for given in (nx.path_graph(3), edge_sources(nx.path_graph(3))):
         with pytest.raises(fc.InvalidCertificate):
             bounds.sums(given, 1)

@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from forest_complexity import _cli
-from forest_complexity._cli import arguments, progress
-from forest_complexity._data.certificates.result import Progress
-from forest_complexity._data.graph import LabelledGraph
+from forest_complexity._cli import arguments
+from forest_complexity._cli import terminal as progress
 from forest_complexity._engine import solve as _solve
+from forest_complexity._model.graph import LabelledGraph
+from forest_complexity._model.results import Progress
 
 COMMAND = [sys.executable, "-m", "forest_complexity"]
 HEXAGON = "a b\nb c\nc d\nd e\ne f\nf a\n"

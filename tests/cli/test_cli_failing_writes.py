@@ -15,9 +15,9 @@ import forest_complexity as fc
 from forest_complexity import instances
 from forest_complexity._cli import main
 from forest_complexity._compare import pool
-from forest_complexity._core import transcript
 from forest_complexity._engine.run import Run
 from forest_complexity._exact.search.lane import Lane
+from forest_complexity._runtime import transcript
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 GRAPH, OPTIMUM = instances.load("grid:4x4"), 167

@@ -12,7 +12,7 @@ from links import CAN_LINK, needs_links
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._compare import pool
-from forest_complexity._data.outputs import locked
+from forest_complexity._files.outputs import locked
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 HEXAGON = "a,b\nb,c\nc,d\nd,e\ne,f\nf,a\n"

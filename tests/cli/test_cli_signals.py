@@ -11,7 +11,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._data import outputs
+from forest_complexity._files import outputs
 
 COMMAND = [sys.executable, "-m", "forest_complexity"]
 FULL = Path("/dev/full")

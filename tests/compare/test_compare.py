@@ -16,7 +16,7 @@ import pytest
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._compare import task
-from forest_complexity._data.printed import escape
+from forest_complexity._files import printed
 
 AWKWARD = [
     "=1+1",
@@ -316,7 +316,7 @@ def test_markdown_and_html_hold_no_markup(awkward):
 
 
 def test_latex_holds_no_command(awkward):
-    assert escape.latex("[$\\input{x}$ 5% a--b") == (
+    assert printed.latex("[$\\input{x}$ 5% a--b") == (
         r"{[}\$\textbackslash{}input\{x\}\$ 5\% a-{}-b"
     )
     for line in awkward.to_latex().split("\n\n")[0].splitlines()[4:-2]:
@@ -324,7 +324,7 @@ def test_latex_holds_no_command(awkward):
 
 
 def test_latex_spells_out_what_pdflatex_lacks():
-    assert escape.latex("α=0.5 Dąbrowa e\u0301 中") == (
+    assert printed.latex("α=0.5 Dąbrowa e\u0301 中") == (
         r"$\alpha$=0.5 D{\fontencoding{T1}\selectfont ą}browa é "
         r"\ifdefined\Umathchar{}中\else(U+4E2D)\fi{}"
     )

@@ -4,9 +4,9 @@ import pytest
 from dask_processes import dask_processes
 
 import forest_complexity as fc
-from forest_complexity._compare import run
+from forest_complexity._compare import pool
 from forest_complexity._compare.results_file import ResultsFile
-from forest_complexity._engine import cluster as connection
+from forest_complexity._runtime import cluster as connection
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from forest_complexity._engine import cluster as connection
 )
 def test_local_processes_finish_the_rows(victim, cause, tmp_path, monkeypatch, caplog):
     append, results = ResultsFile.append, tmp_path / "results.jsonl"
-    monkeypatch.setattr(run, "_LARGEST_BATCH", 1)
+    monkeypatch.setattr(pool, "_LARGEST_BATCH", 1)
     monkeypatch.setattr(connection, "_RESTART", 0.3)
     with dask_processes(tmp_path) as cluster:
 

@@ -16,7 +16,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._compare.functions.code_digest import CodeDigest
+from forest_complexity._compare.code_digest import CodeDigest
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 

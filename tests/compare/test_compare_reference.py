@@ -8,7 +8,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._compare import reference, task
+from forest_complexity._compare import rows, task
 
 OUT_OF_REACH = nx.random_regular_graph(3, 300, seed=0)
 
@@ -42,8 +42,8 @@ def test_a_heuristic_alone_is_measured_against_the_optimum():
 
 
 def test_out_of_reach_it_gives_a_range_and_takes_no_methods_time(monkeypatch, solves):
-    monkeypatch.setattr(reference, "_MOST_UNTIMED", 100)
-    monkeypatch.setattr(reference, "_SECONDS", 0.05)
+    monkeypatch.setattr(rows, "_MOST_UNTIMED", 100)
+    monkeypatch.setattr(rows, "_SECONDS", 0.05)
     monkeypatch.setattr(task, "solve", slowed(task.solve))
     comparison = compare(OUT_OF_REACH, seeds=2)
     assert solves == [("layering", None), ("layering", None), ("auto", 0.05)]

@@ -19,7 +19,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._compare import Comparison, results_file, run, task
+from forest_complexity._compare import Comparison, pool, results_file, task
 from forest_complexity._compare.results_file import ResultsFile
 from forest_complexity._compare.rows import Row
 
@@ -227,7 +227,7 @@ def test_a_full_disk_costs_no_row(results, monkeypatch, caplog):
 def test_tiny_graphs_travel_in_batches_and_a_slow_batch_hands_back_the_rest(monkeypatch):
     graphs = [f"cycle:{n}" for n in range(6, 46)]
     for seconds, most_batches in [(100, 2), (-1, 40)]:
-        monkeypatch.setattr(run, "BATCH_SECONDS", 100)
+        monkeypatch.setattr(pool, "BATCH_SECONDS", 100)
         monkeypatch.setattr(task, "BATCH_SECONDS", seconds)
         with Counting() as executor:
             rows = fc.compare(graphs, "layering", executor=executor).rows
@@ -288,7 +288,7 @@ def test_two_runs_cannot_share_a_file(results):
 
 
 def test_ctrl_c_returns_and_keeps_the_finished_rows(results, monkeypatch):
-    monkeypatch.setattr(run, "_LARGEST_BATCH", 1)
+    monkeypatch.setattr(pool, "_LARGEST_BATCH", 1)
     with Counting(interrupt_at=CYCLES[2]) as executor:
         comparison = fc.compare(CYCLES, "layering", results=results, executor=executor, jobs=1)
     assert comparison.interrupted and [row.value for row in comparison.rows] == VALUES[:2]

@@ -11,7 +11,7 @@ from scipy import sparse
 
 import forest_complexity as fc
 from forest_complexity import dependency
-from forest_complexity.dependency import _gaussian, _propagation
+from forest_complexity.dependency import _fading
 
 RING = nx.to_scipy_sparse_array(nx.cycle_graph(1000))
 
@@ -68,11 +68,11 @@ def test_an_autoregression_bounds_its_correlations(seed, radius, monkeypatch):
     truth = correlations(spread, scale) @ c
     for given in (spread, sparse.csc_matrix(spread)):
         assert_just_above(dependency.autoregression(given, scale).correlate(c), truth)
-    monkeypatch.setattr(_gaussian, "DENSE_SIZE", 0)
+    monkeypatch.setattr(_fading, "DENSE_SIZE", 0)
     monkeypatch.setattr(np.linalg, "inv", None)
     cut = dependency.autoregression(sparse.csr_array(spread), scale).correlate(c)
     assert_just_above(cut, truth, 1e-3 if radius < 0.95 else np.inf)
-    monkeypatch.setattr(_gaussian, "_MOST_ENTRIES", 300)
+    monkeypatch.setattr(_fading, "_MOST_ENTRIES", 300)
     assert (dependency.autoregression(sparse.csr_array(spread), scale).correlate(c) >= truth).all()
 
 
@@ -97,13 +97,13 @@ def test_spatial_weights_keep_their_labels_and_their_transformation():
 def test_the_series_is_bounded_closely(holder, radius):
     spread, random = random_spread(5, radius)
     c = random.random(30) + 1e-12
-    u = _propagation.propagated(holder(spread), c)
+    u = _fading.propagated(holder(spread), c)
     assert (u >= c + spread @ u).all()
     assert_just_above(u, np.linalg.solve(np.eye(30) - spread, c))
 
 
 def test_a_long_chain_that_never_forgets_still_has_a_sum():
-    u = _propagation.propagated(sparse.eye_array(5000, k=1, format="csr"), np.ones(5000))
+    u = _fading.propagated(sparse.eye_array(5000, k=1, format="csr"), np.ones(5000))
     assert_just_above(u, np.arange(5000, 0, -1))
 
 

@@ -15,8 +15,8 @@ import pytest
 from scipy import sparse
 
 import forest_complexity as fc
-from forest_complexity._data.weights import vertex_weights
-from forest_complexity._io.read import as_labelled
+from forest_complexity._input.read import as_labelled
+from forest_complexity._model.weights import vertex_weights
 from forest_complexity.dependency import discs, groups, regions, shared_sources, windows
 
 

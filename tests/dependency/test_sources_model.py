@@ -10,7 +10,7 @@ import shapely
 
 import forest_complexity as fc
 from forest_complexity import dependency
-from forest_complexity.dependency import _model, _pairs, internal
+from forest_complexity.dependency import _pairs, _sources, internal
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.random((30, 2))
@@ -73,7 +73,7 @@ def test_dense_sharing_builds_no_graph():
 def test_a_graph_is_small_by_its_edges_and_not_by_the_clock(monkeypatch):
     model = dependency.discs(POINTS, 1, sources=True)
     assert not internal.is_small(model, lambda: True) and internal.is_small(model)
-    monkeypatch.setattr(_model, "_SMALL", 434)
+    monkeypatch.setattr(_sources, "_SMALL", 434)
     model = dependency.discs(POINTS, 1, sources=True)
     assert not internal.is_small(model) and len(model.graph.edges) == 435
 

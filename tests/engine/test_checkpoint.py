@@ -13,9 +13,9 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._data.outputs import locked
-from forest_complexity._engine.saving import checkpoint_file
+from forest_complexity._engine import checkpoints
 from forest_complexity._exact.search.lane import Lane
+from forest_complexity._files.outputs import locked
 
 GRID, OPTIMUM = nx.grid_2d_graph(7, 7), 909
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -215,7 +215,7 @@ def test_a_full_disk_costs_a_warning_and_not_the_answer(path, monkeypatch, caplo
     def full(path, content, is_last):
         raise fc.InputError("cannot write: No space left on device")
 
-    monkeypatch.setattr(checkpoint_file, "write_atomically", full)
+    monkeypatch.setattr(checkpoints, "write_atomically", full)
     with caplog.at_level(logging.WARNING, "forest_complexity"):
         assert fc.solve(GRID, "search", checkpoint=path).optimal
     assert caplog.text.count("its checkpoint is out of date") == 1

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._engine import cluster as connection
-from forest_complexity._engine.cluster import Cluster
+from forest_complexity._runtime import cluster as connection
+from forest_complexity._runtime.cluster import Cluster
 
 
 @pytest.fixture(scope="module")

@@ -11,12 +11,12 @@ from components import component_of
 from dask_processes import dask_processes
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._engine import cluster as connection
-from forest_complexity._engine.cluster import Cluster
 from forest_complexity._engine.portfolios import search
 from forest_complexity._exact.search import remote
 from forest_complexity._exact.search.prover import Prover
+from forest_complexity._runtime import cluster as connection
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.cluster import Cluster
 
 
 class Flaky:

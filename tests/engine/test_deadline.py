@@ -6,8 +6,9 @@ import networkx as nx
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._core import clock, rates
 from forest_complexity._engine import problem, run, schedule
+from forest_complexity._kernels import clock
+from forest_complexity._runtime import rates
 
 N, SET_UP = 20_000, 0.02  # vertices, and seconds on the test's own clock
 

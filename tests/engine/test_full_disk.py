@@ -13,12 +13,11 @@ import networkx as nx
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._cli import progress
-from forest_complexity._core import transcript
-from forest_complexity._engine import filing, forest_run, saving
-from forest_complexity._engine.saving import checkpoint_file, proof_file
+from forest_complexity._cli import terminal
+from forest_complexity._engine import checkpoints, filing, forest_run, proof_files
 from forest_complexity._exact.search.lane import Lane
-from forest_complexity._proofs.compiled.lane import CompiledLane
+from forest_complexity._proofs.compiled import CompiledLane
+from forest_complexity._runtime import transcript
 
 GRID, OPTIMUM = nx.grid_2d_graph(7, 7), 909
 
@@ -182,7 +181,7 @@ sparse_files = pytest.mark.skipif(sys.platform != "linux", reason="it counts a f
 def test_a_run_stops_before_the_disk_is_full(proof, checkpoint, small_disk, monkeypatch, is_saved):
     monkeypatch.setattr(transcript, "_MOST_WAITING", 10_000)
     saves, real = [], Lane.advance  # a save before each slice, and not by the clock
-    monkeypatch.setattr(saving.checkpoint, "_repeat", lambda save, _: saves.append(save))
+    monkeypatch.setattr(checkpoints, "_repeat", lambda save, _: saves.append(save))
 
     def advance(lane, goal, wanted, budget):
         for save in saves[-1:]:
@@ -237,9 +236,9 @@ def test_a_killed_runs_steps_are_removed_and_any_other_file_stays(proof):
 
 
 def test_the_progress_line_has_the_size_of_the_steps(proof):
-    assert progress._size(str(proof)) == progress._size(None) == ""
+    assert terminal._size(str(proof)) == terminal._size(None) == ""
     proof.write_bytes(bytes(2_500_000))
-    assert progress._size(str(proof)) == "proof 2.5 MB"
+    assert terminal._size(str(proof)) == "proof 2.5 MB"
 
 
 def test_a_want_of_memory_is_no_damage(proof, whole_proof, monkeypatch, caplog):
@@ -256,10 +255,10 @@ def test_a_want_of_memory_costs_no_checkpoint_and_no_answer(checkpoint, monkeypa
     graph = nx.petersen_graph()
     solve(graph, checkpoint=checkpoint)
     before = checkpoint.read_bytes()
-    monkeypatch.setattr(checkpoint_file, "save", raises(MemoryError))
+    monkeypatch.setattr(checkpoints, "save", raises(MemoryError))
     assert solve(graph, checkpoint=checkpoint).value == 98
     assert "out of date: out of memory" in caplog.text
-    monkeypatch.setattr(checkpoint_file, "_digest", raises(MemoryError))
+    monkeypatch.setattr(checkpoints, "_digest", raises(MemoryError))
     with pytest.raises(MemoryError):
         solve(graph, checkpoint=checkpoint)
     assert checkpoint.read_bytes() == before
@@ -267,8 +266,8 @@ def test_a_want_of_memory_costs_no_checkpoint_and_no_answer(checkpoint, monkeypa
 
 def test_a_large_proof_stays_unchecked_and_earns_no_credit(proof, whole_proof, monkeypatch, caplog):
     proof.write_bytes(whole_proof)
-    monkeypatch.setattr(proof_file, "_CHECKED_AT_ONCE", 0)
-    monkeypatch.setattr(proof_file, "checked_bound", raises(AssertionError))
+    monkeypatch.setattr(proof_files, "_CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr(proof_files, "checked_bound", raises(AssertionError))
     result = solve(nx.Graph(list(GRID.edges)[::-1]), proof=proof, time_limit=0)
     assert 0 < result.proof_bound <= result.lower_bound < OPTIMUM
     assert (proof.read_bytes(), names(proof)) == (whole_proof, ["grid.proof"])
@@ -277,9 +276,9 @@ def test_a_large_proof_stays_unchecked_and_earns_no_credit(proof, whole_proof, m
 
 def test_a_signal_ends_the_check_of_a_large_proof(proof, whole_proof, monkeypatch):
     proof.write_bytes(whole_proof)
-    monkeypatch.setattr(proof_file, "_CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr(proof_files, "_CHECKED_AT_ONCE", 0)
     best, real, records = solve(), CompiledLane.follow, []
-    checked = proof_file.checked_bound
+    checked = proof_files.checked_bound
 
     def check(graph, weights, path, budget):
         def follow(*arguments):
@@ -289,7 +288,7 @@ def test_a_signal_ends_the_check_of_a_large_proof(proof, whole_proof, monkeypatc
         monkeypatch.setattr(CompiledLane, "follow", follow)
         return checked(graph, weights, path, budget)
 
-    monkeypatch.setattr(proof_file, "checked_bound", check)
+    monkeypatch.setattr(proof_files, "checked_bound", check)
     assert not solve(proof=proof, initial=best).optimal
     assert (len(records), proof.read_bytes()) == (1, whole_proof)
 
@@ -301,7 +300,7 @@ def test_any_other_proof_is_moved_aside(proof, whole_proof, monkeypatch, case, i
     graph = nx.grid_2d_graph(7, 7 + (case == "another graph"))
     weights = [1 + (case == "other weights")] * len(graph)
     proof.write_bytes(held)
-    monkeypatch.setattr(proof_file, "_CHECKED_AT_ONCE", 10**9 * is_small)
+    monkeypatch.setattr(proof_files, "_CHECKED_AT_ONCE", 10**9 * is_small)
     result = solve(graph, weights=weights, proof=proof, time_limit=0)
     assert result.proof_bound == fc.check_proof(graph, proof, weights)
     assert proof.with_name("grid.proof.old").read_bytes() == held

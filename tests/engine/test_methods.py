@@ -5,7 +5,7 @@ import pytest
 from brute_force import brute_force, by_subsets, connected_case, random_case
 
 import forest_complexity as fc
-from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.options import METHODS
 
 # The two models take far longer, and have these cases in their own tests.
 QUICK = [name for name in METHODS if name not in ("cpsat", "milp")]

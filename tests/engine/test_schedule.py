@@ -6,13 +6,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from forest_complexity._core import clock
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.pricing import price
 from forest_complexity._engine import schedule
-from forest_complexity._engine.methods import METHODS
+from forest_complexity._engine.options import METHODS
 from forest_complexity._engine.problem import Objective, Problem, side_by_side
-from forest_complexity._io.read import as_labelled
+from forest_complexity._input.read import as_labelled
+from forest_complexity._kernels import clock
+from forest_complexity._kernels.pricing import price
+from forest_complexity._runtime.budget import Budget
 
 
 @pytest.fixture

@@ -188,7 +188,7 @@ def test_importing_loads_nothing_heavy():
 
 def test_with_no_cache_folder_it_compiles_in_memory_and_says_so():
     code = "import forest_complexity as fc; print(fc.solve({0: [1]}, 'layering').value)"
-    code = f"from forest_complexity._core import jit; jit.stop_interpreting(); {code}"
+    code = f"from forest_complexity._kernels import jit; jit.stop_interpreting(); {code}"
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     done = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | nowhere, capture_output=True, text=True

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from elimination_by_hand import cost_of, elimination_component, least_cost, random_case
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._exact import elimination
+from forest_complexity._exact import revealed_sets
+from forest_complexity._runtime.budget import Budget
 
 NO_TREE = nx.Graph({0: [1, 5], 1: [6], 2: [6, 7], 3: [4, 6, 7], 5: [4, 6]})
 
@@ -13,7 +13,7 @@ def test_the_search_agrees_with_brute_force():
     for seed in range(80):
         graph, weights = random_case(seed, 2, 7)
         component = elimination_component(graph, weights)
-        elimination.run(component, Budget())
+        revealed_sets.run(component, Budget())
         assert component.value == component.lower == least_cost(graph, weights)
 
 
@@ -23,7 +23,7 @@ def test_tiny_components_are_solved_side_by_side():
     arrays = elimination_component(union, [w for _, weights in cases for w in weights]).graph
     starts = np.cumsum([0] + [len(graph) for graph, _ in cases], dtype=np.int32)
     blocks, values = np.zeros(len(union), np.int32), np.array([sum(w) ** 2.0 for _, w in cases])
-    elimination.solve_tiny(arrays, starts, np.arange(len(cases), dtype=np.int32), blocks, values)
+    revealed_sets.solve_tiny(arrays, starts, np.arange(len(cases), dtype=np.int32), blocks, values)
     for case, value, own in zip(cases, values, np.split(blocks, starts[1:-1]), strict=True):
         assert value == least_cost(*case) == cost_of(*case, own)
 
@@ -45,11 +45,11 @@ def test_tiny_components_are_solved_side_by_side():
 )
 def test_known_values(graph, weights, value):
     component = elimination_component(graph, weights)
-    elimination.run(component, Budget())
+    revealed_sets.run(component, Budget())
     assert component.value == component.lower == value
 
 
 def test_a_search_that_is_cut_short_proves_nothing():
     component = elimination_component(nx.grid_2d_graph(4, 5))
-    elimination.run(component, Budget(), steps=1)
+    revealed_sets.run(component, Budget(), steps=1)
     assert component.lower == 0

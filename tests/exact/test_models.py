@@ -11,14 +11,13 @@ from brute_force import brute_force, partitions, random_case, value_of
 from scipy.sparse import csr_array
 
 import forest_complexity as fc
-from forest_complexity._core.arrays import from_edges
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.pricing import rooted_tree
 from forest_complexity._exact.models import cpsat, milp
-from forest_complexity._exact.models.backend import News, Task, follow
-from forest_complexity._exact.models.exact import solve_model
 from forest_complexity._exact.models.pairwise import Pairwise, size
+from forest_complexity._exact.models.solving import News, Task, follow, solve_model
+from forest_complexity._kernels.arrays import from_edges
+from forest_complexity._kernels.pricing import rooted_tree
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 
 both = pytest.mark.parametrize("backend", [cpsat.CpSat, milp.Scip])
 methods = pytest.mark.parametrize("method", ["cpsat", "milp"])

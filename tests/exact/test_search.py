@@ -9,16 +9,16 @@ from brute_force import brute_force, by_subsets, connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.open_proof import OpenProof
-from forest_complexity._core.pricing import price
 from forest_complexity._exact.search import lane as lane_module
-from forest_complexity._exact.search import stack as stack_module
-from forest_complexity._exact.search.audit import Audit
+from forest_complexity._exact.search import lane as stack_module
+from forest_complexity._exact.search.crew import Audit
 from forest_complexity._exact.search.lane import Lane, Report
 from forest_complexity._exact.search.prover import Prover
 from forest_complexity._exact.search.symmetry import Symmetry
+from forest_complexity._kernels.pricing import price
 from forest_complexity._proofs import referee
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.transcript import OpenProof
 
 
 @pytest.fixture(autouse=True)

@@ -3,23 +3,20 @@ import numpy as np
 import pytest
 from elimination_by_hand import cost_of, elimination_component, least_cost, random_case
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.elimination import price
-from forest_complexity.heuristics.elimination import cutting, decomposition, orders, rounds, search
-from forest_complexity.heuristics.elimination.anneal import anneal
-from forest_complexity.heuristics.elimination.bag_tree import rooted_blocks, unrooted
+from forest_complexity._kernels.block_pricing import price
+from forest_complexity._runtime.budget import Budget
+from forest_complexity.heuristics.elimination import cutting, decomposition, race
+from forest_complexity.heuristics.elimination.annealer import anneal, rooted_blocks, unrooted
 from forest_complexity.heuristics.elimination.cutting import cut
-from forest_complexity.heuristics.elimination.decomposition import decompose
-from forest_complexity.heuristics.elimination.least_degree import least_degree
-from forest_complexity.heuristics.elimination.siblings import tidied
-from forest_complexity.heuristics.elimination.words import matrix_of
+from forest_complexity.heuristics.elimination.decomposition import decompose, tidied
+from forest_complexity.heuristics.elimination.greedy import least_degree, matrix_of
 
 KINDS = [
-    orders.by_degree,
-    orders.by_fill,
-    orders.by_uneven_cuts,
-    orders.by_even_cuts,
-    orders.by_contours,
+    race.by_degree,
+    race.by_fill,
+    race.by_uneven_cuts,
+    race.by_even_cuts,
+    race.by_contours,
 ]
 
 
@@ -33,7 +30,7 @@ def test_the_search_reaches_the_optimum_of_small_weighted_graphs():
     for seed in range(40):
         graph, weights = random_case(seed, 3, 7)
         component = elimination_component(graph, weights)
-        search.run(component, Budget(effort=0.01))
+        race.run(component, Budget(effort=0.01))
         assert component.value == cost_of(graph, weights, component.bags)
         reached += component.value == least_cost(graph, weights)
     assert reached >= 38
@@ -95,7 +92,7 @@ def test_windows_fit_back_into_the_tree(heat):
     graph = elimination_component(shape, random.integers(1, 4, len(shape))).graph
     tree = tidied(graph, cut(graph, least_degree(graph, Budget()), Budget()))
     for _ in range(3):
-        (after,) = rounds.improved(graph, [tree], heat, 3e7, random, Budget())
+        (after,) = race.improved(graph, [tree], heat, 3e7, random, Budget())
         assert price(graph, after.blocks) <= after.value < tree.value
         tree = after
 
@@ -104,7 +101,7 @@ def test_a_seed_repeats_on_any_number_of_workers():
     answers = []
     for workers in (1, 3):
         component = elimination_component(nx.grid_2d_graph(15, 20))
-        search.run(component, Budget(seed=4, workers=workers, effort=0.3))
+        race.run(component, Budget(seed=4, workers=workers, effort=0.3))
         answers.append(component.bags.tolist())
     assert answers[0] == answers[1]
 
@@ -119,7 +116,7 @@ def test_a_seed_repeats_on_any_number_of_workers():
 )
 def test_one_order_solves_simple_shapes(graph, value):
     component = elimination_component(graph)
-    search.first_answer(component, Budget())
+    race.first_answer(component, Budget())
     assert component.value == value
 
 
@@ -127,5 +124,5 @@ def test_blocks_whose_bags_are_too_large_to_list_still_count(monkeypatch):
     monkeypatch.setattr(decomposition, "_MOST_MEMBERS", 0)
     monkeypatch.setattr(decomposition, "_FIRST_ROOM", 0)
     component = elimination_component(nx.grid_2d_graph(10, 10))
-    search.run(component, Budget(effort=0.01))
+    race.run(component, Budget(effort=0.01))
     assert component.value < 3000

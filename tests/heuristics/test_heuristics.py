@@ -9,17 +9,17 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core import clock
-from forest_complexity._core.arrays import distances, from_edges
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.cut_vertices import hanging_sizes
-from forest_complexity._core.pricing import price, rooted_tree
+from forest_complexity._kernels import clock
+from forest_complexity._kernels.arrays import distances, from_edges, hanging_sizes
+from forest_complexity._kernels.pricing import price, rooted_tree
+from forest_complexity._runtime.budget import Budget
 from forest_complexity.heuristics.dissection import dissector, separators
 from forest_complexity.heuristics.dissection.nested import nested_heights
 from forest_complexity.heuristics.heights import bags_from
-from forest_complexity.heuristics.local import anneal, race, subtrees
-from forest_complexity.heuristics.local.chain import Chain, run_chain
-from forest_complexity.heuristics.local.windows import Windows
+from forest_complexity.heuristics.local import annealer as anneal
+from forest_complexity.heuristics.local import annealer as subtrees
+from forest_complexity.heuristics.local import race
+from forest_complexity.heuristics.local.race import Chain, Windows, run_chain
 
 
 def shuffled(graph, seed=0):

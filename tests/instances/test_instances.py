@@ -9,12 +9,10 @@ from brute_force import brute_force
 import forest_complexity as fc
 from forest_complexity import instances
 from forest_complexity._cli import main
-from forest_complexity.instances import _spatial, _table, internal
-from forest_complexity.instances._build import fingerprint
-from forest_complexity.instances._families import FAMILIES, SHIPPED
-from forest_complexity.instances._names import parse
-from forest_complexity.instances._random import Random
-from forest_complexity.instances._suites import SUITES
+from forest_complexity.instances import _generators, _table, internal
+from forest_complexity.instances._families import FAMILIES, SHIPPED, SUITES
+from forest_complexity.instances._generators import Random
+from forest_complexity.instances._names import fingerprint, parse
 
 TABLE = _table.read_table(_table.FOLDER)
 STORED = [entry for entry in TABLE.values() if entry.vertices <= _table.LARGEST_STORED]
@@ -106,7 +104,7 @@ def test_geometric_joins_exactly_the_near_pairs():
 
 def test_points_on_one_circle_get_no_diagonal():
     lattice = np.array(list(itertools.product(range(4), repeat=2))) * 2**22
-    found = nx.Graph(zip(*_spatial.triangulate(lattice), strict=True))
+    found = nx.Graph(zip(*_generators.triangulate(lattice), strict=True))
     assert edges(found) == edges(instances.load("grid:4x4"))
 
 
@@ -115,7 +113,7 @@ def test_a_wrong_diagonal_from_qhull_is_flipped(monkeypatch):
 
     delaunay, kite = scipy.spatial.Delaunay, np.array([(0, 5), (10, 0), (20, 5), (10, 10)])
     monkeypatch.setattr(scipy.spatial, "Delaunay", lambda points: delaunay(points * (1, 10)))
-    found = nx.Graph(zip(*_spatial.triangulate(kite), strict=True))
+    found = nx.Graph(zip(*_generators.triangulate(kite), strict=True))
     assert found.has_edge(1, 3) and not found.has_edge(0, 2)
 
 
@@ -210,7 +208,7 @@ def test_a_stored_certificate_follows_a_shuffle():
 
 def test_no_method_reads_the_table():
     methods = [Path(fc.__file__).parent, Path(instances.__file__).parent.with_name("heuristics")]
-    patterns = ["*.py", "_core/*.py", "_lower/*.py", "_models/*.py", "_search/*.py"]
+    patterns = ["*.py", "_kernels/*.py", "_lower_bounds/**/*.py", "_exact/**/*.py"]
     files = {file for folder in methods for pattern in patterns for file in folder.glob(pattern)}
     for file in files - {Path(fc.__file__)}:
         imports = [line for line in file.read_text("utf-8").splitlines() if "import " in line]

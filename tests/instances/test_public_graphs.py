@@ -11,10 +11,10 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._data.certificates.forest import packed, partition_of
-from forest_complexity._io.read import as_labelled
+from forest_complexity._input.read import as_labelled
+from forest_complexity._model.certificates import packed, partition_of
 from forest_complexity.instances import internal
-from forest_complexity.instances._canonical import form, forms
+from forest_complexity.instances._public import form, forms
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "public-version-1"
 COPIES = {

@@ -9,16 +9,15 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._lower_bounds import regions
-from forest_complexity._lower_bounds.sizes import cells
+from forest_complexity._lower_bounds import packing, sizes
+from forest_complexity._runtime.budget import Budget
 
 MESH = nx.grid_2d_graph(120, 120)
 
 
 def in_cells(graph, weights=None, **budget):
     component = component_of(graph, weights)
-    for _ in cells.rounds(component, Budget(**budget)):
+    for _ in sizes.cell_rounds(component, Budget(**budget)):
         pass
     return component.lower
 
@@ -28,15 +27,15 @@ def test_a_cell_never_exceeds_its_optimum(seed):
     graph, weights = connected_case(seed, 3, 24)
     if seed % 3 == 0:  # these are rounded to a larger unit
         weights = np.random.default_rng(seed).integers(0, 10**5, len(graph)).tolist()
-    lower = cells._solve(Budget(), component_of(graph, weights).graph)[0]
+    lower = sizes._solve(Budget(), component_of(graph, weights).graph)[0]
     assert 0 < lower <= fc.solve(graph, "search", weights).value
 
 
 def test_the_cells_are_connected_and_hold_each_vertex_once(monkeypatch):
     """Each vertex is known by its weight, and a cell is counted as worth 1."""
     seen = []
-    monkeypatch.setattr(regions, "_MEAN_REGION", 5000)
-    monkeypatch.setattr(cells, "_solve", lambda _, cell: seen.append(cell) or (1, cell.n / 2e4))
+    monkeypatch.setattr(packing, "_MEAN_REGION", 5000)
+    monkeypatch.setattr(sizes, "_solve", lambda _, cell: seen.append(cell) or (1, cell.n / 2e4))
     assert in_cells(MESH, range(len(MESH)), effort=0.5) == len(seen) > 16
     assert sorted(np.concatenate([cell.weights for cell in seen])) == list(range(len(MESH)))
     for cell in seen:
@@ -53,8 +52,8 @@ def test_there_are_no_cells_with_too_little_time_or_with_time_for_the_whole():
 
 
 def test_a_stop_ends_the_cells(monkeypatch):
-    stop, trials, trial = threading.Event(), [], cells.Trial
-    monkeypatch.setattr(cells, "Trial", lambda *a, **k: trials.append(stop.set()) or trial(*a, **k))
+    stop, trials, trial = threading.Event(), [], sizes.Trial
+    monkeypatch.setattr(sizes, "Trial", lambda *a, **k: trials.append(stop.set()) or trial(*a, **k))
     in_cells(MESH, effort=0.6, stop=stop)
     assert len(trials) == 1
 
@@ -63,7 +62,7 @@ def test_a_region_round_a_hub_is_left_out_only_if_time_is_short():
     graph = component_of(nx.wheel_graph(30_000)).graph
 
     def covered(effort):
-        found = regions.regions(graph, np.random.default_rng(0), Budget(effort=effort))
+        found = packing.regions(graph, np.random.default_rng(0), Budget(effort=effort))
         return sum(region.n for region in found)
 
     assert covered(0.01) < 100 and covered(1) == graph.n

@@ -8,7 +8,8 @@ from brute_force import by_subsets
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._lower_bounds import bipartite, closed_forms
+from forest_complexity._lower_bounds import closed_forms
+from forest_complexity._lower_bounds import closed_forms as bipartite
 
 
 @pytest.mark.parametrize(("a", "b"), [(a, b) for a in (1, 2, 3, 4) for b in range(a, 11 - a)])

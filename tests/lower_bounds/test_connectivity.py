@@ -10,9 +10,9 @@ import pytest
 from brute_force import by_subsets, connected_case
 from components import component_of
 
-from forest_complexity._core.budget import Budget
 from forest_complexity._lower_bounds import connectivity
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
+from forest_complexity._runtime.budget import Budget
 
 
 def dense_case(seed, least, most):

@@ -10,11 +10,11 @@ from brute_force import by_subsets, connected_case, false_optima, glued_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._lower_bounds.cycles import finding, tuning, turns
+from forest_complexity._lower_bounds.cycles import finding, pool, tuning
 from forest_complexity._lower_bounds.cycles.check import checked_bound
 from forest_complexity._lower_bounds.cycles.pool import Pool
 from forest_complexity._lower_bounds.cycles.price import HEAVIEST, ONE
+from forest_complexity._runtime.budget import Budget
 
 
 def bound(graph, weights=None, effort=0.01):
@@ -24,7 +24,7 @@ def bound(graph, weights=None, effort=0.01):
 
 def by_turns(graph, **budget):
     component = component_of(graph)
-    for _ in turns.rounds(component, Budget(**budget)):
+    for _ in pool.rounds(component, Budget(**budget)):
         pass
     return component.lower
 
@@ -138,9 +138,9 @@ def test_cycles_are_sought_in_every_block():
 
 def test_cells_add_up_on_any_number_of_workers(monkeypatch):
     sizes, graph = [], fc.instances.load("delaunay:1200")
-    monkeypatch.setattr(turns, "_MOST_VERTICES", 300)
-    monkeypatch.setattr(turns, "_MOST_IN_CELL", 300)
-    monkeypatch.setattr(turns, "Pool", lambda cell, b: sizes.append(cell.n) or Pool(cell, b))
+    monkeypatch.setattr(pool, "_MOST_VERTICES", 300)
+    monkeypatch.setattr(pool, "_MOST_IN_CELL", 300)
+    monkeypatch.setattr(pool, "Pool", lambda cell, b: sizes.append(cell.n) or Pool(cell, b))
     one, three = (by_turns(graph, effort=0.2, workers=workers) for workers in (1, 3))
     assert 20 * len(graph) < one == three < fc.solve(graph, "tree-layering").value
     assert max(sizes) < 330
@@ -159,7 +159,7 @@ def test_it_keeps_to_the_memory_limit():
 def test_a_stop_ends_it_with_the_last_lower_bound_that_was_checked(monkeypatch):
     stop, calls, tune = threading.Event(), [], tuning.tune
     component = component_of(nx.grid_2d_graph(12, 12))
-    rounds = turns.rounds(component, Budget(effort=1000, stop=stop))
+    rounds = pool.rounds(component, Budget(effort=1000, stop=stop))
     next(rounds)
     first = component.lower
     monkeypatch.setattr(tuning, "tune", lambda *a: calls.append(stop.set()) or tune(*a))
@@ -185,7 +185,7 @@ def test_under_a_time_limit_all_workers_tune(monkeypatch):
 
 
 def test_nothing_is_compiled_for_a_short_budget_or_a_graph_with_one_cycle(monkeypatch):
-    monkeypatch.setattr(turns, "Pool", None)
+    monkeypatch.setattr(pool, "Pool", None)
     assert by_turns(nx.grid_2d_graph(20, 20), effort=0.1) == by_turns(nx.cycle_graph(200)) == 0
     assert fc.solve(fc.instances.load("delaunay:1000")).lower_bound > 0
     assert fc.solve(fc.instances.load("karate"), time_limit=100).optimal

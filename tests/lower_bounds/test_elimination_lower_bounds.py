@@ -2,15 +2,15 @@ import networkx as nx
 import pytest
 from elimination_by_hand import elimination_component, random_case
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._exact import elimination as exact
-from forest_complexity._lower_bounds import elimination
+from forest_complexity._exact import revealed_sets as exact
+from forest_complexity._lower_bounds import closed_forms
+from forest_complexity._runtime.budget import Budget
 
 
 def lower_bound(graph, weights=None):
     component = elimination_component(graph, weights)
-    elimination.prove_connected(component)
-    elimination.run(component, Budget())
+    closed_forms.prove_connected(component)
+    closed_forms.run(component, Budget())
     return component.lower
 
 
@@ -32,7 +32,7 @@ def test_the_least_sum_of_squares_is_found_among_all_counts():
             sums = (
                 sum(((total + (p - 1) * cut + i) // p) ** 2 for i in range(p)) for p in range(1, 45)
             )
-            assert elimination._least_squares(total, cut) == min(sums)
+            assert closed_forms._least_squares(total, cut) == min(sums)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.cut_vertices import biconnected_size
 from forest_complexity._engine.portfolios import lower_bounds
+from forest_complexity._kernels.arrays import biconnected_size
 from forest_complexity._lower_bounds import closed_forms
-from forest_complexity._lower_bounds.cycles import turns
+from forest_complexity._lower_bounds.cycles import pool
+from forest_complexity._runtime.budget import Budget
 
 ARGUMENTS = [
     lambda component, budget: closed_forms.prove_closed_forms(component),
@@ -85,12 +85,12 @@ def time_taken(monkeypatch, ripe=0, **prospects):
                 turn = min(turn, 100 * budget.seconds())
                 taken[name] += turn
                 budget.count(turn / 100)
-                yield turns.Prospect(prospects[name], 1, 0) if name == "turns" else prospects[name]
+                yield pool.Prospect(prospects[name], 1, 0) if name == "turns" else prospects[name]
 
         return rounds
 
     for name in prospects:
-        module = turns if name == "turns" else getattr(lower_bounds, name)
+        module = pool if name == "turns" else getattr(lower_bounds, name)
         monkeypatch.setattr(module, "rounds", argument(name))
     monkeypatch.setattr(lower_bounds.race, "ripe_seconds", lambda graph: ripe)
     lower_bounds.run(component_of(nx.grid_2d_graph(20, 20)), Budget())

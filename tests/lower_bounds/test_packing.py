@@ -9,8 +9,9 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._lower_bounds import packing, pieces
+from forest_complexity._lower_bounds import packing
+from forest_complexity._lower_bounds import packing as pieces
+from forest_complexity._runtime.budget import Budget
 
 
 def packed(graph, weights=None, **budget):

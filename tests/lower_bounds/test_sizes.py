@@ -11,18 +11,17 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._core.budget import Budget
-from forest_complexity._lower_bounds import connectivity
+from forest_complexity._lower_bounds import connectivity, size_kernels, sizes
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity._lower_bounds.rounding import in_units
-from forest_complexity._lower_bounds.sizes import crossing, race, recursion, routing
-from forest_complexity._lower_bounds.sizes.trial import Trial
+from forest_complexity._lower_bounds.sizes import Trial
+from forest_complexity._runtime.budget import Budget
 
 
 def recursed(graph, weights=None, **budget):
     component = component_of(graph, weights)
     level = connectivity.levels(component.graph, Budget())
-    for _ in race.rounds(component, level, Budget(**budget)):
+    for _ in sizes.rounds(component, level, Budget(**budget)):
         pass
     return component.lower
 
@@ -40,10 +39,10 @@ def test_every_bag_is_as_heavy_as_the_flow_says(seed):
     graph = component_of(network, weights).graph
     terminals, mass = some_terminals(graph, rng), np.zeros(graph.n)
     mass[terminals] = graph.weights[terminals]
-    stars = routing.Routing(graph, mass, np.ceil(mass.sum() * rng.choice([1, 0.6])), terminals)
+    stars = sizes.Routing(graph, mass, np.ceil(mass.sum() * rng.choice([1, 0.6])), terminals)
     stars.advance(rng.choice([0.5, 30]), np.inf, Budget())
-    masses = recursion.mass_ranges(mass.sum(), rng.choice([1, 1.5]))
-    least = crossing.least_bags(stars, masses)
+    masses = size_kernels.mass_ranges(mass.sum(), rng.choice([1, 1.5]))
+    least = sizes.least_bags(stars, masses)
     for size in range(1, graph.n):
         for bag in itertools.combinations(network, size):
             rest = network.subgraph(set(network) - set(bag))
@@ -91,9 +90,9 @@ def test_ranges_never_lift_the_recursion(seed):
 
     exact = cheapest_tree(total, lambda s, x: need(np.float64(s), x), cut)
     for ratio in (1, 1.15, 1.3, 1.5):
-        masses = recursion.mass_ranges(total, ratio)
+        masses = size_kernels.mass_ranges(total, ratio)
         least = need(masses.low[:, None], np.minimum(masses.high, masses.high[:, None]))
-        found = recursion.least_cost(masses, least, total, ratio, cut)
+        found = size_kernels.least_cost(masses, least, total, ratio, cut)
         assert found <= exact
         assert ratio > 1 or found + 4 * cut * total >= 0.7 * (exact + 4 * cut * total)
 
@@ -139,7 +138,7 @@ def test_a_long_tail_does_not_hide_an_expander():
 
 
 def test_a_stop_ends_the_routing(monkeypatch):
-    stop, calls, send = threading.Event(), [], routing.send
-    monkeypatch.setattr(routing, "send", lambda *a: calls.append(stop.set()) or send(*a))
+    stop, calls, send = threading.Event(), [], sizes.send
+    monkeypatch.setattr(sizes, "send", lambda *a: calls.append(stop.set()) or send(*a))
     recursed(nx.grid_2d_graph(30, 30), effort=100, stop=stop)
     assert len(calls) == 1

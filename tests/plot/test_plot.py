@@ -11,9 +11,9 @@ import shapely
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._io.vertex_files.coordinates import read_coordinates
+from forest_complexity._input.vertex_files import read_coordinates
 from forest_complexity.instances import internal
-from forest_complexity.plot._colours import DISTINCT
+from forest_complexity.plot._layout import DISTINCT
 
 PATH = nx.path_graph("abc")
 PLACES = {"c": (4, 5), "a": (0, 1), "b": (2, 3)}

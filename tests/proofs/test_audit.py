@@ -16,7 +16,7 @@ from components import component_of
 
 from forest_complexity._exact.search.flows import flows_from
 from forest_complexity._proofs import referee
-from forest_complexity._proofs.compiled.lane import CompiledLane
+from forest_complexity._proofs.compiled import CompiledLane
 from forest_complexity._proofs.referee import BOUND, BRANCH, CORE, DEAD, MIRROR, NEXT, PROVE, RECALL
 
 SHAPES = [nx.cycle_graph(8), nx.ladder_graph(4), nx.wheel_graph(7), nx.star_graph(6)]

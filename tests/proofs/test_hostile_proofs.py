@@ -12,10 +12,10 @@ import networkx as nx
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._core.transcript import as_record
 from forest_complexity._proofs import referee
-from forest_complexity._proofs.compiled.lane import CompiledLane
+from forest_complexity._proofs.compiled import CompiledLane
 from forest_complexity._proofs.referee import BOUND, BRANCH, NEXT, PROVE
+from forest_complexity._runtime.transcript import as_record
 
 N = 256
 TURN = [(v + 1) % N for v in range(N)]

@@ -13,10 +13,9 @@ from brute_force import brute_force, by_subsets, false_optima, glued_case, rando
 
 import forest_complexity as fc
 from forest_complexity._cli import main
-from forest_complexity._core.transcript import as_record
-from forest_complexity._engine import filing
-from forest_complexity._engine.saving import proof_file
+from forest_complexity._engine import filing, proof_files
 from forest_complexity._proofs import referee
+from forest_complexity._runtime.transcript import as_record
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -144,7 +143,7 @@ def test_a_failed_write_costs_the_file_and_not_the_answer(path, monkeypatch, cap
     def full(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(proof_file, "_move", full)
+    monkeypatch.setattr(proof_files, "_move", full)
     assert main(["solve", "petersen", "--proof", str(path)]) == 2
     assert "98" in capsys.readouterr().out
     assert "No space left" in caplog.text

@@ -3,8 +3,8 @@
 import networkx as nx
 import numpy as np
 
-from forest_complexity._core.arrays import from_edges
-from forest_complexity._core.component import Component
+from forest_complexity._kernels.arrays import from_edges
+from forest_complexity._runtime.component import Component
 
 
 def component_of(graph, weights=None):

@@ -7,9 +7,9 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from forest_complexity._core.arrays import from_edges
-from forest_complexity._core.component import Component
-from forest_complexity._core.elimination import price
+from forest_complexity._kernels.arrays import from_edges
+from forest_complexity._kernels.block_pricing import price
+from forest_complexity._runtime.component import Component
 
 
 def step_cost(graph, weights, before, block):

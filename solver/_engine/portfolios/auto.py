@@ -1,9 +1,8 @@
 """`auto`: heuristics, proofs and lower bounds under one budget."""
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._exact.search.prover import QUICK_VERTICES
-
+from ..._exact.search.prover import QUICK_VERTICES
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from . import large, small
 
 

@@ -1,10 +1,9 @@
 """`cpsat`: the heuristics, and then the pairwise model on CP-SAT."""
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._exact.models.cpsat import CpSat, admit
-from forest_complexity._exact.models.exact import solve_model
-
+from ..._exact.models.cpsat import CpSat, admit
+from ..._exact.models.solving import solve_model
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from .warm_start import warm_start
 
 __all__ = ["admit", "run"]

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._core.pricing import rooted_tree
-from forest_complexity._exact import elimination as exact
-from forest_complexity._exact.elimination import MOST_TINY, solve_tiny
-from forest_complexity._lower_bounds import elimination as lower_bounds
-from forest_complexity.heuristics import tree_layering
-from forest_complexity.heuristics.elimination import search
+from forest_complexity.heuristics import heights
+from forest_complexity.heuristics.elimination import race
+
+from ..._exact import revealed_sets as exact
+from ..._exact.revealed_sets import MOST_TINY, solve_tiny
+from ..._kernels.pricing import rooted_tree
+from ..._lower_bounds import closed_forms as lower_bounds
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 
 __all__ = ["MOST_TINY", "begin", "run", "solve_tiny"]
 
@@ -27,7 +28,7 @@ def begin(component: Component, budget: Budget) -> None:
     lower_bounds.prove_connected(component)
     _offer_forest(component)
     if graph.n + graph.m <= _QUICK_SIZE and not component.proved:
-        search.first_answer(component, Budget(stop=budget.stop))
+        race.first_answer(component, Budget(stop=budget.stop))
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -39,22 +40,22 @@ def run(component: Component, budget: Budget) -> None:
         return
     lower_bounds.run(component, budget.share(_LOWER_BOUND_SHARE))
     if n <= exact.MOST_VERTICES:
-        search.run(component, budget.at_most(min(_BEFORE_A_PROOF, budget.seconds() / 2)))
+        race.run(component, budget.at_most(min(_BEFORE_A_PROOF, budget.seconds() / 2)))
         if not (component.proved or budget.expired()):
             steps = _PROOF_EFFORTS * budget.seconds() * exact.STEPS_PER_SECOND
             exact.run(component, budget.share(_PROOF_SHARE), steps)
     # A long run may be stopped early, and annealing is at its best only at the end.
     early, seed = budget.effort, budget.seed
     while budget.seconds() > _LONG_RUN * early > 0 and not component.proved:
-        search.run(component, replace(budget.at_most(early), seed=seed))
+        race.run(component, replace(budget.at_most(early), seed=seed))
         early, seed = _GROWTH * early, seed + 1
-    search.run(component, replace(budget, seed=seed))
+    race.run(component, replace(budget, seed=seed))
 
 
 def _offer_forest(component: Component) -> None:
     """Root a layering at its lightest bag, and reveal children first. That costs λ at most."""
     forest = Component(component.graph, component.given)
-    tree_layering.first_answer(forest)
+    heights.first_answer(forest)
     tree = rooted_tree(forest.graph, forest.bags, 0)
     root = int((tree.bags == tree.load.argmin()).argmax())
     component.offer(len(tree.load) - 1 - rooted_tree(forest.graph, forest.bags, root).bags)

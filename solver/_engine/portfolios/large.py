@@ -1,9 +1,9 @@
 """`auto` on a component that is too large for the search."""
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
 from forest_complexity.heuristics.local import race
 
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from . import lower_bounds, start
 
 # Of the budget that is left at their turn. With no limit, there is less to spare for lower bounds.

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from forest_complexity._core import clock, rates
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._exact.search.prover import QUICK_VERTICES, Prover
-from forest_complexity._lower_bounds import packing
-from forest_complexity._lower_bounds.closed_forms import prove_connectivity
-from forest_complexity._lower_bounds.sizes import cells, race
+from ..._exact.search.prover import QUICK_VERTICES, Prover
+from ..._kernels import clock
+from ..._lower_bounds import packing, sizes
+from ..._lower_bounds.closed_forms import prove_connectivity
+from ..._runtime import rates
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 
 _LEAST_SECONDS = 0.005  # less is not enough for a round of any argument
 _CONNECTIVITY_SHARE = 0.7  # at most. It seldom needs a tenth of that.
@@ -67,16 +67,16 @@ def _take_turns(component: Component, budget: Budget) -> None:
     turn only while they lead, and when their rivals have had the time to catch up.
     """
     with clock.paused():  # it imports numba, which an easy graph never needs
-        from forest_complexity._lower_bounds.cycles import turns
+        from ..._lower_bounds.cycles import pool
 
     level = prove_connectivity(component, budget.share(_CONNECTIVITY_SHARE))
-    ripe = race.ripe_seconds(component.graph) / budget.lanes
+    ripe = sizes.ripe_seconds(component.graph) / budget.lanes
     rivals = [
-        _Argument(race.rounds(component, level, budget), ripe=ripe),
+        _Argument(sizes.rounds(component, level, budget), ripe=ripe),
         _Argument(packing.rounds(component, budget)),
-        _Argument(cells.rounds(component, budget), must_finish=True),
+        _Argument(sizes.cell_rounds(component, budget), must_finish=True),
     ]
-    cycles, seconds, spent = turns.rounds(component, budget), budget.seconds(), 0.0
+    cycles, seconds, spent = pool.rounds(component, budget), budget.seconds(), 0.0
     lead = None if component.proved else next(cycles, None)
     while (lead or rivals) and not component.proved and (left := budget.seconds()) > _LEAST_SECONDS:
         if lead and _outrun(rivals, lead.given(left), left, spent / seconds):

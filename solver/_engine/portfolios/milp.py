@@ -1,10 +1,9 @@
 """`milp`: the heuristics, and then the pairwise model on SCIP."""
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._exact.models.exact import solve_model
-from forest_complexity._exact.models.milp import Scip, admit
-
+from ..._exact.models.milp import Scip, admit
+from ..._exact.models.solving import solve_model
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from .warm_start import warm_start
 
 __all__ = ["admit", "run"]

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._data.errors import InputError
-from forest_complexity._exact.search.prover import Prover
-from forest_complexity._lower_bounds.closed_forms import prove_connectivity
-from forest_complexity._proofs.referee import MOST_VERTICES
 from forest_complexity.heuristics.local import race
 
+from ..._errors import InputError
+from ..._exact.search.prover import Prover
+from ..._kernels.arrays import Graph
+from ..._lower_bounds.closed_forms import prove_connectivity
+from ..._proofs.referee import MOST_VERTICES
+from ..._runtime import rates
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from . import start
 
 _GLANCE = 0.01  # seconds

@@ -1,12 +1,12 @@
 """`auto` on a component in reach of the search."""
 
-from forest_complexity._core import rates
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
-from forest_complexity._exact.search.prover import Prover
-from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity.heuristics.local import race
 
+from ..._exact.search.prover import Prover
+from ..._lower_bounds.closed_forms import prove_connectivity
+from ..._runtime import rates
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from . import lower_bounds, search, start
 
 _TINY = 16  # vertices: a proof is worth its time, however little it can gain

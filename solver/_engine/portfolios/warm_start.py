@@ -1,9 +1,9 @@
 """A good incumbent for the pairwise model, as it prunes the back end's search."""
 
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.component import Component
 from forest_complexity.heuristics.local import race
 
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from . import start
 
 _WARM_SECONDS_PER_PAIR = 2e-4

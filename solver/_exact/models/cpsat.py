@@ -6,13 +6,10 @@ from itertools import pairwise
 import numpy as np
 from ortools.sat.python import cp_model
 
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget
-
-from .backend import News, Task
-from .constraints import Rows
-from .exact import require_room
-from .pairwise import size
+from ..._kernels.arrays import Graph
+from ..._runtime.budget import Budget
+from .pairwise import Rows, size
+from .solving import News, Task, require_room
 
 # Peak memory with one worker, from bench/models.py. Each further worker takes less than that again.
 _BYTES_PER_ROW = 1500

@@ -7,12 +7,10 @@ from itertools import pairwise
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget
-
-from .backend import News, Task
-from .constraints import Rows
-from .exact import require_room
+from ..._kernels.arrays import Graph
+from ..._runtime.budget import Budget
+from .pairwise import Rows
+from .solving import News, Task, require_room
 
 # Peak memory, from bench/models.py.
 _BYTES_PER_ROW = 4000

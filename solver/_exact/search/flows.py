@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.jit import interpretable, lean_kernel, linear
+from ..._kernels.arrays import Graph
+from ..._kernels.jit import interpretable, lean_kernel, linear
 
 Array = np.ndarray
 

@@ -6,18 +6,47 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from functools import partial
 
-from forest_complexity._core import rates
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget, Cluster
-from forest_complexity._core.component import Component
-from forest_complexity._core.open_proof import OpenProof
-from forest_complexity._proofs.referee import MOST_LANES, Refused
-
-from . import pace
-from .audit import Audit, under
-from .crew import Crew, LocalLane
+from ..._kernels.arrays import Graph
+from ..._proofs.referee import MOST_LANES, Refused
+from ..._runtime import rates
+from ..._runtime.budget import Budget, Cluster
+from ..._runtime.component import Component
+from ..._runtime.transcript import OpenProof
+from .crew import Audit, Crew, LocalLane, under
+from .lane import SLICE
 from .remote import Checkers, RemoteLane
-from .stack import SLICE
+
+# Choosing goals. Work grows exponentially with them, so those on the way cost little in all.
+
+GROWTH = 4  # each goal should take this many times the work of the last
+# A goal is above the last lower bound by its stride: a fraction, which grows by a factor at most.
+FIRST_STRIDE = 0.1
+_SHORTEST_STRIDE, _LONGEST_STRIDE, _MOST_CHANGE = 0.005, 0.15, 1.5
+_FIRST_GOAL = 1 / 16  # of the last one, at least
+_MOST_SKIPPED, _SAFETY = 1, 4  # goals before the last, if there is time for so many times its work
+_SET_UP_STEPS = 1000  # what any goal is taken to cost
+
+
+def next_goal(lower: float, stride: float, last_goal: float, steps_left: float) -> float:
+    """The goals that are left get equal strides, so none is wasted just under the last one.
+
+    ``steps_left`` is in units of the work of the goal before. With enough, the search skips ahead.
+    """
+    lower = max(lower, last_goal * _FIRST_GOAL, 1)
+    goals = round(math.log(max(1, last_goal / lower)) / math.log(1 + stride))
+    if goals <= 1 or (goals <= _MOST_SKIPPED + 1 and steps_left > _SAFETY * GROWTH**goals):
+        return last_goal
+    return float(math.floor(lower * (last_goal / lower) ** (1 / goals)) + 1)
+
+
+def next_stride(stride: float, steps: int, last_steps: int) -> float:
+    """From the steps that this goal took, and those of the one before."""
+    growth = max(1.0, (steps + _SET_UP_STEPS) / (last_steps + _SET_UP_STEPS))
+    change = math.log(GROWTH) / max(math.log(growth), math.log(GROWTH) / _MOST_CHANGE)
+    return min(_LONGEST_STRIDE, max(_SHORTEST_STRIDE, stride * change))
+
+
+# Raising a component's lower bound goal by goal, until it meets the value.
 
 QUICK_VERTICES = 128  # more need a wider set, which is a compile of its own
 
@@ -101,7 +130,7 @@ class Prover:
         if proof is None:
             return 0.0
         goals = math.log((component.target + 1) / (self.lower + 1)) / proof.stride
-        return float(max(proof.steps, proof.last_steps * pace.GROWTH ** min(goals, 100)))
+        return float(max(proof.steps, proof.last_steps * GROWTH ** min(goals, 100)))
 
     def _ready_crew(self) -> Crew:
         """The crew, at work on the component's round. Another prover may have moved that on."""
@@ -109,7 +138,7 @@ class Prover:
         if crew is not None and crew.proof is proof:
             return crew
         if proof is None or proof.goal <= self.lower:
-            proof = self._next_round(pace.FIRST_STRIDE, 0)
+            proof = self._next_round(FIRST_STRIDE, 0)
         if component.spool is not None and proof.spans is None:  # its records were not kept
             proof = self._next_round(proof.stride, 0)
         graph, cluster = component.graph, self._cluster
@@ -137,7 +166,7 @@ class Prover:
         if self.is_done():
             component.open_proof = None
         else:
-            stride = pace.next_stride(done.stride, done.steps, done.last_steps)
+            stride = next_stride(done.stride, done.steps, done.last_steps)
             crew.begin(self._next_round(stride, done.steps))
 
     def _next_round(self, stride: float, last_steps: int) -> OpenProof:
@@ -146,7 +175,7 @@ class Prover:
         if self._enough < math.inf:
             goal = min(goal, self._enough)
         elif self.component.graph.n > _AT_ONCE:
-            goal = pace.next_goal(self.lower, stride, goal, self._steps_left / (last_steps + 1))
+            goal = next_goal(self.lower, stride, goal, self._steps_left / (last_steps + 1))
         return OpenProof(goal, stride, last_steps)
 
 

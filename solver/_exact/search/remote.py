@@ -6,14 +6,12 @@ import uuid
 from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from typing import NamedTuple
 
-from forest_complexity._core import clock
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget, Cluster
-from forest_complexity._proofs.referee import MOST_LANES, Choices, Refused
-
-from .audit import Audit
-from .lane import Lane, Report
-from .stack import SLICE
+from ..._kernels import clock
+from ..._kernels.arrays import Graph
+from ..._proofs.referee import MOST_LANES, Choices, Refused
+from ..._runtime.budget import Budget, Cluster
+from .crew import Audit
+from .lane import SLICE, Lane, Report
 
 _FIRST_CALL, _LONGEST_CALL = 0.1, 2.0  # seconds. The steps of a call are held in memory.
 _EARLIER = 2 * 10**6  # steps: a proof goes to a cluster only after about so many

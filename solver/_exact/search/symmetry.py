@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from forest_complexity._core.arrays import Graph
-from forest_complexity._core.budget import Budget
+from ..._kernels.arrays import Graph
+from ..._runtime.budget import Budget
 
 Colours = np.ndarray  # a number from 0 for each vertex, which an automorphism must keep
 

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Graph, Ints
-from forest_complexity._core.budget import Budget
-from forest_complexity._core.jit import kernel, step
-
+from ..._kernels.arrays import Graph, Ints
+from ..._kernels.jit import kernel, step
+from ..._runtime.budget import Budget
 from .price import HEAVIEST, LONGEST, ONE, new_tables, price
 
 

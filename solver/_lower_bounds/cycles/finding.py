@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Graph, Ints, sweep
-from forest_complexity._core.cut_vertices import hanging_sizes
-from forest_complexity._core.generator import uniform
-from forest_complexity._core.jit import kernel, step
+from ..._kernels.arrays import Graph, Ints, hanging_sizes, sweep, uniform
+from ..._kernels.jit import kernel, step
 
 Distances = NDArray[np.uint8]
 

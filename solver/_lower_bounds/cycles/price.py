@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forest_complexity._core.arrays import Ints
-from forest_complexity._core.jit import kernel, step
-
+from ..._kernels.arrays import Ints
+from ..._kernels.jit import kernel, step
 from .lanes import LANES, SIDE, Lanes, Table, at, lane, least, put, zeros
 
 LONGEST = SIDE - 1

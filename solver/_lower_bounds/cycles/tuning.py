@@ -7,9 +7,8 @@ A step prices the cycle, and raises its claims on the pairs of its cheapest part
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._core.arrays import Ints
-from forest_complexity._core.jit import kernel, step
-
+from ..._kernels.arrays import Ints
+from ..._kernels.jit import kernel, step
 from .check import pair_number
 from .lanes import LANES, at, lane
 from .price import (

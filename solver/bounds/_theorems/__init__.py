@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from .._inputs.call import Theorem
+from .._call import Theorem
 
 # The files that end in a `Theorem`. A ranking makes its bounds in this order, so that each search
 # starts from those before it. Among equal bounds the earlier is ranked first.

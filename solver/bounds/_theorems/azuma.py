@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._form import Statement, TailBound
-from .._inputs.differences import declared, without_graph
+from .._call import declared, without_graph
+from .._tail import Statement, TailBound
 
 STATEMENT = Statement(
     "Azuma",

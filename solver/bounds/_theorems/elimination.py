@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from forest_complexity._data.align import in_order
-from forest_complexity._data.certificates.given import priced_elimination
-from forest_complexity._engine.eliminate import eliminate
-from forest_complexity._witnesses.given import Found
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from ..._engine.eliminate import eliminate
+from ..._model.given import priced_elimination
+from ..._model.matching import in_order
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
+from .._witnesses.variables import Found
 
 STATEMENT = Statement(
     "elimination",

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from forest_complexity._data.align import in_order
-from forest_complexity._engine.solve import solve
-from forest_complexity._witnesses.given import Found
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from ..._engine.solve import solve
+from ..._model.matching import in_order
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
+from .._witnesses.variables import Found
 
 STATEMENT = Statement(
     "forest",

@@ -1,10 +1,9 @@
 """Hoeffding's inequality, for a mean or a sum of independent variables."""
 
-from forest_complexity._data.scalars import squarable, whole
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Theorem
-from .._inputs.differences import declared
+from ..._model.door import squarable, whole
+from .. import _says as says
+from .._call import Call, Theorem, declared
+from .._tail import Statement, TailBound
 
 STATEMENT = Statement(
     "Hoeffding",

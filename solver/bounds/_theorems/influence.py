@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.scalars import SMALLEST
-from forest_complexity._witnesses.variables import Variables, read
-from forest_complexity.dependency import GaussianField, Influences, influences, internal
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search
-from .._inputs.differences import summarise
+from ..._errors import InputError
+from ..._model.door import SMALLEST
+from ...dependency import GaussianField, Influences, influences, internal
+from .. import _says as says
+from .._call import Call, Search, summarise
+from .._tail import Statement, TailBound
+from .._witnesses.variables import Variables, read
 
 STATEMENT = Statement(
     "influence",

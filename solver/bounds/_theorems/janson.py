@@ -4,8 +4,9 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
 
 STATEMENT = Statement(
     "Janson",
@@ -42,7 +43,7 @@ def janson(
 
 
 def bound(call: Call) -> TailBound:
-    from forest_complexity._witnesses.colouring.find import find
+    from .._witnesses.colouring import find
 
     call.variables.found["colouring"] = found = find(call.variables, call.budget)
     colouring, proof = found.fractional, "is" if found.fractional.optimal else "is at least"

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from forest_complexity._data.scalars import whole
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Theorem
-from .._inputs.differences import declared, without_graph
+from ..._model.door import whole
+from .. import _says as says
+from .._call import Call, Theorem, declared, without_graph
+from .._tail import Statement, TailBound
 from .mcdiarmid import mcdiarmid
 
 STATEMENT = Statement(

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Theorem
-from .._inputs.differences import declared, without_graph
+from .. import _says as says
+from .._call import Call, Theorem, declared, without_graph
+from .._tail import Statement, TailBound
 
 STATEMENT = Statement(
     "McDiarmid", says.MCDIARMID, says.CENTRED, "$D = Σ c_i²$", (says.INDEPENDENT, says.DIFFERENCES)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from forest_complexity._data.errors import InputError
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from ..._errors import InputError
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
 
 STATEMENT = Statement(
     "sources",
@@ -55,7 +55,7 @@ def sources(
 
 
 def bound(call: Call) -> TailBound:
-    from forest_complexity._witnesses.sources.find import find
+    from .._witnesses.source_blocks import find
 
     if obstacle(call):
         raise InputError(

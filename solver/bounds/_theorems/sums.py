@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from forest_complexity._witnesses.sums.find import find
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
+from .._witnesses.holder import find
 from . import influence, janson
 
 STATEMENT = Statement(

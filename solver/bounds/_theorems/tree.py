@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.partition import Partition
-from forest_complexity._witnesses.given import forest_of
-
-from .._form import Statement, TailBound, says
-from .._inputs.call import Call, Search, Theorem
+from ..._errors import InputError
+from ..._model.graph import LabelledGraph, Partition
+from .. import _says as says
+from .._call import Call, Search, Theorem
+from .._tail import Statement, TailBound
+from .._witnesses.variables import forest_of
 
 STATEMENT = Statement(
     "tree",

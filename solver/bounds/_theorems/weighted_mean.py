@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from forest_complexity._data.errors import InputError
-from forest_complexity._data.graph import LabelledGraph
-from forest_complexity._data.weights import vertex_weights
-from forest_complexity._witnesses.sums.check import Floats, Ratios
-
-from .._form import TailBound
-from .._inputs.call import Call
+from ..._errors import InputError
+from ..._model.graph import LabelledGraph
+from ..._model.weights import vertex_weights
+from .._call import Call
+from .._tail import TailBound
+from .._witnesses.checkers import Floats, Ratios
 from . import sums
 
 
@@ -34,7 +33,7 @@ def weighted_mean(
     if call.variables.noise is not None:  # a term's Lipschitz constant is its share, in any range
         widths = np.sign(widths)
     if is_balanced(weights):
-        from forest_complexity._witnesses.sums.balance import balanced
+        from .._witnesses.holder import balanced
 
         holder = balanced(call.variables, call.budget, independent_sets)
         amounts = holder / np.where(widths > 0, widths, widths.max() or 1)

@@ -1,1 +1,0 @@
-"""Types that numba lacks, for kernels only."""

@@ -1,1 +1,0 @@
-"""Second Python processes, for work that must not share this one."""

@@ -1,1 +1,0 @@
-"""Certificates of each kind, their files, and the results that hold them."""

@@ -1,1 +1,0 @@
-"""Tables for a terminal, Markdown, LaTeX and HTML, in which a label stays text."""

@@ -1,1 +1,0 @@
-"""The kernels of the search. `state.py` describes it."""

@@ -1,0 +1,1 @@
+"""Our own files and printed tables: how they are written, and what they may replace."""

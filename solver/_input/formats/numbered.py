@@ -1,0 +1,200 @@
+"""The formats that number their vertices from 1: PACE, DIMACS, METIS and Matrix Market."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._errors import InputError, show
+from ..._model.graph import LabelledGraph
+from ..cells import whole_columns
+from ..tables.matrix_table import entry, is_binary
+from ..text import Row, Text, is_whole, split
+
+# The body that PACE, DIMACS and Matrix Market share: one pair of numbers from 1 to n a line.
+
+
+def numbered_links(
+    text: Text, rows: Iterator[Row], n: int, widths: range, tag: str = ""
+) -> NDArray[np.int64]:
+    """The links in ``rows``, counted from 0. A line has one of the ``widths``, with its tag."""
+    first = next(rows, None)
+    if first is None:
+        return np.empty((0, 2), np.int64)
+    skip, width = len(tag), len(first[1])
+    if width in widths:
+        plain = whole_columns(text.data, text.offset(first[0]), width, (skip, skip + 1), tag=tag)
+        if plain is not None and plain.min() >= 1 and plain.max() <= n:
+            plain -= 1
+            return plain
+    ends = array("q")
+    for line, fields in chain([first], rows):
+        if len(fields) not in widths or (tag and fields[0] != tag):
+            form = " ".join([*tag, "u", "v", *["value"] * (widths[0] - skip - 2)])
+            raise text.error(line, f"expected an edge '{form}', not {show(' '.join(fields))}")
+        ends.extend((text.vertex(line, fields[skip], n), text.vertex(line, fields[skip + 1], n)))
+    return np.asarray(ends, np.int64).reshape(-1, 2)
+
+
+# PACE and DIMACS: a line ``p KIND n m``, then one edge a line, with ``c`` before comments.
+
+# By the tag of an edge's line: the format, and how many fields the line may have.
+_DIALECTS = {
+    "": ("pace", range(2, 3)),
+    "e": ("dimacs-col", range(3, 5)),
+    "a": ("dimacs-sp", range(3, 7)),
+}
+
+
+def read_dimacs(text: Text) -> LabelledGraph:
+    # Lines that begin with n or v give a vertex's weight or place.
+    rows = (row for row in text.rows("cC#%") if row[1][0] not in ("n", "v"))
+    line, header = next(rows, (1, []))
+    if len(header) not in (4, 5) or header[0].lower() != "p":
+        raise text.error(line, "expected a header such as 'p tw VERTICES EDGES'")
+    kind = header[1].lower()
+    if kind in ("cnf", "wcnf", "hs", "htd"):
+        raise text.error(line, f"'p {kind}' begins a formula or hypergraph, not a graph")
+    # PACE's two-layer drawings count each side apart.
+    sides = header[2:4] if kind == "ocr" and len(header) == 5 else header[2:3]
+    n = text.vertex_count(line, str(sum(text.vertex_count(line, side) for side in sides)))
+    m = text.edge_count(line, header[2 + len(sides)])
+    tag = {"sp": "a", "edge": "e", "col": "e"}.get(kind, "")
+    if first := next(rows, None):
+        tag = first[1][0] if first[1][0] in _DIALECTS else ""
+    format, widths = _DIALECTS[tag]
+    links = numbered_links(text, chain([first] if first else [], rows), n, widths, tag)
+
+    def merge(directed: bool) -> LabelledGraph:
+        return LabelledGraph.from_links(
+            range(1, n + 1), links[:, 0], links[:, 1], format=format, directed=directed
+        )
+
+    graph = merge(directed=tag == "a")
+    if len(links) == m:
+        return graph
+    if tag and len(links) == 2 * m and not (both_ways := merge(directed=True)).one_way:
+        return both_ways  # listed from both ends, counted once
+    # Listed once, counted twice. If a pair comes twice, this is half of a file that lists both.
+    if tag == "e" and 2 * len(links) == m and not graph.repeats:
+        text.warn(line, f"the header's {m} edges are read as {len(links)}, each counted twice")
+        return graph
+    raise text.miscount(line, m, len(links), "edges")
+
+
+# METIS: a line ``n m [fmt [ncon]]``, then the neighbours of vertex i on the i-th line.
+
+
+def read_metis(text: Text) -> LabelledGraph:
+    rows = ((k, split(line)) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
+    header_line, header = next((row for row in rows if row[1]), (1, []))
+    skip, step = _layout(text, header_line, header)
+    n, m = text.vertex_count(header_line, header[0]), text.edge_count(header_line, header[1])
+    degrees: list[int] = []
+    heads = array("q")
+    for line, fields in rows:
+        if len(degrees) == n:
+            if fields:
+                raise text.error(line, f"the header promises {n} vertices, but more follow")
+            continue
+        if len(fields) < skip or (len(fields) - skip) % step:
+            raise text.error(line, "a weight that the header's format field promises is missing")
+        heads.extend([text.vertex(line, word, n) for word in fields[skip::step]])
+        degrees.append((len(fields) - skip) // step)
+    tails = np.repeat(np.arange(len(degrees)), np.array(degrees, np.int64))
+    graph = LabelledGraph.from_links(range(1, n + 1), tails, heads, format="metis", directed=True)
+    whole = len(heads) in (2 * m, 2 * m - graph.loops) and not graph.one_way
+    # Editors drop blank lines at the end. If no edge is missing, those were islands.
+    if len(degrees) < n and (skip or not whole):
+        raise text.miscount(text.last_line(), n, len(degrees), "vertices")
+    if not whole and graph.m != m:
+        raise text.miscount(header_line, m, graph.m, "edges")
+    return graph
+
+
+def _layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
+    """How many numbers come before a vertex's neighbours, and how many each neighbour takes."""
+    flags = header[2] if len(header) > 2 else "0"
+    if not (2 <= len(header) <= 4 and re.fullmatch("[01]{1,3}", flags)):
+        found = show(" ".join(header))
+        raise text.error(line, f"expected a METIS header 'n m [fmt [ncon]]', not {found}")
+    size, vertex_weights, edge_weights = map(int, flags.zfill(3))
+    if len(header) == 4 and vertex_weights:
+        vertex_weights = text.whole(line, header[3], "the number of vertex weights") or 1
+    return size + vertex_weights, 1 + edge_weights
+
+
+# Matrix Market, in coordinate or array form.
+
+
+def read_market(text: Text) -> LabelledGraph:
+    """Every coordinate that is listed is an edge, whatever its value."""
+    try:
+        return _read(text)
+    except InputError:
+        _refuse_commented_size(text)
+        raise
+
+
+def _refuse_commented_size(text: Text) -> None:
+    """Some collections put a % before the size, and then the first entry takes its place."""
+    for line, fields in text.rows():
+        if not fields[0].startswith("%"):
+            return
+        size = " ".join(fields).lstrip("% ").split()
+        if len(size) == 3 and all(map(is_whole, size)):
+            rows = [fields for _, fields in text.rows("%")]
+            if int(size[2]) == len(rows) or (rows and len(rows[0]) == 2):
+                cause = f"the size line {show(' '.join(size))} is commented out; remove its %"
+                raise text.error(line, cause) from None
+
+
+def _read(text: Text) -> LabelledGraph:
+    banner = " ".join(next(text.rows())[1]).lower().split()
+    if not banner[:1] or not banner[0].endswith("%matrixmarket"):
+        raise text.error(1, "expected a banner such as '%%MatrixMarket matrix coordinate'")
+    rows = text.rows("%")
+    line, size = next(rows, (text.last_line(), []))
+    dense = "array" in banner
+    if len(size) != (2 if dense else 3):
+        raise text.error(line, f"expected the size of the matrix, not {show(' '.join(size))}")
+    n, columns = (text.vertex_count(line, word) for word in size[:2])
+    if n != columns:
+        raise text.error(line, f"an adjacency matrix must be square, not {n}×{columns}")
+    general = not {"symmetric", "skew-symmetric", "hermitian"} & set(banner)
+    if dense:
+        links = _array_links(text, line, rows, n, None if general else "skew-symmetric" in banner)
+    else:
+        m = text.edge_count(line, size[2])
+        width = 2 if "pattern" in banner else 4 if "complex" in banner else 3
+        links = numbered_links(text, rows, n, range(width, max(width, 3) + 1))
+        if len(links) != m:
+            raise text.miscount(line, m, len(links), "entries")
+    graph = LabelledGraph.from_links(
+        range(1, n + 1), links[:, 0], links[:, 1], format="mtx", directed=general
+    )
+    return replace(graph, guessed="matrix") if _has_weights(text, line, dense) else graph
+
+
+def _has_weights(text: Text, size_line: int, dense: bool) -> bool:
+    """Whether some entry is neither 0 nor 1."""
+    place = b"" if dense else rb"\S++[ \t]++\S++[ \t]++"
+    unusual = re.compile(rb"\n[ \t]*+(?!%)" + place + rb"(?!1\n)(.+)")
+    entries = unusual.finditer(text.data, text.offset(size_line))
+    return not all(is_binary(word.decode()) for found in entries for word in found[1].split())
+
+
+def _array_links(
+    text: Text, size_line: int, rows: Iterator[Row], n: int, skew: bool | None
+) -> NDArray[np.int64]:
+    """Column by column: all of it if ``skew`` is None, or else its part in the lower triangle."""
+    values = [max(entry(text, line, word) for word in fields) for line, fields in rows]
+    promised = n * n if skew is None else n * (n + 1) // 2 - n * skew
+    if len(values) != promised:
+        raise text.miscount(size_line, promised, len(values), "entries")
+    places = np.indices((n, n)).reshape(2, -1) if skew is None else np.triu_indices(n, int(skew))
+    return np.transpose(places)[np.array(values, bool)]

@@ -1,0 +1,115 @@
+"""The neighbour files of spatial statistics: GAL, GWT and R-INLA."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ..._errors import show
+from ..._model.graph import LabelledGraph
+from ..cells import from_names, with_islands
+from ..text import Row, Text, is_number, split
+
+
+class _Record(NamedTuple):
+    line: int
+    name: str
+    neighbours: list[Row]
+
+
+def read_gal(text: Text) -> LabelledGraph:
+    records = _records(text)
+    number = _numbering(text, records)
+    tails, heads = [], []
+    for vertex, record in enumerate(records):
+        for line, names in record.neighbours:
+            try:
+                heads += [number[name] for name in names]
+            except KeyError as error:
+                raise text.error(line, f"neighbour {show(error.args[0])} has no record") from None
+            tails += [vertex] * len(names)
+    return LabelledGraph.from_links(list(number), tails, heads, format="gal", directed=True)
+
+
+def read_inla(text: Text) -> LabelledGraph:
+    """A stream of numbers, however it is cut into lines: n, and then id, count and neighbours."""
+    stream = ((line, word) for line, x in text.lines() for word in split(x.partition("#")[0]))
+    n = text.vertex_count(*next(stream, (1, "")))
+    records: dict[int, tuple[int, list[tuple[int, str]]]] = {}
+    for line, name in stream:
+        if len(records) == n:
+            raise text.error(line, f"the header promises {n} vertices, but more follow")
+        if (number := text.whole(line, name, "a vertex")) in records:
+            raise text.error(line, f"vertex {number} has a second record")
+        count = text.edge_count(*next(stream, (line, "")))
+        neighbours = list(islice(stream, count))
+        if len(neighbours) < count:
+            cause = f"vertex {show(name)} promises {count} neighbours on line {line}"
+            raise text.error(text.last_line(), f"{cause}, but {len(neighbours)} follow")
+        records[number] = line, neighbours
+    if len(records) != n:
+        raise text.miscount(text.last_line(), n, len(records), "vertices")
+    base = 0 if 0 in records else 1
+    tails, heads = [], []
+    for number, (line, neighbours) in records.items():
+        tails += [text.vertex(line, str(number), n, base)] * len(neighbours)
+        heads += [text.vertex(*neighbour, n, base) for neighbour in neighbours]
+    labels = range(base, base + n)
+    return LabelledGraph.from_links(labels, tails, heads, format="inla", directed=True)
+
+
+def read_gwt(text: Text) -> LabelledGraph:
+    """Every line is a link, at distance 0 too."""
+    rows = text.rows()
+    header_line, n = _header(text, rows)
+    ends: list[str] = []
+    for line, fields in rows:
+        if len(fields) != 3 or not (is_number(fields[2]) or fields[2].lower() in ("inf", "nan")):
+            raise text.error(line, f"expected two ids and a weight, not {show(' '.join(fields))}")
+        ends += fields[:2]
+    graph = from_names(ends, "gwt", vertices=dict.fromkeys(ends[::2]), directed=True)
+    if graph.n > n:
+        raise text.miscount(header_line, n, graph.n, "vertices")
+    return with_islands(replace(graph, incidental_order=True), n, text, header_line)
+
+
+def _header(text: Text, rows: Iterator[Row]) -> tuple[int, int]:
+    """Either ``n`` or ``0 n layer key``, after any comments."""
+    line, fields = next((row for row in rows if not row[1][0].startswith("#")), (1, [""]))
+    if len(fields) > 1 and fields[0] not in ("0", "1"):
+        raise text.error(line, f"expected a header 'n' or '0 n', not {show(' '.join(fields))}")
+    return line, text.vertex_count(line, fields[len(fields) > 1])
+
+
+def _records(text: Text) -> list[_Record]:
+    """A line with an id and a count, and then that many neighbours."""
+    rows = text.rows()
+    _, n = _header(text, rows)
+    records = []
+    for line, fields in rows:
+        if len(fields) != 2:
+            raise text.error(line, f"expected one id and one count, not {show(' '.join(fields))}")
+        count = text.whole(line, fields[1], "the number of neighbours")
+        record = _Record(line, fields[0], [])
+        found = 0
+        for row in chain([(line, fields[2:])], rows):
+            record.neighbours.append(row)
+            found += len(row[1])
+            if found >= count:
+                break
+        if found != count:
+            cause = f"vertex {show(record.name)} promises {count} neighbours on line {line}"
+            raise text.error(row[0], f"{cause}, but {found} follow")
+        records.append(record)
+    if len(records) != n:
+        line = records[n].line if len(records) > n else text.last_line()
+        raise text.miscount(line, n, len(records), "vertices")
+    return records
+
+
+def _numbering(text: Text, records: list[_Record]) -> dict[str, int]:
+    number: dict[str, int] = {}
+    for vertex, record in enumerate(records):
+        if number.setdefault(record.name, vertex) != vertex:
+            raise text.error(record.line, f"vertex {show(record.name)} has a second record")
+    return number

@@ -1,0 +1,315 @@
+"""Adjacency matrices of NumPy, SciPy and pandas."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._errors import InputError, show
+from ..._model import door
+from ..._model.door import Labels, axis_labels
+from ..._model.graph import LabelledGraph
+from ..._model.matching import places
+from .. import text as limits
+from . import advice
+from .advice import flags
+from .headings import clear_ends, firm_ends, possible_ends, says_edges
+from .table import warn
+
+# NumPy and SciPy adjacency matrices, and how the names of rows and columns are matched.
+
+# A list of edges with more columns than this, and as many rows, is too rare to ask about.
+SQUARE_BY_CHANCE = 12
+
+
+def from_dense(matrix: Any, labels: Sequence[Hashable] | None = None) -> LabelledGraph:
+    n = _order(matrix.shape)
+    if np.ma.is_masked(matrix):
+        raise InputError("the adjacency matrix has masked entries; fill them with 0 or 1")
+    values = _numbers(np.asarray(matrix))
+    labels = range(n) if labels is None else labels
+    tails, heads = values.nonzero()
+    _refuse_nan(values[tails, heads], tails, heads, labels)
+    graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    return _judged(graph, np.asarray(matrix)[tails, heads])
+
+
+def from_sparse(matrix: Any) -> LabelledGraph:
+    """Each stored entry is judged by itself, so duplicates that would cancel are still an edge."""
+    labels = range(_order(matrix.shape))
+    entries = matrix.tocoo(copy=False)
+    tails, heads, values = entries.row, entries.col, _numbers(entries.data)
+    _refuse_nan(values, tails, heads, labels)
+    _note_stored_zeros(matrix, entries)
+    if not values.all():
+        tails, heads = tails[values != 0], heads[values != 0]
+    elif graph := _symmetric(matrix, entries):
+        return _judged(graph, values)
+    graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
+    return _judged(graph, values)
+
+
+def column_order(
+    rows: Labels | None, columns: Labels, values: NDArray[Any] | None = None
+) -> tuple[Labels, NDArray[np.int64]]:
+    """The labels of a square matrix's vertices, in the order of its rows, and the column of each.
+
+    If only one side has labels, the other is in the same order. The entries, ``values``, are needed
+    only if one side `is_numbering`, as such numbers may or may not be meant as labels.
+    """
+    for what, names in (("row", rows or ()), ("column", columns)):
+        for name, count in Counter(names).most_common(1):
+            if count > 1:
+                raise InputError(f"the matrix has {count} {what}s named {show(name)}")
+    same = np.arange(len(columns))
+    if not rows:
+        return columns, same
+    order = _by_name(rows, columns)
+    named = bool((order >= 0).all())
+    unlabelled = door.is_default(rows) or door.is_default(columns)
+    # R calls unnamed columns X1, X2, …, whatever numbers the rows have.
+    unlabelled |= columns[0] == "X1" and "X1" not in rows and is_numbering(columns)
+    numbered = is_numbering(rows) or is_numbering(columns)
+    if named and numbered and values is not None:
+        _require_one_reading(values, order, unlabelled, isinstance(columns[0], str))
+    if named and (not unlabelled or np.array_equal(order, same)):
+        return rows, order
+    if unlabelled or (numbered and (order < 0).all()):
+        counts = list(rows) == same.tolist() and not door.is_default(columns)
+        return columns if counts else rows, same
+    if (order >= 0).any():
+        lacking = show(rows[int(order.argmin())])
+        stranger = show(columns[int(np.setdiff1d(same, order)[0])])
+        raise InputError(
+            f"the matrix has a column {stranger}, but no row of that name, and its row {lacking} "
+            "has no column"
+        )
+    raise InputError(
+        f"the rows and columns of the matrix share no name. If row {show(rows[0])} and column "
+        f"{show(columns[0])} are one vertex, and so on, name them alike, as in "
+        "frame.set_axis(frame.index, axis=1); if they are two kinds of thing, list the edges; if "
+        f"each row is an edge, name its ends with {flags(columns='A,B')}"
+    )
+
+
+def same_names(rows: Labels, columns: Labels) -> bool:
+    """Whether each row has a column of its name."""
+    return sorted(_by_name(rows, columns)) == list(range(len(columns)))
+
+
+def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
+    """Whether a square of numbers is a matrix and no list of edges, or None if it may be both."""
+    size = len(values)
+    binary, hollow = np.isin(values, (0, 1)).all(), not values.diagonal().any()
+    if size == 2:
+        return bool(binary and hollow)
+    if size > 4 or binary or hollow or (values[:, :2] != np.floor(values[:, :2])).any():
+        return True
+    return None if size == 4 or (values == values.T).all() else False
+
+
+def may_be_edges(values: NDArray[np.float64]) -> bool:
+    """Whether a square of numbers has two columns that may be ids, and is no usual matrix."""
+    if not 2 < len(values) <= SQUARE_BY_CHANCE or np.isin(values, (0, 1)).all():
+        return False
+    whole = (values == np.floor(values)).all(axis=0)
+    ids = whole[:2].all() or (whole.sum() > 1 and np.nan_to_num(values.diagonal()).any())
+    return bool(ids and (values != values.T)[~np.isnan(values)].any())
+
+
+def _judged(graph: LabelledGraph, entries: NDArray[Any]) -> LabelledGraph:
+    """Other numbers than 0 and 1 may be correlations or influences, whose zeros mean less."""
+    return graph if ((entries == 0) | (entries == 1)).all() else replace(graph, guessed="matrix")
+
+
+def _note_stored_zeros(matrix: Any, entries: Any) -> None:
+    """A matrix of distances stores 0 for two points at one place."""
+    if matrix.format == "dia":  # which drops its zeros when it is converted
+        entries = type(matrix)((matrix.data == 0, matrix.offsets), shape=matrix.shape).tocoo()
+        zeros = np.count_nonzero(entries.row != entries.col)
+    elif entries.data.all():
+        return
+    else:
+        zeros = np.count_nonzero((entries.data == 0) & (entries.row != entries.col))
+    if not zeros:
+        return
+    remedy = "matrix.data[:] = 1"
+    if matrix.format in ("dok", "lil"):
+        remedy = f"matrix = matrix.tocsr(); {remedy}"
+    elif matrix.format == "dia" or getattr(matrix, "blocksize", (1, 1)) != (1, 1):
+        remedy += f" (before converting to {matrix.format.upper()}, which pads with zeros)"
+    logging.getLogger("forest_complexity").warning(
+        "the sparse matrix stores %d zeros off its diagonal, which are not edges; if they are "
+        "neighbours at distance 0, set %s",
+        *(zeros, remedy),
+    )
+
+
+def _by_name(rows: Labels, columns: Labels) -> NDArray[np.int64]:
+    """The column of each row, or −1. The names are compared no more loosely than is needed."""
+    best = places(rows, columns)
+    for spelling in (str, _as_read):
+        if (best >= 0).all():
+            break
+        down, across = list(map(spelling, rows)), list(map(spelling, columns))
+        if len(set(down)) == len(rows) and len(set(across)) == len(columns):
+            best = places(down, across)
+    return best
+
+
+def _as_read(name: Hashable) -> str:
+    """What is left of a name whichever way it was read, and in either case.
+
+    pandas reads 07 as a number down the side and as text across the top. R rewrites the names of
+    columns, but not of rows: New York becomes New.York, and 07 becomes X07.
+    """
+    text = re.sub(r"^X(?=[\W\d_])", "", str(name).strip()).casefold()
+    return re.sub(r"\W", ".", re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text))
+
+
+def is_numbering(names: Labels) -> bool:
+    """Whether these are what R and pandas put in place of names."""
+    plain = [re.sub(r"^[VX]|[\[\],]", "", str(name)) for name in names]
+    return any(plain == [str(k + base) for k in range(len(plain))] for base in (0, 1))
+
+
+def _require_one_reading(
+    values: NDArray[Any], order: NDArray[np.int64], unlabelled: bool, header: bool
+) -> None:
+    """One side is numbered in order, and the other has the same numbers in another order.
+
+    Either that side names both, or it was shuffled alone. The entries must not speak against the
+    reading that the rule gives. They must speak for it if pandas' own numbers face numbers that are
+    no header's text, as after ``frame[order]``.
+    """
+    if np.array_equal(values, by_label := values[:, order]):
+        return
+    taken, other = map(_is_regular, (values, by_label) if unlabelled else (by_label, values))
+    if (other and not taken) or (unlabelled and not header and (other or not taken)):
+        raise InputError(
+            "the matrix numbers its rows and its columns in different orders, and one side may "
+            "only count. To match them by number, pass frame.rename(index=int, columns=int)"
+            ".sort_index().sort_index(axis=1). If row k and column k are one vertex, name them "
+            "alike, as in frame.set_axis(frame.columns) or frame.set_axis(frame.index, axis=1)"
+        )
+
+
+def _is_regular(values: NDArray[Any]) -> bool:
+    """Whether the entries other than 0 lie symmetrically, and on all or none of the diagonal."""
+    filled = values != 0
+    return np.array_equal(filled, filled.T) and len(set(filled.diagonal())) < 2
+
+
+def _symmetric(matrix: Any, entries: Any) -> LabelledGraph | None:
+    """The usual matrix is symmetric and has no repeats. Its upper triangle is then the graph."""
+    from scipy.sparse import csr_array
+
+    ones, n = np.ones(entries.nnz, bool), matrix.shape[0]
+    if matrix.format in ("csr", "csc") and len(matrix.indices) == entries.nnz:
+        pattern = csr_array((ones, matrix.indices, matrix.indptr), shape=(n, n))
+        if not pattern.has_canonical_format:
+            return None
+    else:
+        pattern = csr_array((ones, (entries.row, entries.col)), shape=(n, n))
+    mirror, heads = pattern.tocsc(), pattern.indices
+    same = np.array_equal(mirror.indices, heads) and np.array_equal(mirror.indptr, pattern.indptr)
+    if not same or pattern.nnz != entries.nnz:
+        return None
+    tails = entries.row if matrix.format == "csr" else pattern.tocoo(copy=False).row
+    upper = np.flatnonzero(tails < heads)
+    tails, heads = (end.take(upper).astype(np.int32, copy=False) for end in (tails, heads))
+    return LabelledGraph(range(n), tails, heads, format="matrix", loops=len(ones) - 2 * len(upper))
+
+
+def _order(shape: tuple[int, ...]) -> int:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(f"an adjacency matrix must be square, not of shape {shape}")
+    if shape[0] > limits.VERTICES:
+        raise InputError(f"{shape[0]} vertices pass the limit of {limits.VERTICES:,}")
+    return int(shape[0])
+
+
+def _numbers(values: NDArray[Any]) -> NDArray[Any]:
+    if values.dtype.kind in "biufc":
+        return values
+    for value in values.flat:
+        if not (hasattr(value, "__float__") and values.dtype == object) or isinstance(value, str):
+            raise InputError(f"an adjacency matrix must hold numbers, not {show(value)}")
+    return np.array([np.nan if x != x else x != 0 for x in values.flat]).reshape(values.shape)
+
+
+def _refuse_nan(values: NDArray[Any], tails: Any, heads: Any, labels: Sequence[Hashable]) -> None:
+    if values.dtype.kind in "fc" and (missing := np.isnan(values)).any():
+        row, column = (show(labels[end[missing.argmax()]]) for end in (tails, heads))
+        raise InputError(
+            f"the adjacency matrix has NaN in row {row}, column {column}; write 0 for no edge"
+        )
+
+
+# An adjacency matrix as a pandas frame.
+
+PLACE = "the table"  # begins each message about a frame
+
+
+def read_matrix(frame: Any) -> LabelledGraph:
+    if frame.shape[0] != frame.shape[1]:
+        raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
+    values = frame.to_numpy()
+    labels, order = column_order(axis_labels(frame.index), axis_labels(frame.columns), values)
+    return from_dense(values[:, order], list(labels))
+
+
+def with_row_names(frame: Any) -> Any:
+    """Without ``index_col``, pandas reads the row names of a matrix as its first column."""
+    if frame.shape[1] != len(frame) + 1 or len(frame) < 2 or not is_default(frame.index):
+        return frame
+    down, across = frame.iloc[:, 0].tolist(), frame.columns[1:].tolist()
+    unnamed = frame.columns[0] in ("Unnamed: 0", "") and len(frame) > 3
+    unnamed = unnamed and not firm_ends([str(name) for name in frame.columns])
+    if unnamed or (not is_default(frame.columns) and same_names(list(map(str, down)), across)):
+        return frame.iloc[:, 1:].set_axis(down).rename_axis("vertex")  # named, so it holds labels
+    return frame
+
+
+def is_matrix(frame: Any) -> bool:
+    """Whether the table is meant as a matrix, square or not."""
+    names = [str(name) for name in frame.columns]
+    size, plain_index = len(names), is_default(frame.index)
+    if not plain_index and not is_default(frame.columns) and min(frame.shape) > 0:
+        rows = set(map(str, frame.index))
+        if rows <= set(names) or rows >= set(names):
+            return True
+    if clear_ends(names) or (size == 2 and plain_index and possible_ends(names)):
+        return False
+    try:
+        values = frame.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError):
+        return False
+    if len(frame) != size:
+        return (
+            size > 2
+            and len(frame) > 1
+            and bool(np.isin(values, (0, 1)).all())
+            and not says_edges(names, False)
+        )
+    if says_edges(names, may_be_edges(values)):
+        return False
+    verdict = size < 2 or small_square_is_matrix(values)
+    either = advice.MATRIX_OR_EDGES
+    if verdict is None and not possible_ends(names):
+        raise InputError(
+            f"a {size}×{size} table of numbers may be a matrix or a list of edges; {either}"
+        )
+    if verdict and may_be_edges(values):
+        warn(PLACE, f"it is read as a matrix, but may list edges; {either}")
+    return bool(verdict)
+
+
+def is_default(index: Any) -> bool:
+    """Whether rows or columns have only the numbers from 0 that pandas gives them."""
+    return bool(index.tolist() == list(range(len(index))))

@@ -1,1 +1,0 @@
-"""From bytes to lines, cells, numbers and names."""

@@ -1,1 +1,0 @@
-"""Files that give something for each vertex of a known graph."""

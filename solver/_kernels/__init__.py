@@ -1,0 +1,1 @@
+"""What kernels stand on: graphs as arrays, prices, sets of bits and the compiler's decorators."""

@@ -1,1 +1,0 @@
-"""The port of `referee.Lane` to numba. It follows the search, and checks files quickly."""

@@ -1,1 +1,0 @@
-"""Fractional colourings: finding one, and checking it."""

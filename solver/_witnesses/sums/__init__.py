@@ -1,1 +1,0 @@
-"""The weights w of the bound for sums, D = Σ c²/w."""

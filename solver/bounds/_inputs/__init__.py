@@ -1,1 +1,0 @@
-"""What the user gives a bound, validated: variables, differences, values and options."""

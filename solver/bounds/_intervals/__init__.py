@@ -1,1 +1,0 @@
-"""From observed values to a confidence interval that holds at this sample size."""

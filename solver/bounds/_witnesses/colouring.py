@@ -1,0 +1,180 @@
+"""Good colourings: whole ones in linear time, and the best fractional one that we can find."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ..._kernels.arrays import Graph, Ints, from_edges
+from ..._kernels.jit import kernel
+from ..._model.graph import LabelledGraph
+from ..._runtime import rates
+from ..._runtime.budget import Budget
+from .checkers import FractionalColouring, checked_colouring
+from .variables import Variables
+
+# Good whole colourings in linear time, and a clique to judge them by.
+
+_WORK = 20_000_000  # vertices and edge ends to visit while recolouring
+
+
+def colour(graph: Graph, rng: np.random.Generator, budget: Budget) -> tuple[Ints, int]:
+    """A colour for each vertex, and the size of a clique.
+
+    The saturation order is exact on bipartite graphs and the smallest-last order on chordal ones,
+    such as windows. Recolouring class by class never adds a colour, and often saves one.
+    """
+
+    def time_for_an_order() -> bool:
+        return (graph.n + graph.m) / rates.COLOURED_SIZE < budget.remaining()
+
+    plain = np.arange(graph.n, dtype=np.int32)
+    colours = first_fit(graph, _saturation_order(graph) if time_for_an_order() else plain)
+    clique = _clique_size(graph, colours, budget)
+    if colours.max() + 1 > clique and time_for_an_order():
+        other = first_fit(graph, _smallest_last_order(graph))
+        clique = max(clique, _clique_size(graph, other, budget))
+        colours = min(colours, other, key=lambda found: int(found.max()))
+    for _ in range(min(500, 2 + _WORK // (graph.n + 2 * graph.m))):
+        if colours.max() + 1 == clique or budget.expired():
+            break
+        turns = rng.permutation(int(colours.max()) + 1).astype(np.min_scalar_type(colours.max()))
+        colours = first_fit(graph, np.argsort(turns[colours], kind="stable").astype(np.int32))
+    return colours, clique
+
+
+def first_fit(graph: Graph, order: Ints) -> Ints:
+    """The greedy colouring in this order."""
+    colours = np.full(graph.n, graph.n, np.int32)
+    _fit(graph.indptr, graph.indices, order, colours, np.full(graph.n + 1, -1, np.int32))
+    return colours
+
+
+@kernel
+def _fit(indptr: Ints, indices: Ints, order: Ints, colours: Ints, barred_for: Ints) -> None:
+    """Give each vertex in turn the least colour that no neighbour has."""
+    for v in order:
+        for e in range(indptr[v], indptr[v + 1]):
+            barred_for[colours[indices[e]]] = v
+        least = 0
+        while barred_for[least] == v:
+            least += 1
+        colours[v] = least
+
+
+def _saturation_order(graph: Graph) -> Ints:
+    """Next is the vertex whose neighbours show the most colours (DSATUR)."""
+    return _order(graph, np.zeros(graph.n, np.int32), saturation=True)
+
+
+def _smallest_last_order(graph: Graph) -> Ints:
+    """Last is a vertex of least degree, and so on in what remains."""
+    degrees = np.diff(graph.indptr)
+    return _order(graph, degrees.max() - degrees, saturation=False)[::-1].copy()
+
+
+def _order(graph: Graph, priority: Ints, saturation: bool) -> Ints:
+    # A stack for each priority, as linked entries. Entry i < n starts as the i-th by degree.
+    degrees = np.diff(graph.indptr)
+    vertex, below = np.full((2, graph.n + 2 * graph.m), -1, np.int32)
+    vertex[: graph.n] = np.argsort(degrees, kind="stable")
+    levels = priority[vertex[: graph.n]]
+    below[1 : graph.n] = np.where(levels[1:] == levels[:-1], np.arange(graph.n - 1), -1)
+    top = np.full(degrees.max() + 1, -1, np.int32)
+    np.maximum.at(top, levels, np.arange(graph.n, dtype=np.int32))
+    order, seen = np.empty(graph.n, np.int32), np.zeros(graph.n, np.int64)
+    _pick(graph.indptr, graph.indices, priority, top, vertex, below, seen, saturation, order)
+    return order
+
+
+@kernel
+def _pick(
+    indptr: Ints,
+    indices: Ints,
+    priority: Ints,
+    top: Ints,
+    vertex: Ints,
+    below: Ints,
+    seen: NDArray[np.int64],
+    saturation: bool,
+    order: Ints,
+) -> None:
+    """Take the vertex of highest priority, and raise the priority of its neighbours by one.
+
+    With ``saturation`` only a neighbour to which its colour is new is raised. ``seen`` has a bit
+    for each of the first 64 colours, and any later colour counts as new.
+    """
+    level, entries, taken = len(top) - 1, len(order), 0
+    while taken < len(order):
+        entry = top[level]
+        if entry < 0:
+            level -= 1
+            continue
+        top[level], v = below[entry], vertex[entry]
+        if priority[v] != level:  # taken already, or raised since
+            continue
+        priority[v], order[taken] = -1, v
+        taken += 1
+        bit = ~seen[v] & (seen[v] + 1) if saturation else 0
+        for e in range(indptr[v], indptr[v + 1]):
+            u = indices[e]
+            if priority[u] >= 0 and seen[u] & bit == 0:
+                seen[u] |= bit
+                priority[u] += 1
+                vertex[entries], below[entries] = u, top[priority[u]]
+                top[priority[u]] = entries
+                entries += 1
+                if priority[u] > level:
+                    level = priority[u]
+
+
+def _clique_size(graph: Graph, colours: Ints, budget: Budget) -> int:
+    """Grow cliques from the vertices of the last colours, which a large clique tends to force."""
+
+    def neighbours(v: int) -> Ints:
+        return graph.indices[graph.indptr[v] : graph.indptr[v + 1]]
+
+    best, count = 0, int(colours.max()) + 1
+    for v in np.argsort(-colours, kind="stable")[: 1 + 256 // count]:
+        size, common = 1, neighbours(v)
+        while len(common) and not budget.expired():
+            chosen = common[colours[common].argmax()]
+            size, common = size + 1, np.intersect1d(common, neighbours(chosen), assume_unique=True)
+        best = max(best, size)
+        if best == count:
+            break
+    return best
+
+
+# The best colourings that we can find. The fractional one is checked.
+
+_SMALL = 200  # the most vertices for column generation
+
+
+class Colourings(NamedTuple):
+    arrays: Graph
+    whole: Ints  # one colour a vertex
+    fractional: FractionalColouring
+
+
+def find(variables: Variables, budget: Budget, start: Colourings | None = None) -> Colourings:
+    """An earlier search's answer is taken as it is."""
+    return start or colourings(variables.graph, budget)
+
+
+def colourings(graph: LabelledGraph, budget: Budget) -> Colourings:
+    rng = np.random.default_rng(budget.seed)
+    arrays = from_edges(graph.tails, graph.heads, np.ones(graph.n))
+    colours, clique = colour(arrays, rng, budget) if graph.m else (np.zeros(graph.n, np.int32), 1)
+    count = int(colours.max(initial=-1)) + 1
+    if count > clique and graph.n <= _SMALL and not budget.expired():
+        from .columns import improve
+
+        classes, copies, lower = improve(arrays, colours, clique, rng, budget)
+        fractional = checked_colouring(graph, csr_array(classes), copies, lower)
+    else:
+        entries = np.ones(graph.n, bool), colours, np.arange(graph.n + 1)
+        members = csr_array(entries, shape=(graph.n, count))
+        fractional = checked_colouring(graph, members, np.ones(count, np.int64), clique)
+    return Colourings(arrays, colours, fractional)

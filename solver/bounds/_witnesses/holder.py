@@ -1,0 +1,328 @@
+"""Hölder weights w for the bound on sums, D = Σ c²/w."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..._kernels.arrays import Graph, Ints
+from ..._kernels.jit import kernel
+from ..._model.graph import LabelledGraph
+from ..._runtime.budget import Budget
+from .checkers import (
+    Floats,
+    Ratios,
+    SumWeights,
+    cheaper,
+    from_clocks,
+    from_clocks_of_readers,
+    from_intervals,
+    from_loads,
+)
+from .colouring import Colourings, colourings, first_fit
+from .variables import Variables, induced
+
+# Weights for Finner's inequality: least Σ c²/w, where each source's readers have Σw ≤ 1.
+#
+# ``readers`` is a CSR matrix of ones, of sources by variables. With a price p for each source, the
+# best w is c/√(the prices of its sources). A source's price is multiplied by its load Σw, so it
+# rises while the source is overloaded. Every price gives a lower bound, which says when to stop.
+
+_WORK = 3e8  # variables and entries of the matrix to visit, over all rounds
+_FEWEST_ROUNDS, _MOST_ROUNDS = 10, 5000
+_ROUNDS_BETWEEN_TESTS = 20
+_GAP = 1e-8  # relative, between the value and the lower bound
+_LIGHTEST, _CHEAPEST = 1e-60, 1e-200  # relative c and price, so that nothing underflows
+
+
+def best_on_sources(
+    readers: Any, labels: Sequence[Hashable], c: Floats, component: Ints, budget: Budget
+) -> Ratios:
+    """Equal parts are never above Janson's bound, and the parts c never above the clocks'."""
+    reads = readers.T.tocsr()
+
+    def checked(part: Floats) -> Ratios:
+        return from_loads(readers, labels, fitted(readers, reads, part))
+
+    best = checked(np.ones(len(c)))
+    if c.min() < c.max():
+        best = cheaper(best, checked(c), c, component)
+    if not budget.expired():
+        scaled = np.maximum(c / c.max(), _LIGHTEST)
+        best = cheaper(best, checked(_by_prices(readers, reads, scaled, budget)), c, component)
+    return best
+
+
+def fitted(readers: Any, reads: Any, part: Floats) -> Ratios:
+    """Divide each part by the largest load among its sources."""
+    whole, reading = part.copy(), np.diff(reads.indptr) > 0
+    loads = (readers @ part)[reads.indices]
+    whole[reading] = np.maximum.reduceat(loads, reads.indptr[:-1][reading])
+    return Ratios(part, whole)
+
+
+def _by_prices(readers: Any, reads: Any, c: Floats, budget: Budget) -> Floats:
+    own = np.where(np.diff(reads.indptr) == 0, c * c, 0)  # the price of w ≤ 1, with no source
+    prices = np.square(readers @ c)
+    rounds = int(np.clip(_WORK / (len(c) + readers.nnz), _FEWEST_ROUNDS, _MOST_ROUNDS))
+    for done in range(1, rounds + 1):
+        roots = np.sqrt(reads @ prices + own)
+        w = c / roots
+        if budget.expired():
+            break
+        if done % _ROUNDS_BETWEEN_TESTS == 0:
+            lower = 2 * (c * roots).sum() - prices.sum() - own.sum()
+            if fitted(readers, reads, w).costs(c).sum() <= lower * (1 + _GAP):
+                break
+        prices = np.maximum(prices * (readers @ w), _CHEAPEST)
+    return np.divide(*fitted(readers, reads, w))
+
+
+# Random independent sets of a graph: from clocks, from colourings and from intervals of time.
+
+# Intervals have whole ends below 2⁵³, which compare exactly. Simple fractions of this are whole.
+_HORIZON = float(np.lcm.reduce(np.arange(1, 31)) * 2**9)
+_STRETCHES = 4  # rounds in which intervals grow into the room that others left
+_RECOLOURED = 400  # vertices, in all the components that get a fractional colouring of their own
+_SHORTEST = 1e-100  # relative length of an interval, so that no ratio underflows
+
+
+def best_on_graph(graph: LabelledGraph, c: Floats, coloured: Colourings, budget: Budget) -> Ratios:
+    """Never above Janson's bound from these colourings, nor above Σc² + 2 Σ over edges c·c ≤ Γ."""
+    component = graph.components()
+    best = cheaper(Ratios(*coloured.fractional._cover()), from_clocks(graph, c), c, component)
+
+    def timetable(schedule: tuple[Ints, Floats]) -> Ratios:
+        if budget.expired():
+            return best
+        intervals = _intervals(coloured.arrays, *schedule, component, budget)
+        return from_intervals(graph, *intervals)
+
+    for ratios in budget.map(timetable, _schedules(coloured, c, component, budget)):
+        best = cheaper(best, ratios, c, component)
+    if component.any():
+        own = _coloured_apart(graph, coloured.whole, component, best, budget)
+        best = cheaper(best, own, c, component)
+    return best
+
+
+def _schedules(
+    coloured: Colourings, c: Floats, component: Ints, budget: Budget
+) -> Iterator[tuple[Ints, Floats]]:
+    """Orders of the vertices, colour by colour, each with a first length for every interval."""
+    c = np.maximum(c / c.max(), _SHORTEST)
+    choices = [lambda: coloured.whole]
+    if c.min() < 1:  # heavy vertices cost least when they share a colour
+        choices.append(lambda: first_fit(coloured.arrays, _ascending(-c)))
+    for choice in choices:
+        if budget.expired():
+            return
+        colours = choice()
+        order = _ascending(colours)
+        yield order, c
+        if not budget.expired():
+            keys = component.astype(np.int64) * len(c) + colours
+            classes = np.unique(keys, return_inverse=True)[1]
+            yield order, np.sqrt(np.bincount(classes, c * c))[classes]
+
+
+def _ascending(keys: Floats | Ints) -> Ints:
+    return np.argsort(keys, kind="stable").astype(np.int32)
+
+
+def _intervals(
+    graph: Graph, order: Ints, lengths: Floats, component: Ints, budget: Budget
+) -> tuple[Floats, Floats, Floats]:
+    """Starts, ends and horizons. Each vertex waits for its neighbours that come before it.
+
+    Dividing each length by the longest path through its vertex leaves no path longer than 1.
+    """
+    backwards = order[::-1].copy()
+    for _ in range(_STRETCHES):
+        through = _ends(graph, order, lengths) + _ends(graph, backwards, lengths) - lengths
+        lengths = lengths / through
+        if budget.expired():
+            break
+    lengths = np.maximum(np.rint(lengths * _HORIZON), 1)
+    ends, horizons = _ends(graph, order, lengths), np.zeros(component.max() + 1)
+    np.maximum.at(horizons, component, ends)
+    return ends - lengths, ends, horizons[component]
+
+
+def _ends(graph: Graph, order: Ints, lengths: Floats) -> Floats:
+    ends = np.zeros(graph.n)
+    _wait(graph.indptr, graph.indices, order, lengths, ends)
+    return ends
+
+
+@kernel
+def _wait(indptr: Ints, indices: Ints, order: Ints, lengths: Floats, ends: Floats) -> None:
+    """A neighbour that comes later still has the end 0."""
+    for v in order:
+        start = 0.0
+        for e in range(indptr[v], indptr[v + 1]):
+            if ends[indices[e]] > start:
+                start = ends[indices[e]]
+        ends[v] = start + lengths[v]
+
+
+def _coloured_apart(
+    graph: LabelledGraph, colours: Ints, component: Ints, best: Ratios, budget: Budget
+) -> Ratios:
+    """A colouring of the whole graph is only tuned to its most crowded component."""
+    part, whole = best.part.copy(), best.whole.copy()
+    sizes = np.bincount(component)
+    counts = np.zeros(len(sizes), np.int32)
+    np.maximum.at(counts, component, colours + 1)
+    # A fractional colouring gains nothing on a bipartite component or on a clique.
+    wanted = np.flatnonzero((counts > 2) & (counts < sizes))
+    wanted = wanted[np.argsort(sizes[wanted], kind="stable")]
+    for number in wanted[np.cumsum(sizes[wanted]) <= _RECOLOURED]:
+        if budget.expired():
+            break
+        vertices = np.flatnonzero(component == number)
+        found = colourings(induced(graph, vertices), budget).fractional
+        part[vertices], whole[vertices] = found._cover()
+    return Ratios(part, whole)
+
+
+# From variables to checked weights, by whichever argument their model allows.
+
+
+def find(
+    variables: Variables,
+    budget: Budget,
+    start: Ratios | None = None,
+    independent_sets: bool = False,
+) -> SumWeights:
+    """Checked weights at the ``start`` are kept. ``independent_sets`` rules out Finner's."""
+    c = variables.weight_array().astype(np.float64)
+    if start is not None or not len(c):
+        ratios = start or Ratios(c, c)
+    elif variables.field is not None:
+        ratios = Ratios(c, variables.correlate(c))
+    elif variables.model is not None and not independent_sets:
+        ratios = _on_sources(variables, c, budget)
+    elif variables.affordable_graph() is not None:
+        ratios = _on_graph(variables, c, budget)
+    else:
+        ratios = from_clocks_of_readers(variables.readers, np.ones(len(c)))
+    variables.found["weights"] = ratios
+    return SumWeights(math.fsum(ratios.costs(c).tolist()), variables.labels, ratios)
+
+
+def _on_graph(variables: Variables, c: Floats, budget: Budget) -> Ratios:
+    from .colouring import find as find_colouring
+
+    found = variables.found
+    found["colouring"] = find_colouring(variables, budget.share(0.7), found.get("colouring"))
+    return best_on_graph(variables.graph, c, found["colouring"], budget)
+
+
+def _on_sources(variables: Variables, c: Floats, budget: Budget) -> Ratios:
+
+    # Readers of a named source are neighbours, so the graph has no better weights to offer.
+    # Readers of one tile of space may not be.
+    first = budget.share(0.5 if variables.tiled else 1)
+    component = variables.components
+    ratios = best_on_sources(variables.readers, variables.labels, c, component, first)
+    if variables.tiled and variables.affordable_graph() is not None:
+        ratios = cheaper(ratios, _on_graph(variables, c, budget), c, component)
+    return ratios
+
+
+# Hölder weights of large sum. A mean that is weighted by them has the effective size Σw.
+#
+# The best weights for a mean with the shares w sum to at least Σw, by Cauchy and Schwarz. So each
+# search here takes its last weights as the next shares. That treats alike variables alike, where a
+# linear programme would keep one of each group and drop the rest. On a graph the largest sum is the
+# size of a largest independent set, so there the answer may fall short of it.
+
+_BALANCING_WORK = 1e8  # variables, edges and reads to visit in one search
+_FEWEST_BALANCINGS, _MOST_BALANCINGS = 5, 300
+_PRICINGS = 8  # rounds in which the prices of sources settle, before the shares move again
+_SEARCHES, _MOVES_A_VERTEX = 8, 20  # of the tabu search
+_SOLVES = 100  # passes over the variables, as a guess at what one product ρc costs
+_GAIN, _BALANCING_GAP = 1e-6, 1e-3  # relative: a gain that counts, and a shortfall that does not
+_TINY, _NEGLIGIBLE = 1e-100, 1e-9  # the least rate or price, and a weight that is dropped
+
+
+def balanced(variables: Variables, budget: Budget, independent_sets: bool = False) -> Floats:
+    """Checked weights for variables with equal c. Each component takes its best candidate."""
+    find(variables, budget.share(0.3), None, independent_sets)
+    best, component = np.divide(*variables.found["weights"]), variables.components
+    for w in _candidates(variables, budget, independent_sets):
+        gains = np.bincount(component, w) > np.bincount(component, best) * (1 + _GAIN)
+        best = np.where(gains[component], w, best)
+    return np.where(best < _NEGLIGIBLE, 0, best)
+
+
+def _candidates(variables: Variables, budget: Budget, independent_sets: bool) -> Iterator[Floats]:
+    ones = np.ones(variables.n)
+    if variables.field is not None:
+        rounds = _rounds(_SOLVES * variables.n)
+        yield _iterated(lambda c: Ratios(c, variables.correlate(c)), ones, rounds, budget)
+        return
+    finner = variables.model is not None and not independent_sets
+    if finner:
+        yield _packed(variables, budget.share(0.5 if variables.tiled else 1))
+    if finner and not variables.tiled:
+        return
+    if variables.affordable_graph() is not None:
+        yield from _balanced_on_graph(variables, budget)
+    elif not finner:
+        clocks = partial(from_clocks_of_readers, variables.readers)
+        yield _iterated(clocks, ones, _rounds(3 * variables.readers.nnz), budget)
+
+
+def _rounds(size: float, work: float = _BALANCING_WORK) -> int:
+    return int(np.clip(work / size, _FEWEST_BALANCINGS, _MOST_BALANCINGS))
+
+
+def _iterated(weigh: Callable[[Floats], Ratios], c: Floats, rounds: int, budget: Budget) -> Floats:
+    for _ in range(rounds):
+        w = np.divide(*weigh(np.maximum(c, _TINY)))
+        if budget.expired() or np.abs(w - c).sum() <= _GAIN * w.sum():
+            break
+        c = w
+    return w
+
+
+def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]:
+    """Clocks, and then one independent set, which starts greedy and grows in a tabu search."""
+    from .colouring import first_fit
+    from .columns import Pricing
+
+    graph, random = variables.graph, np.random.default_rng(budget.seed)
+    clocks, rounds = partial(from_clocks, graph), _rounds(graph.n + 2 * graph.m)
+    yield (w := _iterated(clocks, np.ones(graph.n), rounds, budget.share(0.4)))
+    start = np.sqrt(w) * random.uniform(0.5, 1, graph.n)  # unequal rates break the ties
+    order = np.argsort(-_iterated(clocks, start, rounds, budget.share(0.6))).astype(np.int32)
+    arrays = variables.found["colouring"].arrays
+    chosen, search = first_fit(arrays, order) == 0, Pricing(arrays, random, budget)
+    for _ in range(_SEARCHES):
+        if not budget.expired():  # a move looks at every vertex
+            moves = int(min(_MOVES_A_VERTEX * graph.n, _BALANCING_WORK / _SEARCHES / graph.n))
+            chosen = search.tabu(np.ones(graph.n), chosen, moves)
+    yield np.divide(*clocks(np.where(chosen, 1, _TINY)))  # checked: these clocks ring first
+
+
+def _packed(variables: Variables, budget: Budget) -> Floats:
+    """Finner's weights, by the prices of `finner`. Prices that cover each variable bound Σw."""
+    readers, reads = variables.readers, variables.readers.T.tocsr()
+    w = np.divide(*fitted(readers, reads, np.ones(variables.n)))
+    prices = np.square(readers @ w)
+    for _ in range(_rounds(_PRICINGS * (variables.n + readers.nnz), 5 * _BALANCING_WORK)):
+        shares = w
+        for _ in range(_PRICINGS):
+            w = np.maximum(shares / np.sqrt(reads @ prices), _TINY)
+            prices = np.maximum(prices * (readers @ w), _TINY)
+        w = np.divide(*fitted(readers, reads, w))
+        if (
+            budget.expired()
+            or w.sum() * (reads @ prices).min() >= (1 - _BALANCING_GAP) * prices.sum()
+        ):
+            break
+    return np.divide(*from_loads(readers, variables.labels, fitted(readers, reads, w)))

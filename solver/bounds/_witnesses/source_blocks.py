@@ -1,0 +1,437 @@
+"""The search for good blocks of independent sources."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import count, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from ..._engine.eliminate import eliminate
+from ..._kernels import clock
+from ..._model.certificates import SourceBlocks, ordering_of, priced
+from ..._model.graph import collector_paused, grouped
+from ..._model.matching import in_order
+from ..._model.weights import Weights, vertex_weights
+from ..._runtime import rates
+from ..._runtime.budget import Budget
+from ..._runtime.supervise import Supervisor
+from ...dependency import Sources, internal
+from ...dependency.internal import Cuts, Listing
+from . import source_moves
+from .source_moves import Floats, Reading
+from .variables import Variables
+
+# Sources as the optimiser sees them: a matrix of who reads what, with weights and no names.
+#
+# *Blocks* here are arrays with a block number for each source, below the number of sources.
+
+Blocks = NDArray[Any]
+
+_TIE = 1e-12  # a relative gain below this may be rounding
+
+
+class System:
+    """``matrix`` is a Boolean ``csr_array`` of sources by variables, with no empty row."""
+
+    def __init__(self, matrix: Any, weights: Floats) -> None:
+        self.matrix, self.weights = matrix, weights
+        self.sources: int = matrix.shape[0]
+        self.reads: int = matrix.nnz
+
+    @cached_property
+    def reading(self) -> Reading:
+        by_variable = self.matrix.T.tocsr()
+        by_source = by_variable.T.tocsr()  # each transposition sorts the rows
+        arrays = by_source.indptr, by_source.indices, by_variable.indptr, by_variable.indices
+        first_reader, readers, first_source, sources = (
+            array.astype(np.int32, copy=False) for array in arrays
+        )
+        crowds = self.matrix @ self.weights
+        return Reading(first_reader, readers, first_source, sources, self.weights, crowds)
+
+    def apart(self) -> Blocks:
+        return np.arange(self.sources)
+
+    def components(self) -> Blocks:
+        """One block for all the sources that readers link."""
+        return renumbered(_linked(*self.matrix.nonzero(), *self.matrix.shape))
+
+    def walk(self) -> tuple[Blocks, Blocks]:
+        """The sources, and the variables, in an order that keeps linked ones close together."""
+        links = _links(*self.matrix.nonzero(), *self.matrix.shape)
+        component, root = connected_components(links, directed=False)[1], links.shape[0]
+        # One search reaches them all, from a root that is linked to each component.
+        firsts = np.unique(component, return_index=True)[1]
+        tails, heads = (
+            np.append(links.row, np.full(len(firsts), root)),
+            np.append(links.col, firsts),
+        )
+        rooted = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1,) * 2)
+        order = breadth_first_order(rooted, root, directed=False, return_predecessors=False)[1:]
+        order = order[np.argsort(component[order], kind="stable")]
+        return order[order < self.sources], order[order >= self.sources] - self.sources
+
+    def merged(self, blocks: Blocks) -> "System":
+        """With each block as one source. A number that no source has leaves an empty row."""
+        entries = np.ones(self.sources, bool), (blocks, self.apart())
+        members = sparse.csr_array(entries, shape=(blocks.max(initial=-1) + 1, self.sources))
+        return System(members @ self.matrix, self.weights)
+
+    def costs(self, blocks: Blocks) -> Floats:
+        return np.square(self.merged(blocks).matrix @ self.weights)
+
+
+class Best:
+    """The best blocks so far, which may be pieced together from all that were offered."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self.blocks = system.apart()
+        self._costs = np.square(system.matrix @ system.weights)
+
+    @property
+    def value(self) -> float:
+        return float(self._costs.sum())
+
+    def offer(self, blocks: Blocks) -> None:
+        """Take the offer wherever it is better.
+
+        Link the blocks of the two partitions that share a source. Each linked group is a set of
+        sources that both partition, and the value is a sum over blocks, so each may choose.
+        """
+        own, costs = self._costs, self._system.costs(blocks)
+        group = _linked(self.blocks, blocks, len(own), len(costs))
+        offered = np.zeros(len(costs), np.int64)
+        offered[blocks] = group[self.blocks]
+        size = group.max(initial=-1) + 1
+        better = np.bincount(offered, costs, size) < (1 - _TIE) * np.bincount(group, own, size)
+        chosen = np.where(better[group[self.blocks]], len(own) + blocks, self.blocks)
+        self.blocks = renumbered(chosen)
+        self._costs = np.zeros(self.blocks.max(initial=-1) + 1)
+        self._costs[self.blocks] = np.concatenate([own, costs])[chosen]
+
+
+def renumbered(blocks: Blocks) -> Blocks:
+    """With the numbers that no source has closed up."""
+    return (np.cumsum(np.bincount(blocks) > 0) - 1)[blocks]
+
+
+def _links(rows: Blocks, columns: Blocks, height: int, width: int) -> Any:
+    """The bipartite graph of the rows and then the columns, with each link in one direction."""
+    entries = np.ones(len(rows), bool), (rows, height + columns)
+    return sparse.coo_array(entries, shape=(height + width,) * 2)
+
+
+def _linked(rows: Blocks, columns: Blocks, height: int, width: int) -> Blocks:
+    """The component of each row, in the bipartite graph that links these rows and columns."""
+    links = _links(rows, columns, height, width)
+    return np.asarray(connected_components(links, directed=False)[1][:height], np.int64)
+
+
+# Undoing cuts of space: those that do not pay, and those that part no two blocks.
+
+_UNREAD, _MIXED = -1, -2
+
+
+def whole_tiles(cuts: Cuts, tiles: Blocks, system: System, budget: Budget) -> Blocks:
+    """For each of these tiles, the tile round it that is its block, in the best such choice.
+
+    From the finest up, a tile is kept whole if that costs less than the best for its two halves.
+    """
+    parent = np.append(0, np.repeat(cuts.tiles, 2))
+    depth, above = np.zeros(len(tiles), np.int64), tiles
+    while above.any():
+        depth, above = depth + (above > 0), parent[above]
+    # `system` has a row for each tile of the level. Each first tile lies in the row `row_of`.
+    blocks, row_of, costs = tiles, system.apart(), np.square(system.matrix @ system.weights)
+    level = tiles
+    for deepest in range(depth.max(initial=0), 0, -1):
+        if budget.expired():
+            break
+        raised = np.where(depth == deepest, parent[level], level)
+        level, firsts, row = np.unique(raised, return_index=True, return_inverse=True)
+        depth, row_of, system = (
+            np.minimum(depth[firsts], deepest - 1),
+            row[row_of],
+            system.merged(row),
+        )
+        whole, parted = np.square(system.matrix @ system.weights), np.bincount(row, costs)
+        blocks = np.where((whole < parted)[row_of], level[row_of], blocks)
+        costs = np.minimum(whole, parted)
+    return blocks
+
+
+def pruned(
+    cuts: Cuts, tiles: Blocks, blocks: Blocks
+) -> tuple[list[tuple[int, int, float]], list[int], Blocks]:
+    """The cuts that part blocks, as rows, and the tiles that they leave with the block of each."""
+    block_of = np.full(2 * len(cuts.tiles) + 1, _UNREAD)
+    block_of[tiles] = blocks
+    within = block_of.tolist()
+    for k, tile in reversed(list(enumerate(cuts.tiles.tolist()))):
+        below, above = within[2 * k + 1], within[2 * k + 2]
+        if _UNREAD in (below, above):
+            within[tile] = above if below == _UNREAD else below
+        else:
+            within[tile] = below if below == above else _MIXED
+    block_of = np.array(within)
+    kept = np.flatnonzero(block_of[cuts.tiles] == _MIXED)
+    old = np.append(0, (2 * kept[:, None] + [1, 2]).ravel())  # of each tile, and in rising order
+    parted = np.searchsorted(old, cuts.tiles[kept])
+    rows = zip(
+        parted.tolist(), cuts.axes[kept].tolist(), cuts.positions[kept].tolist(), strict=True
+    )
+    left = np.flatnonzero(block_of[old] >= 0)
+    return list(rows), left.tolist(), block_of[old[left]]
+
+
+# The search for good blocks: annealing on the sources, and then on the blocks that they form.
+
+# Work is in the kernels' unit, which is about one look at a reader.
+_SLICE = 1_000_000  # between two looks at the clock
+_GROWTH = 3  # of a chain's work from round to round
+# With no time limit the last round's chains do this much for each read, within these limits.
+_LAST_WORK_A_READ, _LEAST_LAST_WORK, _MOST_LAST_WORK = 2500, 300_000, 120_000_000
+_FIRST_WORK_A_READ, _MOST_ROUNDS = 12, 5  # with less, a chain would hardly try each source
+_IDLE_ROUNDS = 2  # with a time limit they go on, until so many in a row gain nothing
+_HOST_WORK_A_READ = 50
+_CACHED_READS = 30_000  # the tables of a system with no more fit in a processor's cache
+
+# Each round has a fresh chain and one from the best blocks, with these heats in turn. Blocks melt
+# near 0.05 where they hold many sources, and later where they hold few.
+_FRESH_HEATS = (0.025, 0.035, 0.06, 0.04, 0.035)
+_REHEATS = (0.04, 0.03, 0.03, 0.04, 0.03)
+_LEAST_STAGES = 30  # of cooling
+
+
+def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
+    """Good blocks, which are no worse than any of the starts."""
+    if not system.sources:
+        return system.apart()
+    host = _hosts(system, budget)
+    hosts = np.flatnonzero(host == system.apart())
+    core = System(system.matrix[hosts], system.weights)
+    if core.reads > _CACHED_READS and budget.remaining() > core.reads / rates.WALKED_READS:
+        # Moves then find their readers in the cache, however the user's rows were ordered.
+        sources, variables = core.walk()
+        hosts = hosts[sources]
+        core = System(core.matrix[sources][:, variables], core.weights[variables])
+    best = Best(core)
+    for blocks in starts:
+        best.offer(renumbered(blocks[hosts]))
+    best.offer(core.components())
+    shared = np.bincount(core.matrix.indices).max() > 1  # else the sources are best apart
+    if shared and not budget.expired():
+        _improve(core, best, budget)
+    blocks = np.empty(system.sources, np.int64)
+    blocks[hosts] = best.blocks
+    return blocks[host]
+
+
+def _hosts(system: System, budget: Budget) -> Blocks:
+    """For each source, one that all its readers read too. It costs nothing in that one's block."""
+    host, source = system.apart().astype(np.int32), 0
+    for _ in range(1 + _HOST_WORK_A_READ * system.reads // _SLICE):
+        if source == system.sources or budget.expired():
+            break
+        source = source_moves.find_hosts(system.reading, host, source, _SLICE)
+    while (host[host] != host).any():
+        host = host[host]
+    return host
+
+
+def _improve(system: System, best: Best, budget: Budget) -> None:
+    random = np.random.default_rng(budget.seed)
+    work = min(max(_LAST_WORK_A_READ * system.reads, _LEAST_LAST_WORK), _MOST_LAST_WORK)
+    rounds, idle = 1, 0
+    while rounds < _MOST_ROUNDS and work >= _GROWTH * _FIRST_WORK_A_READ * system.reads:
+        rounds, work = rounds + 1, work // _GROWTH
+    for turn in count():
+        before = best.value
+        heats = _FRESH_HEATS[turn % len(_FRESH_HEATS)], _REHEATS[turn % len(_REHEATS)]
+        # One worker runs the second chain after the first, so the first leaves it half the time.
+        budgets = budget.share(1 if budget.workers > 1 else 0.5), budget
+        chains = [
+            partial(_chain, system, start, heat, work, own_random, own_budget)
+            for start, heat, own_random, own_budget in zip(
+                (system.apart(), best.blocks), heats, random.spawn(2), budgets, strict=True
+            )
+        ]
+        for blocks in budget.map(lambda chain: chain(), chains):
+            best.offer(blocks)
+        work *= _GROWTH
+        idle = idle + 1 if best.value >= before else 0
+        enough = turn + 1 >= rounds and (not budget.timed or idle >= _IDLE_ROUNDS)
+        if enough or budget.expired():
+            return
+
+
+def _chain(
+    system: System,
+    blocks: Blocks,
+    heat: float,
+    work: int,
+    random: np.random.Generator,
+    budget: Budget,
+) -> Blocks:
+    """Anneal, then merge blocks by moving them whole, and anneal again if any were merged."""
+    blocks = _anneal(system, blocks, heat, 2 * work // 3, random, budget.share(0.6))
+    if budget.expired() or blocks.max() + 1 == system.sources:
+        return blocks
+    coarse = system.merged(blocks)
+    merges = Best(coarse)
+    coarse_work = work * coarse.reads // (4 * system.reads)
+    merges.offer(_chain(coarse, coarse.apart(), heat / 2, coarse_work, random, budget.share(0.4)))
+    if merges.blocks.max() + 1 == coarse.sources:
+        return blocks
+    return _anneal(system, merges.blocks[blocks], heat / 2, work // 4, random, budget)
+
+
+def _anneal(
+    system: System,
+    blocks: Blocks,
+    heat: float,
+    work: int,
+    random: np.random.Generator,
+    budget: Budget,
+) -> Blocks:
+    """Cool evenly from this heat to none, as the work or the time runs out."""
+    if budget.expired():
+        return blocks
+    state = _empty_state(system, blocks, random)
+    pieces = 2 + system.reads // _SLICE
+    ends = np.linspace(0, system.sources, pieces).astype(int).tolist()
+    for start, stop in pairwise(ends):
+        source_moves.place(system.reading, state, start, stop)
+        if budget.expired():
+            return blocks
+    seconds, stages = budget.remaining(), max(_LEAST_STAGES, work // _SLICE)
+    for stage in range(1, stages + 1):
+        if budget.expired():
+            break
+        left = min(1 - stage / stages, budget.remaining() / seconds if budget.timed else 1)
+        # The last tenth only descends.
+        source_moves.wander(system.reading, state, heat * max(left - 0.1, 0) / 0.9, work // stages)
+    return renumbered(state.block_of)
+
+
+def _empty_state(system: System, blocks: Blocks, random: np.random.Generator) -> source_moves.State:
+    """The blocks are numbered without gaps, so the empty ones are the last."""
+    size = system.sources
+    counters = np.zeros(1, source_moves.COUNTERS)
+    counters["random"], counters["spare"] = random.integers(2**63), size - blocks.max() - 1
+    return source_moves.State(
+        block_of=blocks.astype(np.int32),
+        sizes=np.zeros(size, np.int32),
+        loads=np.zeros(size),
+        spare=np.arange(size - 1, -1, -1, dtype=np.int32),
+        slots=np.zeros(source_moves.SLOTS_A_READ * system.reads, source_moves.SLOT),
+        counters=counters,
+    )
+
+
+# From a model to a checked certificate of good blocks.
+
+# Shares of the time that is left.
+_GRAPH_SHARE, _ELIMINATION_SHARE, _LEFTOVERS_SHARE = 0.15, 0.5, 0.3
+_TILING_SHARE = 0.2  # and as much again to check the tiles
+
+
+def find(variables: Variables, budget: Budget, start: SourceBlocks | None = None) -> SourceBlocks:
+    """Good blocks, checked, and no worse than the start. Ctrl-C raises `KeyboardInterrupt`."""
+    model, weights = variables.model, variables.weights_with_zeros()
+    assert model is not None
+    amounts = vertex_weights(variables.vertices, in_order(variables.vertices, weights))
+    revealed = None
+    if elimination := variables.found.get("elimination") or _elimination(model, variables, budget):
+        revealed = np.full(len(model), len(model))  # deleted variables come last, at no cost
+        revealed[variables.kept] = ordering_of(elimination).aligned(variables.graph).blocks
+    supervisor: Supervisor[None] = Supervisor(None)
+    budget = replace(budget, stop=supervisor.stop)
+    found = supervisor.run(lambda: _candidates(model, amounts, revealed, budget))
+    if supervisor.interrupted:
+        raise KeyboardInterrupt
+    checked = [priced(model, blocks, weights) for blocks in found]
+    return min([*checked, start] if start else checked, key=lambda blocks: blocks.value)
+
+
+def _elimination(model: Sources, variables: Variables, budget: Budget) -> Any:
+    """The certificate that `bounds.elimination` finds, if the graph is small and there is time."""
+    least_seconds = len(model) / rates.ELIMINATED_VERTICES
+    if not variables.n or budget.share(_ELIMINATION_SHARE).remaining() < least_seconds:
+        return None
+    if not internal.is_small(model, budget.share(_GRAPH_SHARE).expired):
+        return None
+    seconds = budget.share(_ELIMINATION_SHARE).remaining()
+    if seconds < least_seconds + variables.whole_graph.m / rates.ELIMINATED_EDGES:
+        return None
+    weights = in_order(variables.graph, variables.weights)
+    result = eliminate(variables.graph, weights, seconds, budget.seed, budget.workers)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return result.certificate
+
+
+def _candidates(
+    model: Sources, weights: Weights, revealed: Blocks | None, budget: Budget
+) -> list[SourceBlocks]:
+    """Certificates, not yet priced. ``revealed`` has each variable's block in an elimination."""
+    listed = internal.listing(model)
+    if listed is not None:
+        return [SourceBlocks(_named(listed.names, _blocks(listed, weights, revealed, budget)), 0)]
+    found = []
+    if revealed is not None:
+        order = np.argsort(revealed, kind="stable")
+        parts = model._sources(order=order)
+        blocks = _blocks(parts, weights, revealed, budget.share(_LEFTOVERS_SHARE))
+        labels = [parts.names[variable] for variable in order.tolist()]
+        found.append(SourceBlocks(_named(parts.names, blocks), 0, order=labels))
+    started = clock.now()
+    cuts, tiles = internal.fine_tiling(model, budget.share(_TILING_SHARE).expired)
+    budget = replace(budget, deadline=budget.deadline - (clock.now() - started))
+    blocks = _blocks(tiles, weights, None, budget, cuts)
+    rows, names, blocks = pruned(cuts, np.array(tiles.names, np.int64), blocks)
+    return [*found, SourceBlocks(_named(names, blocks), 0, cuts=rows)]
+
+
+def _blocks(
+    listed: Listing,
+    weights: Weights,
+    revealed: Blocks | None,
+    budget: Budget,
+    cuts: Cuts | None = None,
+) -> Blocks:
+    """The block of each source. One that no weight reads costs nothing, and joins the first.
+
+    If the sources are tiles, ``cuts`` are those that made them.
+    """
+    heavy = np.flatnonzero(weights > 0)
+    matrix = listed.readers if len(heavy) == len(weights) else listed.readers[:, heavy]
+    read = np.diff(matrix.indptr) > 0
+    matrix = sparse.csr_array(matrix if read.all() else matrix[read])
+    scaled = weights[heavy].astype(np.float64)
+    system = System(matrix, scaled / scaled.max(initial=0))
+    starts = []
+    if revealed is not None and system.sources:
+        # Put each source with the first block that reads it. Its readers are then in that block or
+        # on its rim, so these blocks cost no more than the elimination.
+        firsts = np.minimum.reduceat(revealed[heavy][matrix.indices], matrix.indptr[:-1])
+        starts.append(firsts)
+    reserve = listed.readers.nnz / rates.CHECKED_READS + len(listed.names) / rates.CHECKED_NAMES
+    budget = replace(budget, deadline=budget.deadline - reserve)
+    if cuts is not None:
+        starts.append(whole_tiles(cuts, np.array(listed.names, np.int64)[read], system, budget))
+    blocks = np.zeros(len(read), np.int64)
+    blocks[read] = search(system, starts, budget)
+    return blocks
+
+
+@collector_paused()
+def _named(names: Sequence[Hashable], blocks: Blocks) -> list[list[Hashable]]:
+    blocks = renumbered(blocks)
+    return grouped(list(names), blocks, blocks.max(initial=-1) + 1)
