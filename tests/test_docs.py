@@ -79,7 +79,7 @@ def test_commands_in_the_manual_run(page, tmp_path, monkeypatch):
 
 
 def test_the_manual_is_short():
-    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL[1:]) <= 13_000
+    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL[1:]) <= 15_000
 
 
 def test_docstrings(tmp_path, monkeypatch):

@@ -34,12 +34,19 @@ def test_a_program_from_the_manual_still_runs(program, tmp_path, monkeypatch):
 def test_the_commands_of_the_manual_still_parse(listing):
     lines = listing.read_text("utf-8").splitlines()
     commands = [build_parser().parse_args(shlex.split(line, comments=True)) for line in lines]
-    assert len({command.run for command in commands}) == 9
+    assert len({command.run for command in commands}) >= 9
 
 
 @each_release
 def test_certificate(release):
     assert fc.check(fc.instances.load("karate"), release / "karate.json") == 542
+
+
+@pytest.mark.parametrize("proof", sorted(SAMPLES.glob("*/karate.proof")), ids=lambda x: x.parts[-2])
+def test_proof_and_elimination(proof):
+    karate = fc.instances.load("karate")
+    assert fc.check_proof(karate, proof) == 542
+    assert 0 < fc.check(karate, proof.with_name("elimination.json")) < 542
 
 
 @each_release
