@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from .._errors import InputError, show
 from .._model import door
@@ -151,6 +150,8 @@ def _ends(table: Mapping[Any, Any]) -> Iterator[Hashable]:
 
 def square_matrix(matrix: Any, name: str, labels: Any = None) -> tuple[LabelledGraph, Any]:
     """The variables, and a copy of the finite entries as an array or a ``csr_array`` of floats."""
+    from scipy import sparse  # here, as `info` needs this module and must start quickly
+
     ids, matrix = spatial_weights(matrix) or (None, matrix)
     if sparse.issparse(matrix):
         _require_square(matrix.shape, name)
@@ -182,6 +183,8 @@ def require_entries(
     cause: str,
 ) -> None:
     """Refuse the first entry that is ``bad``. An entry of 0 must not be."""
+    from scipy import sparse
+
     if bad(values.data if sparse.issparse(values) else values).any():
         listed = sparse.coo_array(values)
         k = int(bad(listed.data).argmax())
