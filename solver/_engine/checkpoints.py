@@ -26,6 +26,7 @@ from .._runtime.transcript import Filed, OpenProof, Spool, size_of
 
 if TYPE_CHECKING:
     from .._runtime.component import Component
+    from .problem import Kind
 
 # A checkpoint as JSON. docs/appendix/proof-files.md states the format.
 
@@ -144,7 +145,7 @@ class Checkpoint:
         self._standings = saved.components if saved else {}
         self._spool_state = saved.spool if saved else None
         self._spool: Spool | None = None
-        self._followed: list[tuple[str, Component]] = []
+        self._followed: list[tuple[str, Kind]] = []
         self._has_failed = False
 
     def resume_steps(self, spool: Spool) -> None:
@@ -171,13 +172,13 @@ class Checkpoint:
         for key, (lower, argument, _, _) in self._standings.items():
             self._standings[key] = Standing(lower, argument, None, Filed())
 
-    def follow(self, component: "Component") -> None:
+    def follow(self, kind: "Kind") -> None:
         """Restore the component, and save it from now on."""
-        key = _key(component)
+        key = _key(kind.component)
         if (standing := self._standings.get(key)) is not None:
-            component.prove(standing.lower, standing.argument)
-            component.open_proof, component.filed = standing.open_proof, standing.filed
-        self._followed.append((key, component))
+            kind.component.prove(standing.lower, standing.argument)
+            kind.notebook.open_round, kind.notebook.filed = standing.open_proof, standing.filed
+        self._followed.append((key, kind))
 
     @contextmanager
     def kept(self, best: Callable[[], Contents]) -> Iterator[None]:
@@ -209,7 +210,12 @@ class Checkpoint:
         """The last standings stay, unless all records that the new ones rest on are on the disk."""
         # They are read first, so the certificate and the spool's state are at least as new.
         standings = {
-            key: Standing(each.lower, each.argument, each.open_proof, each.filed)
+            key: Standing(
+                each.component.lower,
+                each.component.argument,
+                each.notebook.open_round,
+                each.notebook.filed,
+            )
             for key, each in list(self._followed)
         }
         if (spool := self._spool) is not None:

@@ -23,10 +23,10 @@ from .proof_files import FiledPiece
 _CONNECTIVITY_SHARE, _PACKING_SHARE, _FINDING_SHARE = 0.5, 0.5, 0.6
 
 
-def attach(component: Component, spool: Spool) -> None:
+def attach(kind: Kind, spool: Spool) -> None:
     """From now on the component's search keeps its records. Closed forms need none."""
-    component.spool = spool
-    component.filed = component.filed.raised(as_piece(component.graph).shown, ())
+    kind.notebook.spool = spool
+    kind.notebook.filed = kind.notebook.filed.raised(as_piece(kind.component.graph).shown, ())
 
 
 def file_all(
@@ -34,26 +34,26 @@ def file_all(
     spool: Spool,
     budget: Budget,
     solves: bool,
-    follow: Callable[[Component], None],
+    follow: Callable[[Kind], None],
 ) -> tuple[list[FiledPiece], int]:
     """The pieces of the file, and the `edges` bound of the components that have none.
 
     With no time limit, a run that ``solves`` goes on to the optimum. ``follow`` gets each component
     that is opened here.
     """
-    gaps = [max(0.0, kind.component.target - kind.component.filed.lower) for kind in problem.kinds]
+    gaps = [max(0.0, kind.component.target - kind.notebook.filed.lower) for kind in problem.kinds]
     left = total = sum(gaps)
     gain = problem.enumerated_gain()
     tiny_share = max(gain / max(1, gain + total), 1 / (1 + len(gaps)))
     tiny = _file_enumerated(problem, spool, budget.share(tiny_share), follow)
     found = [
-        FiledPiece([problem.vertices(index) for index in kind.members], kind.component.filed)
+        FiledPiece([problem.vertices(index) for index in kind.members], kind.notebook.filed)
         for kind in tiny
     ]
     for kind, gap in zip(problem.kinds[::-1], gaps[::-1], strict=True):  # the smallest first
         # A tiny share would be spent before the work began.
         fraction = max(gap / max(left if budget.timed else total, gap, 1), 1 / len(gaps))
-        pieces = _file(kind.component, spool, budget.share(fraction), solves)
+        pieces = _file(kind, spool, budget.share(fraction), solves)
         wholes, left = [problem.vertices(index) for index in kind.members], left - gap
         for copies, filed in pieces:
             found.append(FiledPiece([whole[copy] for whole in wholes for copy in copies], filed))
@@ -62,27 +62,27 @@ def file_all(
 
 
 def _file_enumerated(
-    problem: Problem, spool: Spool, budget: Budget, follow: Callable[[Component], None]
+    problem: Problem, spool: Spool, budget: Budget, follow: Callable[[Kind], None]
 ) -> list[Kind]:
     """Enumeration leaves no records, so the search proves its answers again, while time lasts."""
     kinds: dict[bytes, Kind] = {}
     for index, graph in problem.enumerated(budget):
         if (key := graph.key()) not in kinds:
-            component = problem.solved(index)
-            follow(component)
-            attach(component, spool)
-            Prover(component, budget.memory, partitions=False).run(budget)
-            kinds[key] = Kind(component, [])
+            kinds[key] = kind = Kind(problem.solved(index), [])
+            follow(kind)
+            attach(kind, spool)
+            Prover(kind.component, budget, partitions=False, notebook=kind.notebook).run(budget)
         kinds[key].members.append(index)
     return list(kinds.values())
 
 
-def _file(component: Component, spool: Spool, budget: Budget, solves: bool) -> list[FiledPiece]:
+def _file(kind: Kind, spool: Spool, budget: Budget, solves: bool) -> list[FiledPiece]:
+    component = kind.component
     graph, pieces = component.graph, []
-    prover = Prover(component, budget.memory, partitions=solves)
+    prover = Prover(component, budget, partitions=solves)
     is_in_reach = graph.n <= MOST_VERTICES
     if not prover.is_done() and not budget.expired():
-        _file_levels(component, spool, budget.share(_CONNECTIVITY_SHARE))
+        _file_levels(kind, spool, budget.share(_CONNECTIVITY_SHARE))
     goes_to_the_end = is_in_reach and solves and not budget.timed
     if not prover.is_done() and graph.n > QUICK_VERTICES and not goes_to_the_end:
         pieces = _file_packing(graph, spool, budget.share(_PACKING_SHARE if is_in_reach else 1))
@@ -94,18 +94,19 @@ def _file(component: Component, spool: Spool, budget: Budget, solves: bool) -> l
         lower_bounds.search_on(prover, budget)
     packed = sum(len(copies) * filed.lower for copies, filed in pieces)
     component.prove(packed, "packing")
-    whole = FiledPiece([np.arange(graph.n)], component.filed)
-    return pieces if packed > component.filed.lower else [whole]
+    whole = FiledPiece([np.arange(graph.n)], kind.notebook.filed)
+    return pieces if packed > kind.notebook.filed.lower else [whole]
 
 
-def _file_levels(component: Component, spool: Spool, budget: Budget) -> None:
-    if connectivity_prospect(component.graph) > component.filed.lower:
+def _file_levels(kind: Kind, spool: Spool, budget: Budget) -> None:
+    component = kind.component
+    if connectivity_prospect(component.graph) > kind.notebook.filed.lower:
         piece, record = as_piece(component.graph), levels_record(component.graph, budget)
         piece.read(record)
-        if piece.shown > component.filed.lower:
+        if piece.shown > kind.notebook.filed.lower:
             transcript = Transcript(spool)
             transcript.write(record)
-            component.filed = component.filed.raised(piece.shown, transcript.flush())
+            kind.notebook.filed = kind.notebook.filed.raised(piece.shown, transcript.flush())
             component.prove(piece.shown, "connectivity")
 
 
@@ -119,18 +120,18 @@ def _file_packing(graph: Graph, spool: Spool, budget: Budget) -> list[FiledPiece
     firsts, lowers = packed.pieces
     piece_of, number = renumbered(firsts), np.zeros(graph.n, np.int32)
     starts, order = group(piece_of, int(piece_of.max()) + 1)
-    kinds: dict[bytes, tuple[Component, float, list[np.ndarray]]] = {}
+    kinds: dict[bytes, tuple[Kind, float, list[np.ndarray]]] = {}
     for vertices in np.split(order, starts[1:-1]):
         piece = induced(graph, vertices, number)
         if (key := piece.key()) not in kinds:
-            kinds[key] = Component(piece), lowers[firsts[vertices[0]]], []
+            kinds[key] = Kind(Component(piece), []), lowers[firsts[vertices[0]]], []
             attach(kinds[key][0], spool)
         kinds[key][2].append(vertices)
     one = replace(budget, workers=1, memory=budget.memory // budget.workers)
 
-    def prove(kind: tuple[Component, float, list[np.ndarray]]) -> None:
-        if kind[0].graph.n <= QUICK_VERTICES:
-            Prover(kind[0], one.memory, partitions=False, enough=kind[1]).run(one)
+    def prove(kind: tuple[Kind, float, list[np.ndarray]]) -> None:
+        if kind[0].component.graph.n <= QUICK_VERTICES:
+            Prover(kind[0].component, one, False, kind[1], kind[0].notebook).run(one)
 
     side_by_side(prove, kinds.values(), budget)
-    return [FiledPiece(copies, piece.filed) for piece, _, copies in kinds.values()]
+    return [FiledPiece(copies, piece.notebook.filed) for piece, _, copies in kinds.values()]

@@ -91,7 +91,7 @@ class ForestRun(Run[Partition, Result]):
         if self._checkpoint is None:
             return nullcontext()
         for kind in self._problem.kinds:
-            self._checkpoint.follow(kind.component)
+            self._checkpoint.follow(kind)
         return self._checkpoint.kept(self._best)
 
     def _best(self) -> Contents:
@@ -124,7 +124,7 @@ class ForestRun(Run[Partition, Result]):
             # A run that has succeeded leaves no steps, and must not be done all over again.
             if not (self.answers and self._keeps_proof(proof, self._value(), budget)):
                 for kind in problem.kinds:
-                    filing.attach(kind.component, spool)
+                    filing.attach(kind, spool)
                 if searches:
                     is_small = problem.largest_size <= QUICK_VERTICES
                     share = _METHOD_SHARE_IF_SMALL if is_small else _METHOD_SHARE

@@ -4,7 +4,7 @@ import math
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -16,6 +16,7 @@ from .._model.graph import LabelledGraph
 from .._model.weights import Number, Weights, rounded_down
 from .._runtime.budget import Budget
 from .._runtime.component import EXACT, SLACK, Component, Price
+from .._runtime.transcript import Notebook
 
 # The user's weights as whole multiples of one unit, which is how kernels take them.
 #
@@ -75,6 +76,7 @@ class Kind:
 
     component: Component
     members: list[int]
+    notebook: Notebook = field(default_factory=Notebook)
 
     @property
     def gain(self) -> float:

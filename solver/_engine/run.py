@@ -6,6 +6,7 @@ All of this is the same for Λ and Γ. A subclass says what an answer is, and ho
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -126,7 +127,8 @@ class Run(ABC, Generic[A, R]):
         if hasattr(module, "run"):
             for _, answer in self.answers:
                 problem.offer(self.numbers_of(answer), budget)
-            self.improve(problem, module, budget)
+            notebooks = {kind.component: kind.notebook for kind in problem.kinds}
+            self.improve(problem, module, replace(budget, notebooks=notebooks))
             self.accept(self.answer_from(problem.numbers()))
         return self._result()
 

@@ -7,13 +7,17 @@ A method is written once for both: each operation of `Budget` does what is right
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from .._kernels import clock
+
+if TYPE_CHECKING:
+    from .component import Component
+    from .transcript import Notebook
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,6 +45,8 @@ class Budget:
     memory: int = 2 * 10**9  # bytes, for a search table or a model
     stop: threading.Event = field(default_factory=threading.Event)
     cluster: Cluster | None = None
+    # Where the search keeps its place in each of the run's components.
+    notebooks: "Mapping[Component, Notebook]" = field(default_factory=dict)
     effort_cores: int = 2
     _began: float = field(default_factory=lambda: clock.now(), init=False, compare=False)
     _counted: list[float] = field(default_factory=lambda: [0.0], init=False, compare=False)

@@ -7,7 +7,6 @@ import numpy as np
 
 from .._kernels import pricing
 from .._kernels.arrays import Floats, Graph, Ints
-from .transcript import Filed, OpenProof, Spool
 
 # Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
 EXACT = 2.0**53
@@ -41,10 +40,6 @@ class Component:
         self.value = float(graph.weights.sum()) ** 2
         self.lower = 0.0
         self.argument = "none"
-        self.open_proof: OpenProof | None = None  # where the search stands, if it has begun a goal
-        self.refused = False  # whether the checker has refused a step of the search
-        self.spool: Spool | None = None  # takes the search's records, if a proof file is wanted
-        self.filed = Filed()
         # The best packing: the first vertex of each vertex's piece, and there its lower bound.
         self.pieces: tuple[Ints, Floats] | None = None
         self.on_change = on_change

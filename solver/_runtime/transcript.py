@@ -8,6 +8,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
@@ -192,3 +193,13 @@ class Filed(NamedTuple):
         while filed.spans and filed.spans[-1][1] > size:
             filed = filed.earlier or Filed()
         return filed
+
+
+@dataclass
+class Notebook:
+    """What the search keeps of one component between its turns. Other methods never see it."""
+
+    spool: Spool | None = None  # takes the search's records, if a proof file is wanted
+    filed: Filed = field(default_factory=Filed)
+    open_round: OpenProof | None = None  # where the search stands, if it has begun a goal
+    refused: bool = False  # whether the checker has refused a step of the search

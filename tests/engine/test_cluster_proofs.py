@@ -46,7 +46,7 @@ def test_a_lost_job_is_never_taken_as_finished(loses, said, monkeypatch, caplog)
     monkeypatch.setattr(remote, "_FIRST_CALL", 0)
     component, cluster = component_of(nx.grid_2d_graph(7, 7)), Flaky(loses)
     with caplog.at_level(logging.WARNING, "forest_complexity"):
-        Prover(component, 10**7).finish(Budget(cluster=cluster))
+        Prover(component, Budget(memory=10**7)).finish(Budget(cluster=cluster))
     assert (component.value, component.lower) == (909, 909)
     assert said in caplog.text
 
@@ -67,7 +67,7 @@ def test_a_call_that_is_never_answered_is_sent_again(freezes, said, monkeypatch,
     monkeypatch.setattr(remote, "_FIRST_CALL", 0)
     monkeypatch.setattr(remote, "_OVERDUE", 0.1)
     component = component_of(nx.grid_2d_graph(7, 7))
-    Prover(component, 10**7).finish(Budget(cluster=Freezing(freezes)))
+    Prover(component, Budget(memory=10**7)).finish(Budget(cluster=Freezing(freezes)))
     assert (component.value, component.lower) == (909, 909)
     assert said in caplog.text and "has not answered" in caplog.text
 
@@ -90,7 +90,7 @@ def test_a_worker_that_cheats_is_found_out(monkeypatch, caplog):
 
     monkeypatch.setattr(remote, "work_on", cheat)
     component = component_of(nx.grid_2d_graph(6, 6))
-    Prover(component, 10**7).finish(Budget(cluster=Flaky(lambda call: False)))
+    Prover(component, Budget(memory=10**7)).finish(Budget(cluster=Flaky(lambda call: False)))
     assert (component.value, component.lower) == (571, 571)
     assert "the checker refused a worker's steps" in caplog.text
 

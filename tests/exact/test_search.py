@@ -117,7 +117,7 @@ def test_mirrors_save_work(monkeypatch):
     works = []
     for first_look in (1000, np.inf):
         monkeypatch.setattr(lane_module, "_WORTH_SYMMETRY", first_look)
-        prover = Prover(component_of(nx.wheel_graph(40)), 10**8)
+        prover = Prover(component_of(nx.wheel_graph(40)), Budget(memory=10**8))
         prover.run(Budget())
         works.append((prover.component.lower, prover.work))
     assert works[0][0] == works[1][0]
@@ -140,7 +140,7 @@ def test_forgetting_every_lemma_changes_no_answer():
 
 
 def test_the_lemmas_keep_to_their_memory():
-    prover = Prover(component_of(nx.grid_2d_graph(7, 7)), 10**5)
+    prover = Prover(component_of(nx.grid_2d_graph(7, 7)), Budget(memory=10**5))
     prover.run(Budget())
     (lane,), (checker,) = prover._crew._parked, prover._audit.piece.lanes.values()
     tables = lane._stack.search, lane._reader.search, checker._state
@@ -176,7 +176,7 @@ def test_agrees_with_cpsat(seed):
 
 def test_a_paused_search_leaves_true_lower_bounds_and_goes_on():
     component = component_of(nx.grid_2d_graph(6, 6))
-    prover, lowers = Prover(component, 10**7), set()
+    prover, lowers = Prover(component, Budget(memory=10**7)), set()
     while not component.proved:
         prover.run(Budget(), 500)
         lowers.add(component.lower)
@@ -187,8 +187,9 @@ def test_a_paused_search_leaves_true_lower_bounds_and_goes_on():
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_a_proof(threads):
     component = component_of(nx.grid_2d_graph(7, 7))
-    Prover(component, 10**7).run(Budget(), threads=threads)
-    assert (component.value, component.lower, component.open_proof) == (909, 909, None)
+    prover = Prover(component, Budget(memory=10**7))
+    prover.run(Budget(), threads=threads)
+    assert (component.value, component.lower, prover.notebook.open_round) == (909, 909, None)
 
 
 def prunes_too_soon(lane, goal, *rest, advance=Lane.advance):
@@ -249,7 +250,7 @@ def test_more_than_128_vertices(graph, optimum):
 )
 def test_strips_take_few_steps_though_their_anchors_come_late(graph, optimum):
     component = component_of(graph)
-    Prover(component, 10**8).run(Budget(), steps=2 * 10**6)
+    Prover(component, Budget(memory=10**8)).run(Budget(), steps=2 * 10**6)
     assert component.lower == component.value == optimum
 
 

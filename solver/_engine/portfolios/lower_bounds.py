@@ -28,7 +28,7 @@ def run(component: Component, budget: Budget) -> None:
     if component.graph.n > QUICK_VERTICES:
         _take_turns(component, budget)
         return
-    prover = Prover(component, budget.memory)
+    prover = Prover(component, budget)
     prover.run(budget, budget.seconds() * rates.SEARCH_STEPS / 5)
     if not component.proved:
         _take_turns(component, budget.share(0.25))

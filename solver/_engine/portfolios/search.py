@@ -31,7 +31,7 @@ def admit(graph: Graph, budget: Budget) -> None:
 
 
 def run(component: Component, budget: Budget) -> None:
-    prover = Prover(component, budget.memory)
+    prover = Prover(component, budget)
     prover.run(budget, _GLANCE * rates.SEARCH_STEPS)
     if component.proved:
         return
@@ -48,7 +48,7 @@ def take_turns(prover: Prover, heuristic: race.LocalSearch, budget: Budget) -> N
     """
 
     def anneal(seconds: float) -> None:
-        if not (prover.component.proved or prover.component.refused):
+        if not (prover.component.proved or prover.notebook.refused):
             part = budget.at_most(min(seconds, _HEURISTICS_SHARE * budget.remaining()))
             heuristic.run(replace(part, workers=1))
 

@@ -30,7 +30,7 @@ def run(component: Component, budget: Budget) -> None:
     if budget.seconds() < _WORTH_HEURISTICS and n > 2 * _TINY:
         race.run(component, budget)
         return
-    prover = Prover(component, budget.memory)
+    prover = Prover(component, budget)
     prover.run(budget, n * (_TINY_STEPS if n <= _TINY else _GLANCE_STEPS))
     if component.proved:
         return

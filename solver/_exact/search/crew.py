@@ -12,7 +12,7 @@ from ..._proofs.compiled import ROUNDING, CompiledLane
 from ..._proofs.referee import Choices, Ledger, Piece, require
 from ..._runtime.budget import Budget
 from ..._runtime.component import EXACT, SLACK, Component
-from ..._runtime.transcript import OpenProof, Spans, Spool, Transcript
+from ..._runtime.transcript import Notebook, OpenProof, Spans, Spool, Transcript
 from .lane import Lane, Report
 
 # The checker that follows a search. Only what it has accepted is ever reported.
@@ -121,13 +121,18 @@ class Crew:
     """A case is with one lane or is waiting, until the checker has closed it.
 
     Each solution that is found lowers the goal. `proof` is the round as the checker has it, and
-    becomes ``component.open_proof`` several times a second.
+    becomes ``notebook.open_round`` several times a second.
     """
 
     def __init__(
-        self, component: Component, audit: Audit, new_lane: Callable[[int], CheckedLane]
+        self,
+        component: Component,
+        notebook: Notebook,
+        audit: Audit,
+        new_lane: Callable[[int], CheckedLane],
     ) -> None:
         self._component, self._audit, self._new_lane = component, audit, new_lane
+        self._notebook = notebook
         self.work, self._until, self._noted, self._lanes = 0, 0.0, 0.0, 0
         self._waiting: list[Choices] = []
         self._held: dict[CheckedLane, list[Choices]] = {}  # the jobs of each busy lane
@@ -140,7 +145,7 @@ class Crew:
 
     def begin(self, proof: OpenProof) -> None:
         self._audit.begin(proof)
-        self._component.open_proof = self.proof = proof
+        self._notebook.open_round = self.proof = proof
         self._goal, self._work_before = proof.goal, self.work - proof.steps
         self._waiting, self._held = self._audit.open_cases([()]), {}
         self.has_found = False  # a solution below the goal
@@ -227,4 +232,4 @@ class Crew:
         goal = self._goal if least >= under(self._goal, 2) else least
         steps, self._noted = self.work - self._work_before, clock.now()
         self.proof = self.proof._replace(goal=goal, steps=steps, ledger=ledger, spans=spans)
-        self._component.open_proof = self.proof
+        self._notebook.open_round = self.proof

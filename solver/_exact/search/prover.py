@@ -11,7 +11,7 @@ from ..._proofs.referee import MOST_LANES, Refused
 from ..._runtime import rates
 from ..._runtime.budget import Budget, Cluster
 from ..._runtime.component import Component
-from ..._runtime.transcript import OpenProof
+from ..._runtime.transcript import Notebook, OpenProof
 from .crew import Audit, Crew, LocalLane, under
 from .lane import SLICE
 from .remote import Checkers, RemoteLane
@@ -61,15 +61,21 @@ class Prover:
     """A search on one component, which can be paused and taken up again.
 
     One that is stopped leaves its last goal as a lower bound, and the rest in
-    ``component.open_proof``, from which it or another goes on. If the component has a spool, only
+    its notebook, from which it or another goes on. If the component has a spool, only
     what a proof file would show counts. Without ``partitions``, it stops once it knows Λ. A lower
     bound that is known to hold can be given as ``enough``, which is then the only goal.
     """
 
     def __init__(
-        self, component: Component, memory: int, partitions: bool = True, enough: float = math.inf
+        self,
+        component: Component,
+        budget: Budget,
+        partitions: bool = True,
+        enough: float = math.inf,
+        notebook: Notebook | None = None,
     ) -> None:
-        self.component, self.work, self._memory, self._enough = component, 0, memory, enough
+        self.component, self.work, self._memory, self._enough = component, 0, budget.memory, enough
+        self.notebook = notebook or budget.notebooks.get(component) or Notebook()
         self._partitions, self._knows_optimum = partitions, False
         self._steps_left = 0.0
         self._crew: Crew | None = None
@@ -77,12 +83,11 @@ class Prover:
 
     @property
     def lower(self) -> float:
-        component = self.component
-        return component.lower if component.spool is None else component.filed.lower
+        return self.component.lower if self.notebook.spool is None else self.notebook.filed.lower
 
     def is_done(self) -> bool:
         wanted = min(self.component.target, under(self._enough, 6))
-        return self.lower >= wanted or self._knows_optimum or self.component.refused
+        return self.lower >= wanted or self._knows_optimum or self.notebook.refused
 
     def run(self, budget: Budget, steps: float = math.inf, threads: int = 1) -> None:
         """Go on until there is a proof, the budget expires or so many steps are done.
@@ -104,7 +109,7 @@ class Prover:
                 if not crew.busy:
                     self._conclude(crew)
         except Refused as error:
-            self.component.refused = True
+            self.notebook.refused = True
             _log.error(
                 "The checker has refused a step of the search (%s). That is a bug in "
                 "forest-complexity: please report it. The partition and the lower bound that were "
@@ -126,7 +131,7 @@ class Prover:
 
     def forecast(self) -> float:
         """A rough guess at the steps that the proof still needs."""
-        component, proof = self.component, self.component.open_proof
+        component, proof = self.component, self.notebook.open_round
         if proof is None:
             return 0.0
         goals = math.log((component.target + 1) / (self.lower + 1)) / proof.stride
@@ -134,26 +139,28 @@ class Prover:
 
     def _ready_crew(self) -> Crew:
         """The crew, at work on the component's round. Another prover may have moved that on."""
-        component, crew, proof = self.component, self._crew, self.component.open_proof
+        component, crew, proof = self.component, self._crew, self.notebook.open_round
         if crew is not None and crew.proof is proof:
             return crew
         if proof is None or proof.goal <= self.lower:
             proof = self._next_round(FIRST_STRIDE, 0)
-        if component.spool is not None and proof.spans is None:  # its records were not kept
+        if self.notebook.spool is not None and proof.spans is None:  # its records were not kept
             proof = self._next_round(proof.stride, 0)
         graph, cluster = component.graph, self._cluster
-        self._audit = audit = Audit(graph, component.spool, proof.spans)
+        self._audit = audit = Audit(graph, self.notebook.spool, proof.spans)
         if cluster is None:
-            crew = Crew(component, audit, partial(self._local_lane, audit))
+            crew = Crew(component, self.notebook, audit, partial(self._local_lane, audit))
         else:
             checkers = Checkers(audit, cluster)
-            crew = Crew(component, audit, lambda _: RemoteLane(graph, checkers, cluster))
+            crew = Crew(
+                component, self.notebook, audit, lambda _: RemoteLane(graph, checkers, cluster)
+            )
         crew.begin(proof)
         self._crew = crew
         return crew
 
     def _local_lane(self, audit: Audit, number: int) -> LocalLane:
-        proof = self.component.open_proof
+        proof = self.notebook.open_round
         earlier = proof.steps + proof.last_steps if proof else 0
         return LocalLane(self.component.graph, earlier, self._partitions, audit, number)
 
@@ -161,10 +168,10 @@ class Prover:
         component, done, (_, least, spans) = self.component, crew.proof, self._audit.standing()
         component.prove(least, "search")
         if spans is not None:
-            component.filed = component.filed.raised(least, spans)
+            self.notebook.filed = self.notebook.filed.raised(least, spans)
         self._knows_optimum = not self._partitions and crew.has_found
         if self.is_done():
-            component.open_proof = None
+            self.notebook.open_round = None
         else:
             stride = next_stride(done.stride, done.steps, done.last_steps)
             crew.begin(self._next_round(stride, done.steps))
@@ -183,6 +190,6 @@ def bound_piece(graph: Graph, lower: float, steps: float, budget: Budget) -> tup
     """Raise a lower bound on Λ in about so many steps. Returns it, and the steps that it took."""
     component = Component(graph)
     component.prove(lower, "closed forms")
-    prover = Prover(component, budget.memory, partitions=False)
+    prover = Prover(component, budget, partitions=False)
     prover.run(budget, steps)
     return component.lower, prover.work
