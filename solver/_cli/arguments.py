@@ -95,7 +95,7 @@ def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> Non
 def load_weights(
     arguments: argparse.Namespace, graph: "LabelledGraph"
 ) -> Mapping[Hashable, Any] | None:
-    from .._input.read import read_weights
+    from .._input.vertex_files import read_weights
 
     if arguments.weights == arguments.graph == "-":
         raise InputError("the graph and the weights cannot both come from standard input")

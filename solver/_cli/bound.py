@@ -114,7 +114,7 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
 
 
 def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
-    from .._input.read import read_weights
+    from .._input.vertex_files import read_weights
 
     text = arguments.c
     top, slash, bottom = text.partition("/")

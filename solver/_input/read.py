@@ -13,7 +13,6 @@ from .objects import as_frame, from_object
 from .tables.frames import from_frame
 from .tables.table import Choices, Columns
 from .tables.text_tables import TABLE_FORMATS
-from .vertex_files import read_weights
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -98,7 +97,7 @@ def _components(graph: LabelledGraph) -> int:
 
 # From whatever the user has to a labelled graph.
 
-__all__ = ["as_labelled", "describe", "read_graph", "read_labelled", "read_weights", "to_networkx"]
+__all__ = ["as_labelled", "describe", "read_graph", "read_labelled", "to_networkx"]
 
 
 def read_graph(

@@ -7,7 +7,8 @@ import pytest
 from test_read_properties import mutated
 
 from forest_complexity import InputError
-from forest_complexity._input.read import as_labelled, read_weights
+from forest_complexity._input.read import as_labelled
+from forest_complexity._input.vertex_files import read_weights
 
 NAMES, NUMBERS, PAIRS = ["a", "b c"], [1, 2], [(0, 1), ("x", 2)]
 
