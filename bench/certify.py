@@ -15,9 +15,9 @@ from public import copies
 
 import forest_complexity as fc
 from forest_complexity._model.graph import LabelledGraph
-from forest_complexity.instances import internal
+from forest_complexity.instances import best_known, catalogue
 
-Row = TypeVar("Row", internal.Entry, internal.PublicGraph)
+Row = TypeVar("Row", best_known.Entry, best_known.PublicGraph)
 _WITHOUT_THE_SEARCH = {"edges", "enumeration", "lightest bag", "connectivity", "size recursion"}
 _LONGEST_PROOF = 600  # seconds
 
@@ -30,12 +30,12 @@ def main() -> None:
     add("--time-limit", type=float, default=30, metavar="SECONDS", help="for each open row")
     add("--only", choices=["optima", "open"])
     options = parser.parse_intermixed_args()
-    found, folder = dict(copies(options.folder)), internal.FOLDER
-    public = {name: row for name, row in internal.read_public(folder).items() if name in found}
+    found, folder = dict(copies(options.folder)), best_known.FOLDER
+    public = {name: row for name, row in best_known.PUBLIC.read(folder).items() if name in found}
     for row in again(public, found.__getitem__, options):
-        internal.write_public(folder, internal.read_public(folder) | {row.name: row})
-    for entry in again(internal.read_table(folder), internal.labelled, options):
-        internal.write_table(folder, internal.read_table(folder) | {entry.name: entry})
+        best_known.PUBLIC.enter(folder, row)
+    for entry in again(best_known.INSTANCES.read(folder), catalogue.labelled, options):
+        best_known.INSTANCES.enter(folder, entry)
 
 
 def again(

@@ -13,7 +13,7 @@ from harness import peak_megabytes
 from public import with_rows
 
 import forest_complexity as fc
-from forest_complexity.instances import internal
+from forest_complexity.instances import catalogue
 
 
 def _checked(graph: Any, time_limit: float | None) -> Any:
@@ -42,7 +42,7 @@ def on_public_graphs(folder: Path, least: int, time_limit: float | None) -> None
 
 def at_scale(side: int, time_limit: float) -> None:
     graphs = {
-        "shuffled grid": lambda: internal.labelled(f"grid:{side}x{side}:shuffle=1"),
+        "shuffled grid": lambda: catalogue.labelled(f"grid:{side}x{side}:shuffle=1"),
         "wheel": lambda: nx.wheel_graph(side * side // 10),
         "three hubs": lambda: nx.complete_bipartite_graph(3, side * side // 10),
     }

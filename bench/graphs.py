@@ -16,8 +16,8 @@ from public import copies
 import forest_complexity as fc
 from forest_complexity._engine.options import cores
 from forest_complexity._model.graph import LabelledGraph
-from forest_complexity.instances import internal
-from forest_complexity.instances.internal import PublicGraph
+from forest_complexity.instances import best_known
+from forest_complexity.instances.best_known import PublicGraph
 
 
 class Outcome(NamedTuple):
@@ -43,9 +43,9 @@ def main() -> None:
     add("--jobs", type=int, default=1, help="graphs at once")
     add("--keep", type=Path, metavar="DIR", help="save rows and certificates here, and reuse them")
     add("--update", action="store_true", help="enter better values and lower bounds in the table")
-    add("--table", type=Path, default=internal.FOLDER, help="the folder of another copy of it")
+    add("--table", type=Path, default=best_known.FOLDER, help="the folder of another copy of it")
     options = parser.parse_intermixed_args()
-    table = internal.read_public(options.table)
+    table = best_known.PUBLIC.read(options.table)
     if unknown := [name for name in options.names if name not in table]:
         parser.error(f"the table has no graph {unknown[0]}")
     if not options.folder.is_dir():
@@ -76,7 +76,7 @@ def measure(
     graphs: dict[str, LabelledGraph], options: argparse.Namespace, kept: Path
 ) -> Iterator[Outcome]:
     """`compare` checks each certificate, and refuses a row that contradicts the table."""
-    table = internal.read_public(options.table)
+    table = best_known.PUBLIC.read(options.table)
     settings = {name: getattr(options, name) for name in ("time_limit", "seed", "workers", "jobs")}
     comparison = fc.compare(
         graphs, options.method, results=kept / "rows.jsonl", certificates=kept, **settings
@@ -88,7 +88,9 @@ def measure(
         known = after = table[row.graph]
         if options.update:
             certificate = fc.Certificate.load(kept / str(row.certificate))
-            after = internal.enter_public(options.table, graphs[row.graph], certificate, row.method)
+            after = best_known.enter_public(
+                options.table, graphs[row.graph], certificate, row.method
+            )
         yield Outcome(known, row.value, row.lower_bound or 0, row.seconds or 0, after != known)
 
 

@@ -28,7 +28,7 @@ from forest_complexity._engine.options import METHODS
 from forest_complexity._kernels import clock
 from forest_complexity._model.graph import LabelledGraph
 from forest_complexity._runtime import rates
-from forest_complexity.instances import internal
+from forest_complexity.instances import catalogue
 
 SLACK_SECONDS, SLACK_FRACTION = 0.3, 0.1
 SHORTEST_LIMIT = 0.2  # seconds
@@ -165,7 +165,7 @@ def wait(call: str, case: Case, where: str) -> Delay:
 
 def sweep(name: str, calls: list[str], full: bool) -> Iterator[tuple[str, Delay]]:
     """Unless ``full``, a call meets its limit with weights and Ctrl-C without, or the reverse."""
-    graph = internal.labelled(name)
+    graph = catalogue.labelled(name)
     cases = Case(graph, False), Case(graph, True)
     for call in calls:
         turn = random.Random(name + call).randrange(2)
@@ -180,13 +180,13 @@ def sweep(name: str, calls: list[str], full: bool) -> Iterator[tuple[str, Delay]
 
 
 def long_path() -> Iterator[tuple[str, Delay]]:
-    case = Case(internal.labelled(LONG_PATH), weighted=True)
+    case = Case(catalogue.labelled(LONG_PATH), weighted=True)
     yield "overrun", overrun("auto", case, f"auto on {LONG_PATH}, weighted")
 
 
 def sigterm() -> None:
     """End the command at random moments of a dissection. Each must leave a valid certificate."""
-    case, moments = Case(internal.labelled(SIGTERM_GRAPH), False), random.Random(0)
+    case, moments = Case(catalogue.labelled(SIGTERM_GRAPH), False), random.Random(0)
     fc.solve(case.graph, "dissection", time_limit=SIGTERM_SECONDS)  # compiles what is missing
     command = [sys.executable, "-m", "forest_complexity", "solve", SIGTERM_GRAPH, "--json"]
     command += ["--method", "dissection", "--time-limit", "1000", "--output"]
@@ -209,7 +209,7 @@ def sigterm() -> None:
 def load_kernels(calls: list[str]) -> None:
     """So that no Ctrl-C meets a compile, which cannot be stopped."""
     for name in ("tree:9", "gnm:15:30", "cubic:40", "delaunay:3000"):
-        case = Case(internal.labelled(name), weighted=True)
+        case = Case(catalogue.labelled(name), weighted=True)
         for call in calls:
             if case.graph.n < 20 or not (call in METHODS and METHODS[call].exact):
                 CALLS[call](case, SHORTEST_LIMIT)

@@ -23,7 +23,7 @@ from public import with_rows
 import forest_complexity as fc
 from forest_complexity._input.read import as_labelled
 from forest_complexity._model.graph import LabelledGraph
-from forest_complexity.instances import internal
+from forest_complexity.instances import best_known, catalogue
 
 MEDIUM, LARGE = range(101, 401), range(401, 10**9)  # vertices
 SEQUENCES = [(1000, 10), (10_000, 100), (100_000, 5), (20_000, 30)]  # n and m
@@ -87,7 +87,7 @@ def public(sizes: range, seconds: float, update: bool) -> None:
         lower = measure(row.name, graph, seconds)
         assert lower <= row.value, f"{row.name}: a lower bound above a known value"
         if update:
-            internal.enter_public_lower_bound(internal.FOLDER, row.name, lower)
+            best_known.enter_public_lower_bound(best_known.FOLDER, row.name, lower)
         gaps.append(row.value / lower)
         print(f"{gaps[-1]:8.2f}", flush=True)
     summarise("gap", gaps)
@@ -145,15 +145,15 @@ def bipartite(options: argparse.Namespace) -> None:
 
 def named(options: argparse.Namespace) -> None:
     """The open named graphs of more than 100 vertices in 30 s: the best λ over the lower bound."""
-    for name, entry in internal.read_table(internal.FOLDER).items():
+    for name, entry in best_known.INSTANCES.read().items():
         if entry.vertices > 100 and entry.lower_bound < entry.value:
-            graph = internal.labelled(name)
+            graph = catalogue.labelled(name)
             lower = measure(name, graph, 30 * options.scale)
             assert lower <= entry.value, f"{name}: a lower bound above a known value"
             if options.update:
                 result = fc.solve(graph, "layering")  # an entry needs some certificate
                 result = replace(result, lower_bound=lower, lower_bound_argument="lower_bound")
-                internal.enter_result(internal.FOLDER, internal.parse(name), result)
+                best_known.enter_result(best_known.FOLDER, catalogue.parse(name), result)
             print(f"{entry.value / lower:8.2f}", flush=True)
 
 
@@ -205,7 +205,7 @@ def measure(name: str, graph: Any, seconds: float) -> float:
     return lower
 
 
-def open_graphs(sizes: range) -> list[tuple[internal.PublicGraph, LabelledGraph]]:
+def open_graphs(sizes: range) -> list[tuple[best_known.PublicGraph, LabelledGraph]]:
     rows = with_rows(Path(os.environ["GRAPHS"]), sizes.start)
     return [(r, graph) for r, graph in rows if r.vertices in sizes and r.lower_bound < r.value]
 

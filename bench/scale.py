@@ -18,7 +18,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
 import forest_complexity as fc
-from forest_complexity.instances import internal
+from forest_complexity.instances import catalogue
 
 
 class Figure(NamedTuple):
@@ -36,7 +36,7 @@ class Figure(NamedTuple):
 
 
 def matrix(name: str) -> Any:
-    graph = internal.labelled(name)
+    graph = catalogue.labelled(name)
     upper = sparse.csr_array((np.ones(graph.m), (graph.tails, graph.heads)), (graph.n, graph.n))
     return upper + upper.T
 

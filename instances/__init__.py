@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from forest_complexity._errors import InputError, show
 
-from ._families import FAMILIES, SUITES, ClosedForms
-from ._names import build, expand, is_range, parse, renumbering
+from .catalogue import build, expand, is_range, parse, renumbering
+from .families import FAMILIES, SUITES, ClosedForms
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -100,14 +100,14 @@ def known(name: str) -> Known:
     >>> fc.instances.known("cycle:1000000").value
     7999987
     """
-    from ._table import FOLDER, read_table
+    from .best_known import INSTANCES
 
     parsed = parse(name).unshuffled()
     family = FAMILIES.get(parsed.family)
     paper, optimum = family.closed_forms(*parsed.sizes) if family else ClosedForms()
     if optimum is not None:
         return Known(optimum, optimum, True, paper)
-    entry = read_table(FOLDER).get(str(parsed))
+    entry = INSTANCES.read().get(str(parsed))
     if entry is None:
         return Known(paper, None, False, paper)
     return Known(entry.value, entry.lower_bound, entry.value == entry.lower_bound, paper)
@@ -122,10 +122,10 @@ def certificate(name: str) -> "Certificate":
     >>> fc.check(fc.instances.load("petersen"), fc.instances.certificate("petersen"))
     98
     """
-    from ._table import FOLDER, LARGEST_STORED, certified, read_bags, read_table
+    from .best_known import FOLDER, INSTANCES, LARGEST_STORED, certified, read_bags
 
     parsed = parse(name)
-    entry = read_table(FOLDER).get(str(parsed.unshuffled()))
+    entry = INSTANCES.read().get(str(parsed.unshuffled()))
     if entry is None or entry.vertices > LARGEST_STORED:
         raise InputError(
             f"no certificate is stored for {parsed}: the instances of the suites have one, up to "

@@ -1,12 +1,13 @@
-"""The generators of graphs, and random numbers that no library's version can change."""
+"""The generators of graphs.
+
+A name must stand for the same graph for ever, so the random ones use no library's random numbers.
+"""
 
 from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-# Random numbers that no library's version can change: SplitMix64, in integers.
 
 Ints = NDArray[np.int64]
 
@@ -21,6 +22,8 @@ def mixed(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 
 class Random:
+    """SplitMix64, in integers."""
+
     def __init__(self, seed: int) -> None:
         self._seed, self._drawn = np.uint64(seed), 0
 
@@ -47,15 +50,15 @@ class Random:
         return found
 
 
-# Generators that make no random choice.
-
-
 class Links(NamedTuple):
     """What a generator returns: links between the vertices 0 to n − 1, and a drawing if natural."""
 
     tails: Ints
     heads: Ints
     points: NDArray[np.float64] | None = None
+
+
+# Generators that make no random choice.
 
 
 def m_dependent(n: int, m: int) -> Links:

@@ -13,7 +13,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import build_parser, main
-from forest_complexity.instances import internal
+from forest_complexity.instances import best_known
 
 SAMPLES = Path(__file__).parent / "samples"
 RELEASES = sorted(path.parent for path in SAMPLES.glob("*/karate.json"))
@@ -64,11 +64,11 @@ def test_results_file(release):
 @each_release
 def test_table_of_best_known_values(release, tmp_path, capsys):
     table = shutil.copytree(release / "table", tmp_path / "table")
-    entries = internal.read_table(table)
+    entries = best_known.INSTANCES.read(table)
     assert {name: (x.value, x.lower_bound) for name, x in entries.items()} == {
         "petersen": (98, 98),
         "karate": (542, 542),
     }
     assert main(["instances", "karate", "kite", "--update", "--table", str(table)]) == 0
     assert "karate: λ = 542, lower bound 542 (no better)" in capsys.readouterr().out
-    assert entries.items() < internal.read_table(table).items()
+    assert entries.items() < best_known.INSTANCES.read(table).items()

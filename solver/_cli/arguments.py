@@ -71,14 +71,14 @@ def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
     name = arguments.graph
     exists = name == "-" or os.path.lexists(name)
     if not exists or Path(name).is_dir():
-        from forest_complexity.instances import internal
+        from forest_complexity.instances import catalogue
 
-        if internal.is_name(name):
+        if catalogue.is_name(name):
             for flag, value in reading(arguments).items():
                 if value is not None and flag != "encoding":  # which other files may need
                     given = "no-header" if value is False else flag
                     raise InputError(f"--{given} is for files, and {show(name)} is an instance")
-            return replace(internal.labelled(name), encoding=arguments.encoding)
+            return replace(catalogue.labelled(name), encoding=arguments.encoding)
     if not exists:
         raise InputError(
             f"{name}: no such file, and no instance has that name (see forest-complexity instances)"

@@ -12,7 +12,8 @@ from .._files.outputs import guard, locked
 from .arguments import add_solver_options, solver_options
 
 if TYPE_CHECKING:
-    from forest_complexity.instances.internal import Change, Name
+    from forest_complexity.instances.best_known import Change
+    from forest_complexity.instances.catalogue import Name
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.internal import SUITES, is_range, parse
+    from forest_complexity.instances.catalogue import is_range, parse
+    from forest_complexity.instances.families import SUITES
 
     from .. import instances
 
@@ -68,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _catalogue() -> str:
-    from forest_complexity.instances.internal import FAMILIES, SHIPPED, SUITES
+    from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
 
     from .._files.printed import Table
 
@@ -87,18 +89,18 @@ def _catalogue() -> str:
 
 
 def _known(names: list["Name"]) -> str:
-    from forest_complexity.instances import internal
-    from forest_complexity.instances.internal import FOLDER, read_table
+    from forest_complexity.instances import catalogue
+    from forest_complexity.instances.best_known import INSTANCES
 
     from .. import instances
     from .._files.printed import Table
 
-    entries = read_table(FOLDER)
+    entries = INSTANCES.read()
     rows = []
     for name in names:
         entry, known = entries.get(str(name.unshuffled())), instances.known(str(name))
         if entry is None:
-            graph = internal.labelled(str(name))
+            graph = catalogue.labelled(str(name))
             size, by = (graph.n, graph.m), "" if known.value is None else "closed form"
         else:
             size, by = (entry.vertices, entry.edges), entry.value_by
@@ -110,7 +112,7 @@ def _known(names: list["Name"]) -> str:
 
 
 def _public() -> str:
-    from forest_complexity.instances.internal import FOLDER, read_public
+    from forest_complexity.instances.best_known import PUBLIC
 
     from .._files.printed import Table
 
@@ -120,14 +122,14 @@ def _public() -> str:
             *map(str, (x.vertices, x.edges, x.layering, x.value, x.lower_bound)),
             f"{x.repository} {x.path}",
         ]
-        for x in read_public(FOLDER).values()
+        for x in PUBLIC.read().values()
     ]
     header = ["graph", "vertices", "edges", "layering", "best known", "lower bound", "on GitHub"]
     return Table(header, rows, words={"graph", "on GitHub"}).terminal()
 
 
 def _write_graph(name: "Name", path: str) -> None:
-    from forest_complexity.instances.internal import as_pace
+    from forest_complexity.instances.catalogue import as_pace
 
     if path == "-":
         print(as_pace(name), end="")
@@ -137,7 +139,7 @@ def _write_graph(name: "Name", path: str) -> None:
 
 
 def _submit(name: "Name", arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.internal import enter_certificate
+    from forest_complexity.instances.best_known import enter_certificate
 
     from .._files.printed import spreadsheet
     from .._model.certificates import Certificate
@@ -148,7 +150,8 @@ def _submit(name: "Name", arguments: argparse.Namespace) -> None:
 
 
 def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.internal import build, enter_result
+    from forest_complexity.instances.best_known import enter_result
+    from forest_complexity.instances.catalogue import build
 
     from .._engine.solve import solve
 
@@ -165,11 +168,11 @@ def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
 
 @contextmanager
 def _table_folder(arguments: argparse.Namespace) -> Iterator[Path]:
-    from forest_complexity.instances.internal import FOLDER, read_table, table_path
+    from forest_complexity.instances.best_known import FOLDER, INSTANCES
 
     folder = FOLDER if arguments.table is None else Path(arguments.table)
-    with locked(table_path(folder)):
-        read_table(folder)  # a damaged table is refused before the work
+    with locked(folder / INSTANCES.file):
+        INSTANCES.read(folder)  # a damaged table is refused before the work
         yield folder
 
 

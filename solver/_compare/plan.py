@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from forest_complexity.instances import internal
+from forest_complexity.instances import best_known, catalogue
 
 from .._engine.check import check
 from .._engine.options import METHODS, Options
@@ -290,10 +290,10 @@ class Plan:
 
 def _facts(source: Source, graph: LabelledGraph, weights: Weights | None) -> dict[str, Any]:
     """The fields of a row that tell of its graph."""
-    edges = internal.fingerprint(graph)
+    edges = catalogue.fingerprint(graph)
     facts = {"graph": source.name, "vertices": graph.n, "edges": graph.m, "fingerprint": edges}
     if weights is not None:  # the tables are for unit weights
         weighted = hashlib.sha256(f"{edges} {weights.tolist()}".encode()).hexdigest()[:16]
         return facts | {"fingerprint": weighted}
-    public = internal.recognise(graph)
+    public = best_known.recognise(graph)
     return facts | {"instance": source.instance, "public": public and public.name}

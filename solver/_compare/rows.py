@@ -7,7 +7,7 @@ from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple
 
-from forest_complexity.instances import internal
+from forest_complexity.instances import best_known
 
 from .. import instances
 from .._errors import InputError, show
@@ -95,7 +95,7 @@ def with_gaps(rows: Sequence[Row], place: Callable[[int], str] | None = None) ->
         row = rows[origin]
         return place(origin) if place else f"the row of {show(row.method)} on {show(row.graph)}"
 
-    known, public = cache(instances.known), cache(internal.read_public)
+    known, public = cache(instances.known), cache(best_known.PUBLIC.read)
     claims: dict[str | None, list[_Claim]] = defaultdict(list)
     for index, row in enumerate(rows):
         if row.value is None:
@@ -116,7 +116,7 @@ def with_gaps(rows: Sequence[Row], place: Callable[[int], str] | None = None) ->
         if entry and entry.value is not None:
             origin = f"the table for {row.instance}"
             alike.append(_Claim(entry.lower_bound or 0, entry.value, entry.optimal, origin))
-        if row.public and (graph := public(internal.FOLDER).get(row.public)):
+        if row.public and (graph := public(best_known.FOLDER).get(row.public)):
             origin = f"the table for {graph.name}"
             alike.append(_Claim(graph.lower_bound, graph.value, False, origin))
     targets = {fingerprint: _target(alike, where) for fingerprint, alike in claims.items()}

@@ -19,8 +19,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from forest_complexity.instances import internal
-from forest_complexity.instances.internal import SUITES, parse
+from forest_complexity.instances import catalogue
+from forest_complexity.instances.catalogue import parse
+from forest_complexity.instances.families import SUITES
 
 from .. import instances
 from .._errors import InputError
@@ -49,7 +50,7 @@ class Source(NamedTuple):
     def load(self, reading: Mapping[str, Any]) -> LabelledGraph:
         """The graph. A file of several raises `ManyGraphs`, for `family`."""
         if self.instance is not None:
-            return internal.labelled(self.instance)
+            return catalogue.labelled(self.instance)
         if isinstance(self.graph, _Line):
             return read_line(*self.graph)
         if isinstance(self.graph, str):
@@ -120,7 +121,7 @@ def _with_name(item: Any) -> tuple[str | None, Any]:
 def _is_graph(item: Any) -> bool:
     """Whether it is plainly a graph, and no vertex's label."""
     if isinstance(item, str):
-        return internal.is_name(item) or ("." in item and os.path.isfile(item))  # noqa: PTH113
+        return catalogue.is_name(item) or ("." in item and os.path.isfile(item))  # noqa: PTH113
     return (
         isinstance(item, os.PathLike | Mapping)
         or getattr(item, "ndim", 0) == 2
@@ -177,10 +178,10 @@ def _expand(name: str | None, item: Any, position: int) -> list[Source]:
         return [Source(name or "stdin", item)]
     path, prefix = os.fsdecode(item), f"{name}/" if name else ""
     # A file or folder wins over a suite, and a file over an instance. os.path never raises.
-    several = isinstance(item, str) and (item in SUITES or internal.is_range(item))
+    several = isinstance(item, str) and (item in SUITES or catalogue.is_range(item))
     if several and not os.path.lexists(path):
         return [Source(prefix + text, None, text) for text in instances.suite(path)]
-    if internal.is_name(item) and not os.path.isfile(path):  # noqa: PTH113
+    if catalogue.is_name(item) and not os.path.isfile(path):  # noqa: PTH113
         text = str(parse(path))
         return [Source(name or text, None, text)]
     if os.path.isdir(path):  # noqa: PTH112

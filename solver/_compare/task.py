@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from forest_complexity.instances import internal
+from forest_complexity.instances import catalogue
 
 from .._engine.check import check
 from .._engine.options import METHODS
@@ -185,9 +185,9 @@ def warm_up(*methods: str | None) -> None:
 @cache
 def _warm_up_once(name: str | None) -> None:
     with suppress(Exception):  # the rows will meet the same fault, and report it
-        solve(internal.labelled("grid:3x4"), name or _one_bag, time_limit=0.1, workers=1)
+        solve(catalogue.labelled("grid:3x4"), name or _one_bag, time_limit=0.1, workers=1)
         if name and not METHODS[name].exact:  # large graphs take other kernels
-            solve(internal.labelled("grid:15x15"), name, time_limit=0.1, workers=1)
+            solve(catalogue.labelled("grid:15x15"), name, time_limit=0.1, workers=1)
 
 
 def _one_bag(graph: Any, weights: Any, seed: int, time_limit: float | None) -> dict[Any, int]:

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, show
-from .atomic import FilePath, Loss, lock, require_writable, write_atomically
+from .atomic import FilePath, Loss, errors_naming, lock, require_writable, write_atomically
 from .envelope import MOST_BYTES, a_file_of
 
 _HEAD, _INDENT = 4096, 32  # bytes that are read, and that may come before a JSON object
@@ -61,7 +61,10 @@ def guard(
 
 
 def require_kind(path: FilePath, kind: str) -> None:
-    if (held := kind_held(path)) not in (None, kind):
+    """Refuse to write this kind of file over another kind of ours."""
+    with errors_naming(path):
+        held = kind_held(path)
+    if held not in (None, kind):
         raise InputError(
             f"cannot write {os.fspath(path)}: it is {a_file_of(held)}, and would be lost to "
             "another kind. Name another file, or delete this one"

@@ -9,13 +9,13 @@ from brute_force import brute_force
 import forest_complexity as fc
 from forest_complexity import instances
 from forest_complexity._cli import main
-from forest_complexity.instances import _generators, _table, internal
-from forest_complexity.instances._families import FAMILIES, SHIPPED, SUITES
+from forest_complexity.instances import _generators, best_known, catalogue
 from forest_complexity.instances._generators import Random
-from forest_complexity.instances._names import fingerprint, parse
+from forest_complexity.instances.catalogue import fingerprint, parse
+from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
 
-TABLE = _table.read_table(_table.FOLDER)
-STORED = [entry for entry in TABLE.values() if entry.vertices <= _table.LARGEST_STORED]
+TABLE = best_known.INSTANCES.read()
+STORED = [entry for entry in TABLE.values() if entry.vertices <= best_known.LARGEST_STORED]
 
 
 def edges(graph):
@@ -44,7 +44,7 @@ def test_random_numbers_are_splitmix64():
     ],
 )
 def test_seeded_instances_never_change(name, expected):
-    assert fingerprint(internal.labelled(name)) == expected
+    assert fingerprint(catalogue.labelled(name)) == expected
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_shuffle_renumbers_vertices_and_their_coordinates():
 
 def test_other_spellings_name_the_same_instance():
     assert str(parse("gnm:010,20,shuffle=1,seed=0")) == "gnm:10:20:shuffle=1"
-    assert internal.is_name("grid:0") and not internal.is_name("grid.gr")
+    assert catalogue.is_name("grid:0") and not catalogue.is_name("grid.gr")
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_what_is_not_known_is_none():
 
 @pytest.mark.parametrize("entry", STORED, ids=lambda entry: entry.name)
 def test_every_stored_certificate_gives_its_value(entry):
-    graph = internal.labelled(entry.name)
+    graph = catalogue.labelled(entry.name)
     assert (graph.n, graph.m, fingerprint(graph)) == entry[1:4]
     assert fc.check(graph, instances.certificate(entry.name)) == entry.value
     assert entry.lower_bound <= instances.known(entry.name).value <= entry.value
@@ -198,7 +198,7 @@ def test_the_table_covers_the_suites_and_proves_the_small_one():
         assert str(parse(name)) == name
         assert str(parse(name).unshuffled()) in TABLE
     assert all(instances.known(name).optimal for name in instances.suite("small"))
-    assert len(list(_table.FOLDER.glob("*.bags"))) == len(STORED)
+    assert len(list(best_known.FOLDER.glob("*.bags"))) == len(STORED)
 
 
 def test_a_stored_certificate_follows_a_shuffle():
@@ -233,9 +233,9 @@ def test_an_update_keeps_only_what_is_better(tmp_path):
     def update(name, method):
         table = ["--table", str(tmp_path)]
         assert main(["instances", name, "--update", "--method", method, *table]) == 0
-        entry = _table.read_table(tmp_path)["karate"]
-        bags = _table.read_bags(tmp_path, parse("karate"))
-        assert _table.certified(internal.labelled("karate"), bags).value == entry.value
+        entry = best_known.INSTANCES.read(tmp_path)["karate"]
+        bags = best_known.read_bags(tmp_path, parse("karate"))
+        assert best_known.certified(catalogue.labelled("karate"), bags).value == entry.value
         return entry
 
     first = update("karate", "layering")
@@ -255,10 +255,10 @@ def test_a_submitted_certificate_is_checked_and_credited(tmp_path):
     assert submit() == 1
     fc.Certificate(phi, forest, 0, dict.fromkeys(phi, 0)).save(path)
     assert submit() == 1
-    assert _table.read_table(tmp_path)["karate"].value == 916
+    assert best_known.INSTANCES.read(tmp_path)["karate"].value == 916
     fc.Certificate({v + 1: bag for v, bag in phi.items()}, forest, value).save(path)
     assert submit("--by", "=A.\tName") == 0
-    entry = _table.read_table(tmp_path)["karate"]
+    entry = best_known.INSTANCES.read(tmp_path)["karate"]
     assert (entry.value, entry.value_by) == (value, "'=A.\\tName")
 
 
@@ -268,9 +268,9 @@ def test_a_submitted_certificate_is_checked_and_credited(tmp_path):
 )
 def test_a_false_lower_bound_is_reported_unless_its_cause_is_known(by, status, tmp_path, capsys):
     false = TABLE["karate"]._replace(value=999, lower_bound=999, lower_bound_by=by)
-    _table.write_table(tmp_path, {"karate": false})
+    best_known.INSTANCES.enter(tmp_path, false)
     update = ["instances", "karate", "--update", "--method", "layering"]
     assert main([*update, "--table", str(tmp_path)]) == status
     assert ("above the checked value 916" in capsys.readouterr().err) == bool(status)
-    entry = _table.read_table(tmp_path)["karate"]
+    entry = best_known.INSTANCES.read(tmp_path)["karate"]
     assert entry == false if status else entry.lower_bound <= 542 < entry.value == 916

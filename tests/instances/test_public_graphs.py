@@ -13,8 +13,8 @@ import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._input.read import as_labelled
 from forest_complexity._model.certificates import packed, partition_of
-from forest_complexity.instances import internal
-from forest_complexity.instances._public import form, forms
+from forest_complexity.instances import best_known
+from forest_complexity.instances._forms import form, forms
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "public-version-1"
 COPIES = {
@@ -38,7 +38,7 @@ def shuffled(graph, seed):
 
 @pytest.mark.parametrize("name", COPIES)
 def test_a_copy_is_known_in_any_order(name):
-    assert {internal.recognise(shuffled(COPIES[name], seed)).name for seed in range(10)} == {name}
+    assert {best_known.recognise(shuffled(COPIES[name], seed)).name for seed in range(10)} == {name}
 
 
 @pytest.mark.parametrize("name", ["frucht", "tutte", "hoffman-singleton", "karate"])
@@ -47,7 +47,7 @@ def test_another_graph_with_the_same_degrees_is_not(name):
     assert not nx.could_be_isomorphic(other, COPIES[name]) or not nx.vf2pp_is_isomorphic(
         other, COPIES[name]
     )
-    assert internal.recognise(as_labelled(other)) is None
+    assert best_known.recognise(as_labelled(other)) is None
 
 
 def test_no_two_small_graphs_share_a_form():
@@ -57,12 +57,12 @@ def test_no_two_small_graphs_share_a_form():
 
 
 def test_the_table_lists_the_forms_of_a_graph_with_several():
-    row = internal.read_public(internal.FOLDER)["tutte"]
+    row = best_known.PUBLIC.read()["tutte"]
     assert forms(as_labelled(nx.tutte_graph())) == row.forms.split()
 
 
 def test_the_table_is_possible_and_credited(capsys):
-    rows = internal.read_public(internal.FOLDER).values()
+    rows = best_known.PUBLIC.read().values()
     assert len(rows) == 93
     for row in rows:
         assert row.vertices + 2 * row.edges <= row.lower_bound <= row.value <= row.layering
@@ -77,27 +77,29 @@ def test_only_what_is_checked_and_better_is_entered(tmp_path):
     best, other = fc.solve(graph).certificate, fc.solve(nx.path_graph(34)).certificate
     false = packed(partition_of(best), 542, None, best.claims._replace(lower_bound=543))
     with pytest.raises(fc.InputError, match="so it is false"):
-        internal.enter_public(table, graph, false, "auto")
+        best_known.enter_public(table, graph, false, "auto")
     with pytest.raises(fc.InvalidCertificate):
-        internal.enter_public(table, graph, other, "auto")
+        best_known.enter_public(table, graph, other, "auto")
     with pytest.raises(fc.InputError, match="none of"):
-        internal.enter_public(table, as_labelled(nx.path_graph(34)), best, "auto")
-    assert internal.read_public(table)["karate"].value == 916
+        best_known.enter_public(table, as_labelled(nx.path_graph(34)), best, "auto")
+    assert best_known.PUBLIC.read(table)["karate"].value == 916
     for method in ("auto", "layering"):
-        internal.enter_public(table, graph, fc.solve(graph, method).certificate, method)
-        row = internal.read_public(table)["karate"]
+        best_known.enter_public(table, graph, fc.solve(graph, method).certificate, method)
+        row = best_known.PUBLIC.read(table)["karate"]
         assert (row.value, row.lower_bound, row.value_by) == (542, 542, f"auto {fc.__version__}")
 
 
 def test_a_lower_bound_alone_is_entered_only_if_it_is_higher_and_possible(tmp_path):
     table = shutil.copytree(SAMPLE, tmp_path / "table")
-    old = internal.read_public(table)["karate"]
-    assert internal.enter_public_lower_bound(table, "karate", old.lower_bound - 1) == old
+    old = best_known.PUBLIC.read(table)["karate"]
+    assert best_known.enter_public_lower_bound(table, "karate", old.lower_bound - 1) == old
     with pytest.raises(fc.InputError, match="so it is false"):
-        internal.enter_public_lower_bound(table, "karate", old.value + 1)
-    internal.enter_public_lower_bound(table, "karate", 542)
+        best_known.enter_public_lower_bound(table, "karate", old.value + 1)
+    best_known.enter_public_lower_bound(table, "karate", 542)
     by = f"lower_bound {fc.__version__}"
-    assert internal.read_public(table)["karate"] == old._replace(lower_bound=542, lower_bound_by=by)
+    assert best_known.PUBLIC.read(table)["karate"] == old._replace(
+        lower_bound=542, lower_bound_by=by
+    )
 
 
 def test_the_rows_of_a_benchmark_refresh_the_table(tmp_path, monkeypatch, capsys):
@@ -111,6 +113,6 @@ def test_the_rows_of_a_benchmark_refresh_the_table(tmp_path, monkeypatch, capsys
         monkeypatch.setattr(sys, "argv", command + flags)
         runpy.run_path(str(script), run_name="__main__")
         assert "proved 1 of 1" in capsys.readouterr().out
-        assert internal.read_public(table)["karate"].value == value
+        assert best_known.PUBLIC.read(table)["karate"].value == value
         saved.add(rows.read_text())
     assert len(saved) == 1  # the second run solved nothing

@@ -12,7 +12,7 @@ import shapely
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._input.vertex_files import read_coordinates
-from forest_complexity.instances import internal
+from forest_complexity.instances import catalogue
 from forest_complexity.plot._layout import DISTINCT
 
 PATH = nx.path_graph("abc")
@@ -135,7 +135,7 @@ def test_bad_coordinates_are_refused(pos, message):
 
 
 def test_coordinates_files(tmp_path):
-    path, graph = tmp_path / "xy.csv", internal.labelled("path:2")
+    path, graph = tmp_path / "xy.csv", catalogue.labelled("path:2")
     for text in ["1 2.5 3\n0 0 1\n", "id,x,y\r\n0, 0,1\r\n1,2.5,3", '\ufeff"0";0;1\n1;2,5;3\n']:
         path.write_bytes(text.encode())
         assert read_coordinates(path, graph) == [[0, 1], [2.5, 3]]

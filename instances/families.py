@@ -1,16 +1,16 @@
-"""The families of graphs, their known values, and the named suites."""
+"""The families of graphs that we generate or that networkx ships, and the suites of them."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from forest_complexity._lower_bounds.closed_forms import best_leaves
 
-from . import _generators
-
-# The paper's value for each of its families, and Λ where a formula gives it.
+from . import _generators as make
 
 
 class ClosedForms(NamedTuple):
+    """The paper's value for a member of a family, and its Λ where a formula gives that."""
+
     paper: int | None = None  # at least Λ
     optimum: int | None = None
 
@@ -47,23 +47,21 @@ def m_dependent(n: int, m: int) -> ClosedForms:
     return ClosedForms(4 * m * n, optimum)
 
 
-# The tables of generated families and of graphs that networkx ships.
-
-MAX_VERTICES = 5_000_000
-MAX_EDGES = 25_000_000
-
-
 class Family(NamedTuple):
     """The functions take the sizes in order, and a seeded ``generate`` a `Random` after them."""
 
     sizes: str
     about: str
-    generate: Callable[..., _generators.Links]
+    generate: Callable[..., make.Links]
     measure: Callable[..., tuple[int, int]]  # vertices, and edges or an estimate of them
     closed_forms: Callable[..., ClosedForms] = lambda *sizes: ClosedForms()
-    needs: str = "N ≥ 1"
-    allows: Callable[..., bool] = lambda n, *others: n >= 1
+    least: tuple[int, ...] = (1,)  # of the first sizes; the others may be 0
+    rule: tuple[str, Callable[..., bool]] | None = None  # any further demand, in words and as code
     seeded: bool = False
+
+    def form(self) -> str:
+        """What follows the family's own word in a name."""
+        return f":{self.sizes}" + "[:seed=S]" * self.seeded
 
 
 def _pairs(n: int) -> int:
@@ -79,117 +77,91 @@ def _by_degree(n: int, degree: int) -> tuple[int, int]:
 
 
 FAMILIES = {
-    "path": Family("N", "a path", _generators.path, _as_tree, tree),
-    "star": Family("N", "a centre and N − 1 leaves", _generators.star, _as_tree, tree),
-    "cycle": Family(
-        "N",
-        "a cycle",
-        _generators.cycle,
-        lambda n: (n, n),
-        cycle,
-        needs="N ≥ 3",
-        allows=lambda n: n >= 3,
-    ),
+    "path": Family("N", "a path", make.path, _as_tree, tree),
+    "star": Family("N", "a centre and N − 1 leaves", make.star, _as_tree, tree),
+    "cycle": Family("N", "a cycle", make.cycle, lambda n: (n, n), cycle, least=(3,)),
     "grid": Family(
         "RxC",
         "a grid of R rows and C columns",
-        _generators.grid,
+        make.grid,
         lambda r, c: (r * c, 2 * r * c - r - c),
         grid,
-        needs="R, C ≥ 1",
-        allows=lambda r, c: min(r, c) >= 1,
+        least=(1, 1),
     ),
     "m-dependent": Family(
         "N:M",
         "a sequence in which vertices up to M apart are joined",
-        _generators.m_dependent,
+        make.m_dependent,
         lambda n, m: (n, _pairs(n) - _pairs(max(n - m, 0))),
         m_dependent,
     ),
-    "complete": Family(
-        "N", "a complete graph", _generators.complete, lambda n: (n, _pairs(n)), complete
-    ),
+    "complete": Family("N", "a complete graph", make.complete, lambda n: (n, _pairs(n)), complete),
     "bipartite": Family(
         "AxB",
         "a complete bipartite graph",
-        _generators.bipartite,
+        make.bipartite,
         lambda a, b: (a + b, a * b),
         bipartite,
-        needs="A, B ≥ 1",
-        allows=lambda a, b: min(a, b) >= 1,
+        least=(1, 1),
     ),
     "wheel": Family(
-        "N",
-        "a hub joined to a cycle of N − 1",
-        _generators.wheel,
-        lambda n: (n, 2 * n - 2),
-        needs="N ≥ 4",
-        allows=lambda n: n >= 4,
+        "N", "a hub joined to a cycle of N − 1", make.wheel, lambda n: (n, 2 * n - 2), least=(4,)
     ),
     "torus": Family(
-        "RxC",
-        "a grid that wraps round",
-        _generators.torus,
-        lambda r, c: (r * c, 2 * r * c),
-        needs="R, C ≥ 3",
-        allows=lambda r, c: min(r, c) >= 3,
+        "RxC", "a grid that wraps round", make.torus, lambda r, c: (r * c, 2 * r * c), least=(3, 3)
     ),
     "hypercube": Family(
         "D",
         "the cube of dimension D",
-        _generators.hypercube,
+        make.hypercube,
         lambda d: (2**d, d * 2**d // 2),
-        needs="1 ≤ D ≤ 21",
-        allows=lambda d: 1 <= d <= 21,
+        rule=("D ≤ 21", lambda d: d <= 21),
     ),
-    "tree": Family("N", "a uniformly random tree", _generators.tree, _as_tree, tree, seeded=True),
+    "tree": Family("N", "a uniformly random tree", make.tree, _as_tree, tree, seeded=True),
     "gnm": Family(
         "N:M",
         "M uniformly random edges",
-        _generators.gnm,
+        make.gnm,
         lambda n, m: (n, m),
-        needs="N ≥ 1 and M ≤ N(N − 1)/2",
-        allows=lambda n, m: n >= 1 and m <= _pairs(n),
+        rule=("M ≤ N(N − 1)/2", lambda n, m: m <= _pairs(n)),
         seeded=True,
     ),
     "cubic": Family(
         "N",
         "a uniformly random graph of degree 3",
-        _generators.cubic,
+        make.cubic,
         lambda n: (n, 3 * n // 2),
-        needs="an even N ≥ 4",
-        allows=lambda n: n >= 4 and n % 2 == 0,
+        least=(4,),
+        rule=("an even N", lambda n: n % 2 == 0),
         seeded=True,
     ),
     "preferential": Family(
         "N:K",
         "preferential attachment, with up to K edges for each new vertex",
-        _generators.preferential,
+        make.preferential,
         lambda n, k: (n, n * k),
-        needs="N, K ≥ 1",
-        allows=lambda n, k: min(n, k) >= 1,
+        least=(1, 1),
         seeded=True,
     ),
     "delaunay": Family(
         "N",
         "the Delaunay triangulation of random points",
-        _generators.delaunay,
+        make.delaunay,
         lambda n: (n, 3 * n),
-        needs="N ≥ 3",
-        allows=lambda n: n >= 3,
+        least=(3,),
         seeded=True,
     ),
     "geometric": Family(
         "N:D",
         "random points, joined within the distance that gives degree about D",
-        _generators.geometric,
+        make.geometric,
         _by_degree,
         seeded=True,
     ),
     "regions": Family(
         "N:D",
         "random rectangles, joined if they overlap, with degree about D",
-        _generators.regions,
+        make.regions,
         _by_degree,
         seeded=True,
     ),
@@ -219,8 +191,6 @@ SHIPPED = {
     "dodecahedron": Shipped("dodecahedral_graph", "the dodecahedron"),
 }
 
-
-# The named suites.
 
 SUITES = {
     "paper": """

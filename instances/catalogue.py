@@ -1,4 +1,7 @@
-"""Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``, and their graphs."""
+"""From a name such as ``karate``, ``grid:6x6`` or ``gnm:100:300:seed=2:shuffle=1`` to its graph.
+
+Any number in a name may be a *range*, as in ``wheel:5..9``. The name then stands for several.
+"""
 
 import hashlib
 import math
@@ -14,16 +17,15 @@ from numpy.typing import NDArray
 from forest_complexity._errors import InputError, show
 from forest_complexity._model.graph import LabelledGraph
 
-from ._families import FAMILIES, MAX_EDGES, MAX_VERTICES, SHIPPED
 from ._generators import Ints, Links, Random
-
-# Names such as ``karate``, ``grid:6x6`` and ``gnm:100:300:seed=2:shuffle=1``.
-#
-# Any number in a name may be a *range*, as in ``wheel:5..9``. The name then stands for several.
+from .families import FAMILIES, SHIPPED
 
 _NUMBER = "[0-9]{1,19}"  # below 2⁶⁴
 _RANGE = re.compile(rf"(?<![0-9])({_NUMBER})\.\.({_NUMBER})(?![0-9])")
 _MOST_IN_A_RANGE = 10_000  # graphs
+MAX_VERTICES, MAX_EDGES = 5_000_000, 25_000_000
+# Keeps a shuffle apart from the random choices of the graph that has the same seed.
+_SHUFFLES = 0x5851F42D4C957F2D
 
 
 class Name(NamedTuple):
@@ -98,8 +100,12 @@ def parse(text: str) -> Name:
 
 def _require_sizes(name: Name) -> None:
     family = FAMILIES[name.family]
-    if not family.allows(*name.sizes):
-        raise InputError(f"instance {name}: {name.family}:{family.sizes} needs {family.needs}")
+    needs = f"instance {name}: {name.family}:{family.sizes} needs"
+    for letter, size, least in zip(family.sizes[::2], name.sizes, family.least, strict=False):
+        if size < least:
+            raise InputError(f"{needs} {letter} ≥ {least}")
+    if family.rule and not family.rule[1](*name.sizes):
+        raise InputError(f"{needs} {family.rule[0]}")
     vertices, edges = family.measure(*name.sizes)
     if vertices > MAX_VERTICES or edges > MAX_EDGES or max(name.sizes) > MAX_EDGES:
         raise InputError(
@@ -116,16 +122,8 @@ def _unknown(text: object) -> InputError:
 
 
 def _malformed(text: str, family: str) -> InputError:
-    form = family
-    if family in FAMILIES:
-        form += f":{FAMILIES[family].sizes}" + "[:seed=S]" * FAMILIES[family].seeded
+    form = family + (FAMILIES[family].form() if family in FAMILIES else "")
     return InputError(f"instance {show(text)}: write {form}[:shuffle=S], with whole numbers")
-
-
-# From a name to its graph.
-
-# Keeps a shuffle apart from the random choices of the graph that has the same seed.
-_SHUFFLES = 0x5851F42D4C957F2D
 
 
 class _Positions(Mapping[Hashable, Mapping[str, Any]]):
@@ -144,6 +142,11 @@ class _Positions(Mapping[Hashable, Mapping[str, Any]]):
 
     def __len__(self) -> int:
         return len(self._points)
+
+
+def labelled(text: str) -> LabelledGraph:
+    """The instance as arrays, without the cost of a networkx graph."""
+    return build(parse(text))
 
 
 def build(name: Name) -> LabelledGraph:

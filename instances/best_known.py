@@ -1,0 +1,247 @@
+"""The best known values, in two tables that no method reads.
+
+One has a row for each instance of the suites, and beside it the bags behind each value: the bag
+number of each vertex, in vertex order. The other has our values for graphs that others publish,
+which it recognises by their edges. docs/appendix/instances.md describes the files.
+"""
+
+import re
+import textwrap
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar, get_type_hints
+
+import numpy as np
+
+from forest_complexity._engine.check import check
+from forest_complexity._errors import InputError
+from forest_complexity._files.atomic import write_atomically
+from forest_complexity._model.certificates import Certificate, packed, partition_of
+from forest_complexity._model.forest_checker import evaluate
+from forest_complexity._model.graph import LabelledGraph, Partition
+from forest_complexity._model.results import Result
+from forest_complexity._release import __version__, is_trusted
+
+from ._forms import form
+from ._generators import Ints
+from .catalogue import Name, build, fingerprint, renumbering
+
+FOLDER = Path(__file__).parent / "data"
+LARGEST_STORED = 10_000  # vertices of an instance whose bags are kept
+
+_BAGS_HEADER = "# forest-complexity bags, format 1"
+
+
+class Entry(NamedTuple):
+    """A row of the table of instances."""
+
+    name: str
+    vertices: int
+    edges: int
+    fingerprint: str
+    value: int
+    lower_bound: int
+    value_by: str
+    lower_bound_by: str
+
+
+class PublicGraph(NamedTuple):
+    """A row of the table of public graphs."""
+
+    name: str
+    vertices: int
+    edges: int
+    layering: int
+    value: int
+    lower_bound: int
+    value_by: str
+    lower_bound_by: str
+    repository: str
+    path: str
+    licence: str
+    credit: str
+    fingerprint: str
+    forms: str
+
+
+E = TypeVar("E", Entry, PublicGraph)
+
+
+@dataclass(frozen=True)
+class Table(Generic[E]):
+    """A file with a line that names its format, a line of titles, and a line for each row."""
+
+    row: type[E]
+    file: str
+    header: str
+
+    def read(self, folder: Path = FOLDER) -> dict[str, E]:
+        """The rows by name. A folder without the file has none yet."""
+        path, kinds = folder / self.file, get_type_hints(self.row).values()
+        lines = _lines_under(path, self.header) if path.exists() else []
+        rows = {}
+        for number, line in enumerate(lines[1:], start=3):
+            try:
+                cells = zip(kinds, line.split("\t"), strict=True)
+                row = self.row._make(kind(cell) for kind, cell in cells)
+            except ValueError:
+                raise InputError(f"{path}, line {number}: not a row of the table") from None
+            rows[row.name] = row
+        return rows
+
+    def enter(self, folder: Path, new: E) -> None:
+        """Add a row, or replace the one of its name. Smaller graphs come first."""
+        rows = sorted((self.read(folder) | {new.name: new}).values(), key=lambda row: row.vertices)
+        lines = ("\t".join(map(str, row)) for row in [self.row._fields, *rows])
+        write_atomically(folder / self.file, "\n".join([self.header, *lines, ""]))
+        _public_graphs.cache_clear()
+
+
+INSTANCES = Table(Entry, "best-known.tsv", "# forest-complexity best known values, format 1")
+PUBLIC = Table(PublicGraph, "public-graphs.tsv", "# forest-complexity public graphs, format 1")
+
+_public_graphs = cache(PUBLIC.read)  # a comparison may ask about thousands of graphs
+
+
+def recognise(graph: LabelledGraph, folder: Path = FOLDER) -> PublicGraph | None:
+    """The row of the public graph that is isomorphic to this one. Labels play no part."""
+    rows = _public_graphs(folder).values()
+    candidates = [row for row in rows if (row.vertices, row.edges) == (graph.n, graph.m)]
+    found = form(graph) if candidates else None
+    return next((row for row in candidates if found in row.forms.split()), None)
+
+
+def read_bags(folder: Path, name: Name) -> Ints:
+    return np.array(
+        " ".join(_lines_under(_bags_path(folder, name), _BAGS_HEADER)).split(), np.int64
+    )
+
+
+def write_bags(folder: Path, name: Name, bags: Ints) -> None:
+    numbers = textwrap.fill(" ".join(map(str, bags.tolist())), width=100)
+    write_atomically(_bags_path(folder, name), f"{_BAGS_HEADER}\n{numbers}\n")
+
+
+def certified(graph: LabelledGraph, bags: Ints) -> Certificate:
+    """The checked certificate of a partition."""
+    partition = Partition.quotient(graph, bags)
+    value = evaluate(graph, partition, np.ones(graph.n, np.int64))
+    return packed(partition, value, None)
+
+
+def _bags_path(folder: Path, name: Name) -> Path:
+    return folder / f"{re.sub('[:=]', '_', str(name.unshuffled()))}.bags"
+
+
+def _lines_under(path: Path, header: str) -> list[str]:
+    """The lines of a file after its first, which names the format."""
+    try:
+        lines = path.read_text("utf-8", "replace").splitlines()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if lines[:1] != [header]:
+        raise InputError(f"{path}, line 1: expected {header!r}")
+    return lines[1:]
+
+
+# Entering a better value or lower bound.
+
+Change = tuple[Entry | None, Entry]  # before and after
+
+
+def enter_result(folder: Path, name: Name, result: Result) -> Change:
+    """Enter what a solve of the instance found."""
+    by = f"{result.method} {__version__}"
+    lower = (int(result.lower_bound), f"{result.lower_bound_argument} {__version__}")
+    return _enter(folder, name, build(name), result.certificate, by, lower)
+
+
+def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: str) -> Change:
+    """Enter anyone's certificate for the instance, or for its PACE file, which counts from 1."""
+    graph = build(name)
+    from_one = range(1, graph.n + 1)
+    if set(partition_of(certificate).labels) == set(from_one):
+        graph = replace(graph, labels=from_one)
+    return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
+
+
+def enter_public(
+    folder: Path, graph: LabelledGraph, certificate: Certificate, method: str
+) -> PublicGraph:
+    """Enter what an unweighted solve saved for a copy of a public graph, and return its row."""
+    assert certificate.claims, "a solve records its lower bound"
+    lower_bound, argument, version = certificate.claims
+    old = recognise(graph, folder)
+    if old is None:
+        raise InputError("the graph is none of the table's public graphs")
+    found = old._replace(
+        value=int(check(graph, certificate, np.ones(graph.n, np.int64))),
+        value_by=f"{method} {version}",
+        lower_bound=int(lower_bound),
+        lower_bound_by=f"{argument} {version}",
+    )
+    return _keep_public(folder, old, found)
+
+
+def enter_public_lower_bound(folder: Path, name: str, lower_bound: float) -> PublicGraph:
+    """Enter what `lower_bound` gave for a copy of the public graph, and return its row."""
+    old = PUBLIC.read(folder)[name]
+    found = old._replace(lower_bound=int(lower_bound), lower_bound_by=f"lower_bound {__version__}")
+    return _keep_public(folder, old, found)
+
+
+def _keep_public(folder: Path, old: PublicGraph, found: PublicGraph) -> PublicGraph:
+    new = best_of(old, found)
+    if new != old:
+        PUBLIC.enter(folder, new)
+    return new
+
+
+def _enter(
+    folder: Path,
+    name: Name,
+    graph: LabelledGraph,
+    certificate: Certificate,
+    by: str,
+    lower: tuple[int, str],
+) -> Change:
+    check(graph, certificate, np.ones(graph.n, np.int64))
+    plain = build(name.unshuffled())
+    bags = partition_of(certificate).aligned(graph).bags[renumbering(name, graph.n)]
+    value = int(certified(plain, bags).value)
+    key = str(name.unshuffled())
+    old = INSTANCES.read(folder).get(key)
+    new = Entry(key, plain.n, plain.m, fingerprint(plain), value, lower[0], by, lower[1])
+    if old is not None:
+        new = best_of(old, new)
+    if plain.n <= LARGEST_STORED and (old is None or new.value < old.value):
+        write_bags(folder, name, bags)
+    if new != old:
+        INSTANCES.enter(folder, new)
+    return old, new
+
+
+def best_of(old: E, new: E) -> E:
+    """The old row, with the new one's value and lower bound where they are better."""
+    if old.fingerprint != new.fingerprint:
+        raise InputError(f"{old.name}: the table's row is for a graph with other edges")
+    best = old
+    if new.value < old.value:
+        best = best._replace(value=new.value, value_by=new.value_by)
+    if new.lower_bound > old.lower_bound or (old.lower_bound > new.value and _is_doubtful(old)):
+        best = best._replace(lower_bound=new.lower_bound, lower_bound_by=new.lower_bound_by)
+    if best.lower_bound > best.value:
+        raise InputError(
+            f"{old.name}: the lower bound {best.lower_bound} ({best.lower_bound_by}) is above the "
+            f"checked value {best.value}, so it is false; please report this"
+        )
+    return best
+
+
+def _is_doubtful(row: Entry | PublicGraph) -> bool:
+    """Whether an unsound search may have made its lower bound. Old tables give no version."""
+    argument, _, version = row.lower_bound_by.rpartition(" ")
+    if not version[:1].isdigit():
+        return not is_trusted(row.lower_bound_by, None)
+    return not is_trusted(argument, version)
