@@ -10,13 +10,13 @@ import numpy as np
 from harness import peak_megabytes, run_parts
 
 import forest_complexity as fc
-from forest_complexity._engine.portfolios import start
 from forest_complexity._exact.models import cpsat, milp
 from forest_complexity._exact.models.pairwise import Pairwise, size
 from forest_complexity._exact.models.solving import solve_model
 from forest_complexity._kernels.arrays import from_edges
 from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.component import Component
+from forest_complexity.heuristics import heights
 
 CASES = [
     ("cpsat", "4x4 grid", nx.grid_2d_graph(4, 4), 167),
@@ -52,7 +52,7 @@ def _work(method: str, graph: "nx.Graph[Any]", optimum: int, seed: int) -> float
     component = Component(from_edges(tails, heads, np.ones(len(graph))))
     budget = Budget(seed=seed)
     backend: Any = (cpsat.CpSat if method == "cpsat" else milp.Scip)(component.graph, budget)
-    start.run(component, budget)
+    heights.run(component, budget)
     solve_model(component, budget, lambda graph, budget: backend)
     assert component.value == component.lower == optimum
     return float(backend.solver.deterministic_time if method == "cpsat" else backend.solver.nodes())

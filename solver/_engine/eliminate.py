@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .._model.certificate_files import Claims
@@ -13,14 +12,13 @@ from .._model.graph import Ordering
 from .._model.results import EliminationResult, Progress
 from .._model.weights import Number
 from .._runtime import rates
-from .options import Method, Options
+from .options import ELIMINATION, Options
 from .run import Run
 
 if TYPE_CHECKING:
     from .._kernels.arrays import Ints
     from .problem import Objective
 
-_METHOD = Method(".portfolios.elimination", "orders, blocks and proofs for Γ", enumerates=True)
 _SET_UPS_A_CHECK = 3  # for the checker's work on arrays, before its loop over the vertices
 _UNEQUAL_WEIGHTS = 1.7  # times as long for that loop, which then adds long integers
 
@@ -63,7 +61,7 @@ def eliminate(
     """
     options = Options.checked(time_limit=time_limit, seed=seed, workers=workers)
     run = _EliminationRun(
-        _METHOD, replace(options, method="elimination"), graph, weights, on_progress
+        ELIMINATION, replace(options, method="elimination"), graph, weights, on_progress
     )
     if initial is not None:
         run.accept(given_ordering(run.graph, initial, run.weights))
@@ -73,11 +71,13 @@ def eliminate(
 class _EliminationRun(Run[Ordering, EliminationResult]):
     result_type = EliminationResult
 
-    def objective(self, module: ModuleType) -> "Objective":
+    def objective(self) -> "Objective":
+        from .._exact.revealed_sets import MOST_TINY, solve_tiny
         from .._kernels.block_pricing import price
+        from .portfolios import begin_elimination
         from .problem import Objective
 
-        return Objective(price, module.begin, module.solve_tiny, module.MOST_TINY)
+        return Objective(price, begin_elimination, solve_tiny, MOST_TINY)
 
     def finishing_seconds(self, set_up: float) -> float:
         slower = 1 if (self.weights == self.weights[:1]).all() else _UNEQUAL_WEIGHTS

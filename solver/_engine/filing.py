@@ -15,7 +15,7 @@ from .._proofs.referee import MOST_VERTICES
 from .._runtime.budget import Budget
 from .._runtime.component import Component
 from .._runtime.transcript import Spool, Transcript
-from .portfolios import lower_bounds, search
+from .portfolios import search, search_on
 from .problem import Kind, Problem, side_by_side
 from .proof_files import FiledPiece
 
@@ -87,11 +87,11 @@ def _file(kind: Kind, spool: Spool, budget: Budget, solves: bool) -> list[FiledP
     if not prover.is_done() and graph.n > QUICK_VERTICES and not goes_to_the_end:
         pieces = _file_packing(graph, spool, budget.share(_PACKING_SHARE if is_in_reach else 1))
     if goes_to_the_end and not component.proved:
-        search.run(component, budget)
+        search(component, budget)
     if goes_to_the_end:
         prover.finish(budget)
     elif is_in_reach:
-        lower_bounds.search_on(prover, budget)
+        search_on(prover, budget)
     packed = sum(len(copies) * filed.lower for copies, filed in pieces)
     component.prove(packed, "packing")
     whole = FiledPiece([np.arange(graph.n)], kind.notebook.filed)

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .._errors import InputError
@@ -68,18 +67,18 @@ class ForestRun(Run[Partition, Result]):
             self.accept(read_partition(self.graph, from_contents(saved)))
             self.known_lower = saved.claims[:2] if saved.claims else self.known_lower
 
-    def improve(self, problem: "Problem", module: ModuleType, budget: Budget) -> None:
+    def improve(self, problem: "Problem", run: Any, budget: Budget) -> None:
         with ExitStack() as stack:
             if self.scheduler is not None:
                 budget = replace(budget, cluster=stack.enter_context(Cluster(self.scheduler)))
             if self._proof is None:
                 with self._saved():
-                    super().improve(problem, module, budget)
+                    super().improve(problem, run, budget)
                 return
             steps = self._steps or Path(stack.enter_context(TemporaryDirectory()), "steps")
             spool = Spool(Path(steps), budget)
             try:
-                self._prove(self._proof, spool, module, budget)
+                self._prove(self._proof, spool, run, budget)
             finally:
                 spool.close()
                 if self._checkpoint is None or not self._checkpoint.needs_steps:
@@ -106,7 +105,7 @@ class ForestRun(Run[Partition, Result]):
         found = self._problem.scale.square(self._problem.value)
         return min([found, *(value for value, _ in self.answers)])
 
-    def _prove(self, proof: "ProofFile", spool: Spool, module: ModuleType, budget: Budget) -> None:
+    def _prove(self, proof: "ProofFile", spool: Spool, run: Any, budget: Budget) -> None:
         """Run the method with its records kept, and leave the best proof in the file."""
         from .._exact.search.prover import QUICK_VERTICES
         from . import filing
@@ -128,7 +127,7 @@ class ForestRun(Run[Partition, Result]):
                 if searches:
                     is_small = problem.largest_size <= QUICK_VERTICES
                     share = _METHOD_SHARE_IF_SMALL if is_small else _METHOD_SHARE
-                    super().improve(problem, module, budget.share(share if budget.timed else 1))
+                    super().improve(problem, run, budget.share(share if budget.timed else 1))
                 follow = checkpoint.follow if checkpoint else lambda _: None
                 pieces, rest = filing.file_all(problem, spool, budget, searches, follow)
         try:
@@ -193,7 +192,7 @@ class ForestRun(Run[Partition, Result]):
                 self.known_lower = shown, "proof file"
         return shown != 0
 
-    def objective(self, module: ModuleType) -> "Objective":
+    def objective(self) -> "Objective":
         from forest_complexity.heuristics.heights import first_answer
 
         from .._exact import tiny

@@ -6,19 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, Self
 
 from .._errors import InputError, show
 
-# The table of methods.
-#
-# A method is a module with ``run(component, budget)``. It may also have ``admit(graph, budget)``,
-# which raises `InputError` for a component that is too large, before any work is done.
-
 
 class Method(NamedTuple):
-    module: str
-    about: str
+    """Functions are named as ``module:function`` within this package, and imported when needed."""
+
+    # It takes a component and a budget. A user's own method has none, as it answers for the whole
+    # graph, and the engine only adds its quick lower bounds.
+    function: str | None
+    # It takes the largest component's graph and the budget before any work is done, and raises
+    # `InputError` if that is too large.
+    admit: str | None = None
     exact: bool = False
     # Whether it goes on from a quick first answer, for as long as it is given.
     anytime: bool = True
@@ -29,26 +31,32 @@ class Method(NamedTuple):
     # Whether it proves with the search, and so takes a proof file, a checkpoint and a scheduler.
     searches: bool = False
 
+    def load(self) -> tuple[Any, Any]:
+        """The functions that `function` and `admit` name, or None for either."""
+        run, admit = (
+            name and resolve_name(f"forest_complexity.{name}")
+            for name in (self.function, self.admit)
+        )
+        return run, admit
+
 
 METHODS = {
-    "auto": Method(
-        ".portfolios.auto",
-        "heuristics, proofs and lower bounds together",
-        enumerates=True,
-        searches=True,
+    "auto": Method("_engine.portfolios:auto", enumerates=True, searches=True),
+    "search": Method(
+        "_engine.portfolios:search", "_engine.portfolios:admit_to_search", exact=True, searches=True
     ),
-    "search": Method(".portfolios.search", "memoised branch and bound", exact=True, searches=True),
-    "cpsat": Method(".portfolios.cpsat", "the pairwise model on CP-SAT", exact=True),
-    "milp": Method(".portfolios.milp", "the pairwise model on a MILP solver", exact=True),
-    "layering": Method("..heuristics.layering", "the paper's layers", anytime=False, literal=True),
-    "tree-layering": Method("..heuristics.heights", "layers that branch", anytime=False),
-    "blocks": Method("..heuristics.blocks", "consecutive blocks of an order", anytime=False),
-    "dissection": Method("..heuristics.dissection.dissector", "nested separators"),
-    "local": Method("..heuristics.local.race", "annealing, and solving subtrees afresh"),
+    "cpsat": Method("_engine.portfolios:cpsat", "_exact.models.cpsat:admit", exact=True),
+    "milp": Method("_engine.portfolios:milp", "_exact.models.milp:admit", exact=True),
+    "layering": Method("heuristics.layering:run", anytime=False, literal=True),
+    "tree-layering": Method("heuristics.heights:run", anytime=False),
+    "blocks": Method("heuristics.blocks:run", anytime=False),
+    "dissection": Method("heuristics.dissection.dissector:run"),
+    "local": Method("heuristics.local.race:run"),
 }
-
-
-# The options of a solve, validated in one place. It loads no NumPy, so `--help` may use it.
+# The methods that users do not choose by name.
+LOWER_BOUND = Method("_engine.portfolios:lower_bound", enumerates=True)
+ELIMINATION = Method("_engine.portfolios:eliminate", enumerates=True)
+OWN_METHOD = Method(None, anytime=False, literal=True)
 
 _DEFAULT_MEMORY = 2 * 10**9  # bytes
 

@@ -7,8 +7,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .._errors import InputError, show
@@ -67,8 +65,8 @@ class Run(ABC, Generic[A, R]):
         self._supervisor = Supervisor(on_progress)
 
     @abstractmethod
-    def objective(self, module: ModuleType) -> "Objective":
-        """What the methods minimise. ``module`` is the method's."""
+    def objective(self) -> "Objective":
+        """What the methods minimise."""
 
     @abstractmethod
     def finishing_seconds(self, set_up: float) -> float:
@@ -81,12 +79,12 @@ class Run(ABC, Generic[A, R]):
     def prepare(self) -> None:
         """Anything that must happen before the first kernel runs."""
 
-    def improve(self, problem: "Problem", module: ModuleType, budget: Budget) -> None:
+    def improve(self, problem: "Problem", run: Any, budget: Budget) -> None:
         """Run the method, unless an earlier run has proved an answer."""
         from .schedule import share
 
         if not any(0 < value <= self.known_lower[0] for value, _ in self.answers):
-            share(problem, self.method, module.run, budget)
+            share(problem, self.method, run, budget)
 
     @abstractmethod
     def answer_from(self, numbers: "Ints") -> A:
@@ -115,20 +113,20 @@ class Run(ABC, Generic[A, R]):
             from .problem import Problem
             from .schedule import begin
 
-            module = import_module(self.method.module, __package__)
-            objective = self.objective(module)
+            run, admit = self.method.load()
+            objective = self.objective()
             self.prepare()
         before = clock.now()
         self._problem = problem = Problem(self.graph, self.weights, objective, self._report)
         budget = self._budget(set_up=clock.now() - before)
-        if hasattr(module, "admit"):
-            module.admit(problem.largest(), budget)
+        if admit:
+            admit(problem.largest(), budget)
         begin(problem, self.method, budget)
-        if hasattr(module, "run"):
+        if run:
             for _, answer in self.answers:
                 problem.offer(self.numbers_of(answer), budget)
             notebooks = {kind.component: kind.notebook for kind in problem.kinds}
-            self.improve(problem, module, replace(budget, notebooks=notebooks))
+            self.improve(problem, run, replace(budget, notebooks=notebooks))
             self.accept(self.answer_from(problem.numbers()))
         return self._result()
 

@@ -15,15 +15,8 @@ from .._model.weights import Number, Weights
 from .._runtime.cluster import require_address
 from .check import read_partition
 from .forest_run import ForestRun
-from .options import METHODS, Method, Options
+from .options import LOWER_BOUND, METHODS, OWN_METHOD, Options
 from .steps_file import steps_file
-
-# A user's function as a method.
-#
-# It answers for the whole graph, so this module has no ``run``: the engine only adds its quick
-# lower bounds.
-
-OWN_METHOD = Method(".solve", "a user's function", anytime=False, literal=True)
 
 
 def own_answer(graph: LabelledGraph, weights: Weights | None, options: Options) -> Partition:
@@ -38,11 +31,6 @@ def own_answer(graph: LabelledGraph, weights: Weights | None, options: Options) 
         return given_partition(graph, answer)
     except (InputError, InvalidCertificate) as error:
         raise InvalidCertificate(f"the answer of {options.method}: {error}") from None
-
-
-# `solve` and `lower_bound`: the engine, run for the forest complexity Λ.
-
-_LOWER_BOUND = Method(".portfolios.lower_bounds", "lower bounds alone", enumerates=True)
 
 
 def solve(
@@ -183,7 +171,7 @@ def lower_bound(
     """
     options = Options.checked(time_limit=time_limit)
     with _held(None, proof, [graph, weights]) as steps:
-        run = ForestRun(_LOWER_BOUND, options, graph, weights)
+        run = ForestRun(LOWER_BOUND, options, graph, weights)
         if proof is not None:
             run.file(proof, steps)
         result = run.finish()

@@ -16,8 +16,7 @@ from .._runtime.component import Component
 
 MOST_VERTICES = 22  # the tables take 24 bytes for each set
 MOST_TINY = 9
-STEPS_PER_SECOND = 1e8  # a step is one block tried
-_SLICE_STEPS = 5e6
+_SLICE_STEPS = 5e6  # blocks tried between two looks at the clock
 _wide: Any = np.int64  # what Python passes, so that `_sweep` compiles only once
 
 

@@ -6,6 +6,7 @@ A *size* is a number of vertices plus edges.
 """
 
 SEARCH_STEPS = 4e6  # steps of the branch and bound
+REVEALED_BLOCKS = 1e8  # that the enumeration for Γ tries
 ANNEALING_WORK = 2e8  # the annealer's unit, which is about one look at a neighbour
 ROUTING_VISITS = 1e8  # vertices and edge ends that a routing passes
 RECURSION_STEPS = 3e8  # of the size recursion, which takes the cube of its number of ranges

@@ -11,9 +11,11 @@ from components import component_of
 from dask_processes import dask_processes
 
 import forest_complexity as fc
-from forest_complexity._engine.portfolios import search
+from forest_complexity._engine import portfolios
 from forest_complexity._exact.search import remote
 from forest_complexity._exact.search.prover import Prover
+
+SHORT_TURNS = portfolios.PortfolioTuning(cluster_turns=((0.01, 0.01),))
 from forest_complexity._runtime import cluster as connection
 from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.cluster import Cluster
@@ -75,7 +77,7 @@ def test_a_call_that_is_never_answered_is_sent_again(freezes, said, monkeypatch,
 def test_a_real_worker_that_is_frozen_from_the_start(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(connection, "_GREETING", 0.1)
     monkeypatch.setattr(remote, "_OVERDUE", 0.1)
-    monkeypatch.setattr(search, "_CLUSTER_TURNS", [(0.01, 0.01)])
+    monkeypatch.setattr(portfolios, "TUNING", SHORT_TURNS)
     with dask_processes(tmp_path) as cluster:
         cluster.worker.send_signal(signal.SIGSTOP)
         result = fc.solve(nx.grid_2d_graph(8, 8), "search", scheduler=cluster.address)
@@ -106,7 +108,7 @@ def test_the_proof_goes_on_here_when_the_scheduler_dies(tmp_path, monkeypatch, c
             return calls[-1]
 
         monkeypatch.setattr(Cluster, "submit", submit_and_kill)
-        monkeypatch.setattr(search, "_CLUSTER_TURNS", [(0.01, 0.01)])
+        monkeypatch.setattr(portfolios, "TUNING", SHORT_TURNS)
         result = fc.solve(nx.grid_2d_graph(8, 8), "search", scheduler=cluster.address)
     assert (result.value, result.optimal) == (1359, True)
     assert caplog.text.count("the proof goes on here: the Dask scheduler is gone") == 1
@@ -136,7 +138,7 @@ def test_a_real_cluster_with_a_worker_killed(tmp_path, monkeypatch):
             return calls[-1]
 
         monkeypatch.setattr(Cluster, "submit", submit_and_kill)
-        monkeypatch.setattr(search, "_CLUSTER_TURNS", [(0.01, 0.01)])
+        monkeypatch.setattr(portfolios, "TUNING", SHORT_TURNS)
         monkeypatch.setattr(remote, "_FIRST_CALL", 0.01)
         monkeypatch.setattr(remote, "_LONGEST_CALL", 0.01)
         result = fc.solve(

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 import forest_complexity as fc
-from forest_complexity._engine import problem, run, schedule
+from forest_complexity._engine import options, problem, schedule
 from forest_complexity._kernels import clock
 from forest_complexity._runtime import rates
 
@@ -48,14 +48,14 @@ def test_a_hitch_on_a_small_graph_costs_its_search_nothing_more(kept):
 
 
 def test_the_clock_stands_still_while_a_method_is_imported(monkeypatch):
-    readings, import_module = [], run.import_module
+    readings, resolve_name = [], options.resolve_name
 
     def slowly(*names):
         readings.append(clock.now())
         time.sleep(0.01)
         readings.append(clock.now())
-        return import_module(*names)
+        return resolve_name(*names)
 
-    monkeypatch.setattr(run, "import_module", slowly)
+    monkeypatch.setattr(options, "resolve_name", slowly)
     fc.solve(nx.path_graph(3), "layering")
     assert readings[0] == readings[1]

@@ -8,8 +8,9 @@ from ortools.sat.python import cp_model
 
 from ..._kernels.arrays import Graph
 from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from .pairwise import Rows, size
-from .solving import News, Task, require_room
+from .solving import News, Task, require_room, solve_model
 
 # Peak memory with one worker, from bench/models.py. Each further worker takes less than that again.
 _BYTES_PER_ROW = 1500
@@ -21,6 +22,10 @@ _SEARCHES = ["no_lp", "core", "quick_restart_no_lp", "default_lp"]
 
 def admit(graph: Graph, budget: Budget) -> None:
     require_room(graph, budget, CpSat.name, _BYTES_PER_ROW)
+
+
+def solve(component: Component, budget: Budget) -> None:
+    solve_model(component, budget, CpSat)
 
 
 class CpSat:

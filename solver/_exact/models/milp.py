@@ -9,8 +9,9 @@ from ortools.linear_solver import pywraplp
 
 from ..._kernels.arrays import Graph
 from ..._runtime.budget import Budget
+from ..._runtime.component import Component
 from .pairwise import Rows
-from .solving import News, Task, require_room
+from .solving import News, Task, require_room, solve_model
 
 # Peak memory, from bench/models.py.
 _BYTES_PER_ROW = 4000
@@ -22,6 +23,10 @@ _TOLERANCE = 0.25
 
 def admit(graph: Graph, budget: Budget) -> None:
     require_room(graph, budget, Scip.name, _BYTES_PER_ROW)
+
+
+def solve(component: Component, budget: Budget) -> None:
+    solve_model(component, budget, Scip)
 
 
 class Scip:
