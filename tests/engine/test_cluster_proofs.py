@@ -14,11 +14,11 @@ import forest_complexity as fc
 from forest_complexity._engine import portfolios
 from forest_complexity._exact.search import remote
 from forest_complexity._exact.search.prover import Prover
-
-SHORT_TURNS = portfolios.PortfolioTuning(cluster_turns=((0.01, 0.01),))
 from forest_complexity._runtime import cluster as connection
 from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.cluster import Cluster
+
+SHORT_TURNS = portfolios.PortfolioTuning(cluster_turns=((0.01, 0.01),))
 
 
 class Flaky:

@@ -222,10 +222,11 @@ def eliminate(component: Component, budget: Budget) -> None:
     if n <= TUNING.tiny:
         revealed_sets.run(component, budget)
     elif budget.timed or budget.seconds() >= TUNING.brief:
+        fits = n <= revealed_sets.MOST_VERTICES
         stages = [
             _Stage(lambda _, part: closed_forms.run(component, part), TUNING.quick_share),
             _Stage(
-                _enumerate, TUNING.enumeration_share, lambda _: n <= revealed_sets.MOST_VERTICES
+                _enumerate, TUNING.enumeration_share, when=lambda _: fits
             ),
             _Stage(_orders),
         ]
