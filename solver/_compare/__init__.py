@@ -17,7 +17,7 @@ from .._files.outputs import guard
 from .._runtime.cluster import require_address
 from .comparison import Comparison
 from .plan import Evidence, Plan, entrants
-from .pool import Pool, Run
+from .pool import Dispatcher, Pool
 from .results_file import ResultsFile
 from .rows import Reference, Row
 from .sources import files_of, sources
@@ -124,7 +124,7 @@ def compare(
         names = [None if x.function else x.name for x in chosen]
         try:
             with Pool(names, jobs, blanks[0].workers, executor, scheduler) as pool:
-                Run(plan.jobs(listed), pool).to_the_end()
+                Dispatcher(plan.jobs(listed), pool).to_the_end()
         except KeyboardInterrupt:
             interrupted = True
         if file:

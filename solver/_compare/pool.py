@@ -1,117 +1,45 @@
-"""Where the rows are run: local processes, the caller's executor or a Dask cluster."""
+"""Where the rows are run: local processes, the caller's executor or a Dask cluster.
+
+A *batch* is a list of rows that travel together, as a tiny graph takes longer to send than to
+solve. `Pool` chooses where a batch goes, and `Dispatcher` forms batches and collects their answers.
+"""
 
 import logging
 import queue
-import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 from .._engine.options import cores
 from .._runtime.cluster import Cluster
-from .._runtime.workers import Worker
-from . import task
-from .task import BATCH_SECONDS, Answer, Task, cause, run_batch
-
-# A user's function on an executor that is not ours runs in a process apart.
-#
-# A thread cannot be stopped, and a crash would take a Dask worker or the caller's program with it.
-# So the executor's worker hands the batch to a `Worker`, which waits a while for the next one.
-
-_IDLE_SECONDS = 10.0
-
-# Each belongs to one run, as a later run may need newer copies of the modules that it has imported.
-_idle: dict[Worker, tuple[str, threading.Timer]] = {}
-_lock = threading.Lock()
-
-
-def run_apart(run: str, tasks: Sequence[Task]) -> list[Answer]:
-    worker = _take(run) or Worker()
-    try:
-        answers = worker.call(run_batch, tasks)
-    except BaseException:
-        worker.close()
-        raise
-    timer = threading.Timer(_IDLE_SECONDS, _retire, [worker])
-    timer.daemon = True
-    with _lock:
-        _idle[worker] = run, timer
-    timer.start()
-    return answers
-
-
-def _take(run: str) -> Worker | None:
-    with _lock:
-        worker = next((w for w, (owner, _) in _idle.items() if owner == run and w.alive()), None)
-        if worker:
-            _idle.pop(worker)[1].cancel()
-        return worker
-
-
-def _retire(worker: Worker) -> None:
-    with _lock:
-        idle = _idle.pop(worker, None)
-    if idle:
-        worker.close()
-
-
-# An executor of local processes, of which each can die alone.
-#
-# The standard library's pool fails every task when one worker dies, and its workers import the
-# caller's script again, which needs a ``__main__`` guard. These are fresh interpreters that import
-# only this package.
-
-
-class Processes(ThreadPoolExecutor):
-    """Each thread hands its call to an idle process, or starts one."""
-
-    def __init__(self, jobs: int) -> None:
-        super().__init__(jobs, "forest-complexity-compare")
-        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-        self._started: list[Worker] = []
-        self._lock = threading.Lock()
-        self._closed = False
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return super().submit(self._call, fn, *args, **kwargs)
-
-    def close(self) -> None:
-        """End the workers at once, busy or not."""
-        with self._lock:
-            self._closed = True
-            for worker in self._started:
-                worker.kill()
-        self.shutdown(cancel_futures=True)
-        for worker in self._started:
-            worker.close()
-
-    def _call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        worker = self._take()
-        try:
-            return worker.call(function, *arguments, **keywords)
-        finally:
-            self._idle.put(worker)
-
-    def _take(self) -> Worker:
-        with self._lock:
-            if self._closed:
-                raise ChildProcessError("the run has ended")
-            while not self._idle.empty():
-                worker = self._idle.get()
-                if worker.alive():
-                    return worker
-            self._started.append(Worker())
-            return self._started[-1]
-
-
-# Where the rows are run: local processes, the caller's executor or a Dask cluster.
+from .._runtime.workers import Workers
+from .task import BATCH_SECONDS, Answer, Task, cause, run_batch, warm_up
 
 _log = logging.getLogger("forest_complexity")
+
 _MOST_QUEUED = 1000  # batches in the caller's executor, whose size is unknown
+_TINY = 64  # vertices: a larger graph travels alone
+_LARGEST_BATCH = 100
+_PATIENCE = 0.5  # seconds: an endless wait would not see every Ctrl-C
+
+
+@cache
+def _workers_of(run: str) -> Workers:
+    """Each run has its own, as a later one may need newer copies of the user's modules."""
+    return Workers()
+
+
+def call_apart(run: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Make the call in a process apart, from whichever thread or machine an executor chose.
+
+    A thread cannot be stopped, and a crash would take a Dask worker or the caller's program along.
+    """
+    return _workers_of(run).call(function, *arguments)
 
 
 class Pool(ExitStack):
@@ -132,6 +60,7 @@ class Pool(ExitStack):
         self._room: Callable[[], int] = lambda: _MOST_QUEUED
         self._local = False
         self._run = uuid.uuid4().hex
+        self.callback(_workers_of(self._run).close)
 
     def capacity(self) -> int:
         """How many batches may be under way. A graph is read only when there is room for it."""
@@ -141,15 +70,15 @@ class Pool(ExitStack):
             self.replace_broken(error)
             return self.capacity()
 
-    def submit(self, tasks: Sequence[task.Task]) -> Future[list[task.Answer]]:
+    def submit(self, tasks: Sequence[Task]) -> Future[list[Answer]]:
         if self._executor is None:
             self._executor = self._dask() if self._scheduler else self._processes()
         if self._local:
-            return self._executor.submit(task.run_batch, tasks)
+            return self._executor.submit(call_apart, self._run, run_batch, tasks)
         try:
-            if any(each.function for each in tasks):
-                return self._executor.submit(run_apart, self._run, tasks)
-            return self._executor.submit(task.run_batch, tasks)
+            if any(task.function for task in tasks):
+                return self._executor.submit(call_apart, self._run, run_batch, tasks)
+            return self._executor.submit(run_batch, tasks)
         except Exception as error:  # a Dask client that has lost its scheduler raises a bare one
             self.replace_broken(error)
             return self.submit(tasks)
@@ -158,31 +87,26 @@ class Pool(ExitStack):
         """A broken executor does not say which row broke it. Local processes find that out."""
         if self._local:
             return
-        why = str(error) if self._scheduler else f"the executor is broken ({task.cause(error)})"
+        why = str(error) if self._scheduler else f"the executor is broken ({cause(error)})"
         _log.warning("Local processes finish the remaining rows, as %s.", why)
         self._jobs = min(self._jobs or self._local_jobs, self._local_jobs)
         self._executor = self._processes()
 
     def _processes(self) -> Executor:
-        processes = Processes(self._jobs or self._local_jobs)
-        self.callback(processes.close)
+        """Threads that each wait on a worker. They can end only once the workers have."""
+        threads = ThreadPoolExecutor(self._jobs or self._local_jobs, "forest-complexity-compare")
+        self.callback(threads.shutdown, cancel_futures=True)
+        self.callback(_workers_of(self._run).close)
         self._local, self._room = True, lambda: self._local_jobs
         # One worker goes first, so that the kernels compile once and the others find them on disk.
-        processes.submit(task.warm_up, *self._methods).exception()
-        return processes
+        threads.submit(call_apart, self._run, warm_up, *self._methods).exception()
+        return threads
 
     def _dask(self) -> Executor:
         assert self._scheduler
         cluster = self.enter_context(Cluster(self._scheduler))
         self._room = lambda: max(1, cluster.threads() // self._workers)
         return cluster
-
-
-# The loop that hands tasks to the pool, in batches where they are quick, and collects answers.
-
-_TINY = 64  # vertices: a larger graph takes longer to solve than to send
-_LARGEST_BATCH = 100
-_PATIENCE = 0.5  # seconds: an endless wait would not see every Ctrl-C
 
 
 class Job(NamedTuple):
@@ -192,7 +116,7 @@ class Job(NamedTuple):
     finish: Callable[[Answer], "Job | None"]
 
 
-class Run:
+class Dispatcher:
     """Calls each job's ``finish`` once, as soon as its batch ends."""
 
     def __init__(self, jobs: Iterable[Job], pool: Pool) -> None:

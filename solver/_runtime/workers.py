@@ -1,4 +1,16 @@
-"""A worker: a second Python process that makes one call at a time, and can die alone."""
+"""Workers: other Python processes, each of which makes one call at a time and can die alone.
+
+The standard library's pool fails every task when one process dies, and its processes import the
+caller's script again, which needs a ``__main__`` guard. A worker is a fresh interpreter that
+imports only what its calls need. This file imports no NumPy, so that one starts quickly.
+
+A worker ends together with every program that its calls have started: when it is closed, when it
+overruns `stopped_after`, and when its parent ends, even by a kill. So the way to run a program
+that must leave nothing behind is to start it from a call in a `Worker`, and then to close that.
+
+Calls go in on its standard input and messages come out, all as pickles. A message is the outcome
+of a call, or the seconds after which the parent is to stop the worker, or None to lift that limit.
+"""
 
 import io
 import os
@@ -14,10 +26,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar, cast
 
-# Starting a second Python process.
+T = TypeVar("T")
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows has no sessions
+_IDLE_SECONDS = 10.0  # for which a worker of a pool waits for another call
+
+_messages: IO[bytes] | None = None  # in a worker process only
 
 
 def start_python(*arguments: str, piped: bool = False) -> "subprocess.Popen[bytes] | None":
@@ -47,17 +62,6 @@ def start_python(*arguments: str, piped: bool = False) -> "subprocess.Popen[byte
         return None
 
 
-# A worker: a second Python process that makes one call at a time, and can die alone.
-#
-# Calls go in on its standard input and messages come out, all as pickles. A message is the outcome
-# of a call, or the seconds after which the parent is to stop the worker, or None to lift that
-# limit. This file imports no NumPy, so that a worker starts quickly.
-
-T = TypeVar("T")
-
-_messages: IO[bytes] | None = None  # in a worker process only
-
-
 class _Outcome(NamedTuple):
     value: Any
     error: Exception | None
@@ -73,10 +77,11 @@ class Worker:
         self._process, self._calls = process, cast(IO[bytes], process.stdin)
         self._messages = io.BufferedReader(cast(io.RawIOBase, process.stdout))
         self._overran: float | None = None  # the seconds that it was given
+        self._is_killed = False
 
-    def call(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
+    def call(self, function: Callable[..., T], /, *arguments: Any) -> T:
         """Return or raise what the function does. The worker must be able to import it."""
-        unsent = memoryview(pickle.dumps((function, arguments, keywords)))
+        unsent = memoryview(pickle.dumps((function, arguments)))
         try:
             while unsent:  # with no buffer, which a forked child would write into the pipe again
                 unsent = unsent[self._calls.write(unsent) :]
@@ -90,10 +95,12 @@ class Worker:
         return cast(T, message.value)
 
     def alive(self) -> bool:
-        return self._overran is None and self._process.poll() is None
+        return not self._is_killed and self._process.poll() is None
 
     def kill(self) -> None:
-        if self._process.returncode is None:  # after that, its id may be another's
+        """End it and what it started, even if it has died itself. Any thread may call this."""
+        if not self._is_killed:  # after that, its id may be another's
+            self._is_killed = True
             _kill_with_children(self._process.pid)
 
     def close(self) -> None:
@@ -106,9 +113,7 @@ class Worker:
     def _next_message(self, within: float | None) -> Any:
         if within is None:
             return pickle.load(self._messages)
-        timer = threading.Timer(min(within, threading.TIMEOUT_MAX), self._stop, [within])
-        timer.daemon = True
-        timer.start()
+        timer = _after(within, self._stop, within)
         try:
             return pickle.load(self._messages)
         finally:
@@ -127,6 +132,72 @@ class Worker:
         return f"the worker process died ({how})"
 
 
+class Workers:
+    """A pool that makes each call in an idle worker, or in a new one. Threads may share it.
+
+    Idle workers end by themselves, as a pool on another machine is never told that its work is
+    over.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._busy: set[Worker] = set()
+        self._idle: dict[Worker, threading.Timer] = {}
+        self._is_closed = False
+
+    def call(self, function: Callable[..., T], /, *arguments: Any) -> T:
+        worker = self._take()
+        try:
+            value = worker.call(function, *arguments)
+        except BaseException:
+            worker.close()
+            with self._lock:
+                self._busy.remove(worker)
+            raise
+        with self._lock:
+            self._busy.remove(worker)
+            self._idle[worker] = _after(_IDLE_SECONDS, self._retire, worker)
+        return value
+
+    def close(self) -> None:
+        """End the workers at once. The calls that they were making raise `ChildProcessError`."""
+        with self._lock:
+            self._is_closed = True
+            for worker in self._busy:
+                worker.kill()
+            idle = list(self._idle)
+        for worker in idle:
+            self._retire(worker)
+
+    def _take(self) -> Worker:
+        with self._lock:
+            if self._is_closed:
+                raise ChildProcessError("the run has ended")
+            while self._idle:
+                worker, timer = self._idle.popitem()
+                timer.cancel()
+                if worker.alive():
+                    break
+                worker.close()
+            else:
+                worker = Worker()
+            self._busy.add(worker)
+            return worker
+
+    def _retire(self, worker: Worker) -> None:
+        with self._lock:
+            if timer := self._idle.pop(worker, None):  # unless it has just been taken
+                timer.cancel()
+                worker.close()
+
+
+def _after(seconds: float, function: Callable[..., None], *arguments: Any) -> threading.Timer:
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), function, arguments)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
 def serve() -> None:
     """The worker's side."""
     global _messages
@@ -143,9 +214,9 @@ def serve() -> None:
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:
-        function, arguments, keywords = calls.get()
+        function, arguments = calls.get()
         try:
-            outcome = _Outcome(function(*arguments, **keywords), None)
+            outcome = _Outcome(function(*arguments), None)
         except Exception as error:
             outcome = _Outcome(None, error)
         _tell(outcome)

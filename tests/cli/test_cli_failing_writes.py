@@ -6,7 +6,6 @@ import itertools
 import json
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -21,10 +20,6 @@ from forest_complexity._runtime import transcript
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 GRAPH, OPTIMUM = instances.load("grid:4x4"), 167
-
-
-class Threads(ThreadPoolExecutor):
-    close = ThreadPoolExecutor.shutdown
 
 
 class Disk:
@@ -76,7 +71,7 @@ class Disk:
 @pytest.fixture(autouse=True)
 def start(tmp_path, monkeypatch):
     """The folder of which each run gets a copy."""
-    monkeypatch.setattr(pool, "Processes", Threads)  # they start sooner
+    monkeypatch.setattr(pool, "call_apart", lambda _, call, *given: call(*given))  # is quicker
     (tmp_path / "start").mkdir()
     monkeypatch.chdir(tmp_path / "start")
 

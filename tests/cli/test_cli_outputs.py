@@ -3,7 +3,6 @@
 import json
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -18,13 +17,9 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 HEXAGON = "a,b\nb,c\nc,d\nd,e\ne,f\nf,a\n"
 
 
-class Threads(ThreadPoolExecutor):
-    close = ThreadPoolExecutor.shutdown
-
-
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "Processes", Threads)  # they start sooner
+    monkeypatch.setattr(pool, "call_apart", lambda _, call, *given: call(*given))  # is quicker
     monkeypatch.chdir(shutil.copytree(SAMPLES / "false-claims", tmp_path / "work"))
     Path("maps/deep").mkdir(parents=True)
     for name in ("g.csv", "g.lp", "g.svg", "maps/west.csv", "maps/deep/east.txt"):

@@ -321,13 +321,13 @@ def assert_only_the_fatal_row_failed(comparison, cause):
 
 @posix
 def test_a_crashed_worker_costs_one_row(monkeypatch):
-    monkeypatch.setattr(task, "run_batch", crashing.always)
+    monkeypatch.setattr(pool, "run_batch", crashing.always)
     assert_only_the_fatal_row_failed(fc.compare(CYCLES, "layering", jobs=2), "died (signal 9")
 
 
 @posix
 def test_a_crash_that_breaks_the_callers_executor_costs_one_row(monkeypatch):
-    monkeypatch.setattr(task, "run_batch", crashing.always)
+    monkeypatch.setattr(pool, "run_batch", crashing.always)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         comparison = fc.compare(CYCLES, "layering", executor=executor)
     assert_only_the_fatal_row_failed(comparison, "died (signal 9")
@@ -336,7 +336,7 @@ def test_a_crash_that_breaks_the_callers_executor_costs_one_row(monkeypatch):
 @posix
 def test_a_dask_worker_that_is_killed_mid_run_costs_no_row(monkeypatch, results, tmp_path):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(task, "run_batch", partial(crashing.once, tmp_path / "killed"))
+    monkeypatch.setattr(pool, "run_batch", partial(crashing.once, tmp_path / "killed"))
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
