@@ -1,57 +1,13 @@
-"""The ``forest-complexity`` command, and the table of its sub-commands."""
+"""The ``forest-complexity`` command: it runs what `parser` names, and gives errors a status."""
 
-import argparse
 import gc
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import NoReturn
+from pkgutil import resolve_name
 
 from .._errors import InputError, InvalidCertificate, printable
-from .._release import __version__
 from . import terminal
-
-# The table of commands, and the parser that is made of them.
-
-_COMMANDS = [
-    "solve",
-    "eliminate",
-    "check",
-    "info",
-    "bound",
-    "instances",
-    "compare",
-    "plot",
-    "export",
-]
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, printable(f"error: {message} (see {self.prog} --help)") + "\n")
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(
-        prog="forest-complexity",
-        description="Solve the forest complexity of a dependency graph, check it, and use it.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in _COMMANDS:
-        module = import_module(f".{name}", __package__)
-        about = (module.__doc__ or "").partition("\n")[0]
-        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    return parser
-
-
-# The ``forest-complexity`` command.
-#
-# Each command is a module with ``configure(parser)`` and ``run(arguments)``. It imports NumPy and
-# the solver inside ``run``, so that ``--help`` stays quick.
+from .parser import build_parser
 
 
 def script() -> int:
@@ -71,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with terminal.handled():
             try:
                 arguments = build_parser().parse_args(argv)
-                arguments.run(arguments)
+                resolve_name(arguments.run)(arguments)
             finally:
                 sys.stdout.flush()
     except InvalidCertificate as error:

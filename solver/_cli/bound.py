@@ -1,4 +1,4 @@
-"""Rank the tail bounds for a statistic of graph-dependent variables."""
+"""The command ``bound``: rank the tail bounds for a statistic, and save their certificates."""
 
 import argparse
 import json
@@ -6,63 +6,25 @@ import os
 import sys
 from contextlib import ExitStack, suppress
 from decimal import Decimal, DecimalException, Underflow, localcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._errors import InputError, show
-from .arguments import add_graph, add_solver_options, load_graph, solver_options
+from .._files.outputs import guard
+from .._input.read import describe
+from .._input.vertex_files import read_weights
+from .._model.certificates import Certificate, EliminationCertificate
+from .._model.door import log_odds, positive
+from .._model.graph import LabelledGraph
+from .._model.matching import in_order
+from .._model.weights import vertex_weights
+from ..bounds import Ranking, Search, ranked
+from ..dependency.internal import as_declared, naming_groups
+from .inputs import load_graph, solver_options
+from .solve import CertificateOutput
 from .terminal import live_progress
 
-if TYPE_CHECKING:
-    from .._model.graph import LabelledGraph
-    from ..bounds import Ranking
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add_graph(parser)
-    parser.add_argument(
-        "--c",
-        required=True,
-        help="the most that one variable changes the statistic: a number, a number over n such as "
-        "1/n for a mean, or a file with a label and a number a row",
-    )
-    parser.add_argument(
-        "--delta", type=float, default=0.05, help="the probability of failure (default: 0.05)"
-    )
-    parser.add_argument(
-        "--statistic",
-        choices=["lipschitz", "sum"],
-        default="lipschitz",
-        help="sum for a sum or a mean, lipschitz for any other function (default: lipschitz)",
-    )
-    parser.add_argument(
-        "--sides", type=int, choices=[1, 2], default=1, help="2 for both tails (default: 1)"
-    )
-    parser.add_argument(
-        "--ceiling",
-        type=float,
-        metavar="X",
-        help="the length of the statistic's range: a deviation this large is vacuous (default: Σc)",
-    )
-    add_solver_options(parser)
-    parser.add_argument("--result", metavar="CERT", help="a saved certificate, in place of a solve")
-    parser.add_argument(
-        "-o", "--output", metavar="CERT", help="save the forest bound's certificate"
-    )
-    parser.add_argument(
-        "--elimination-output", metavar="CERT", help="save the elimination bound's certificate"
-    )
-    style = parser.add_mutually_exclusive_group()
-    style.add_argument("--json", action="store_true", help="print the ranking as one JSON object")
-    style.add_argument("--latex", action="store_true", help="print the tightest bound as LaTeX")
-
-
-def run(arguments: argparse.Namespace) -> None:
-    from .._files.outputs import guard
-    from .._input.read import describe
-    from .._model.door import log_odds, positive
-    from ..bounds import Search, ranked
-    from ..dependency.internal import as_declared, naming_groups
-
+def run_bound(arguments: argparse.Namespace) -> None:
     options = solver_options(arguments)
     log_odds(arguments.delta, arguments.sides)  # a slip must cost no reading of the graph
     if arguments.ceiling is not None:
@@ -90,14 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise KeyboardInterrupt
 
 
-def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> dict[str, Any]:
+def _outputs(arguments: argparse.Namespace, graph: LabelledGraph, c: Any) -> dict[str, Any]:
     """The file for each theorem's certificate."""
-    from .._files.outputs import guard
-    from .._model.certificates import Certificate, EliminationCertificate
-    from .._model.matching import in_order
-    from .._model.weights import vertex_weights
-    from .saving import CertificateOutput
-
     amounts = vertex_weights(graph, None if isinstance(c, Decimal) else c, "--c")
     weights, outputs = None if (amounts == amounts[:1]).all() else in_order(graph, amounts), {}
     asked: list[tuple[str, type[Certificate | EliminationCertificate], Any]] = [
@@ -113,9 +69,7 @@ def _outputs(arguments: argparse.Namespace, graph: "LabelledGraph", c: Any) -> d
     return outputs
 
 
-def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
-    from .._input.vertex_files import read_weights
-
+def _differences(arguments: argparse.Namespace, graph: LabelledGraph) -> Any:
     text = arguments.c
     top, slash, bottom = text.partition("/")
     # A float would turn 1e-400 into 0, and so give a bound with D = 0.
@@ -131,7 +85,7 @@ def _differences(arguments: argparse.Namespace, graph: "LabelledGraph") -> Any:
     return read_weights(text, graph)
 
 
-def _report(arguments: argparse.Namespace, graph: "LabelledGraph", ranking: "Ranking") -> str:
+def _report(arguments: argparse.Namespace, graph: LabelledGraph, ranking: Ranking) -> str:
     if arguments.latex:
         return str(ranking[0].latex(ranking.delta, ranking.sides))
     if not arguments.json:

@@ -1,22 +1,21 @@
-"""Check a saved certificate, a partition or a proof against a graph."""
+"""The command ``check``: the verdict on a certificate, a partition or a proof."""
 
 import argparse
 import json
 import sys
-from importlib.resources import files
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .._engine.check import certify, check
 from .._errors import InputError, InvalidCertificate, printable
-from .._files.atomic import write_atomically
-from .._files.outputs import require_kind
+from .._input.vertex_files import read_answer
+from .._model.certificate_files import Claims
+from .._model.certificates import EliminationCertificate, own_weights
+from .._model.forest_checker import TOLERANCE
+from .._model.graph import LabelledGraph
+from .._model.results import is_tight, number_text
+from .._model.weights import Number
 from .._release import is_trusted
-from .arguments import add_graph, add_weights, load_graph, load_weights
-
-if TYPE_CHECKING:
-    from .._model.certificate_files import Claims
-    from .._model.graph import LabelledGraph
-    from .._model.weights import Number
+from .inputs import load_graph, load_weights
 
 _WEIGHTS_IN_WORDS = {
     "unit": "",
@@ -25,44 +24,7 @@ _WEIGHTS_IN_WORDS = {
 }
 
 
-class _PrintChecker(argparse.Action):
-    """Like ``--help``, it needs no other argument."""
-
-    def __call__(self, parser: Any, namespace: Any, path: Any, option_string: Any = None) -> None:
-        source = files("forest_complexity._proofs").joinpath("referee.py").read_text("utf-8")
-
-        def loss(held: Path) -> str | None:
-            return None if held.read_bytes() == source.encode() else "something else"
-
-        if path in (None, "-"):
-            print(source, end="", flush=True)
-        else:  # PowerShell 5 would redirect it as UTF-16, which Python cannot run
-            require_kind(path, "checker")
-            write_atomically(path, source, loss)
-        parser.exit()
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add_graph(parser)
-    parser.add_argument(
-        "certificate",
-        metavar="CERT",
-        nargs="?",
-        help="a file saved by solve or eliminate, or one with a label and a bag a row",
-    )
-    parser.add_argument("--proof", metavar="FILE", help="a proof that solve --proof has written")
-    add_weights(parser, default="the certificate's own")
-    parser.add_argument("--json", action="store_true", help="print the verdict as one JSON object")
-    parser.add_argument(
-        "--print-checker",
-        action=_PrintChecker,
-        nargs="?",
-        metavar="FILE",
-        help="print a checker of proofs that is one file and needs only Python, or write it here",
-    )
-
-
-def run(arguments: argparse.Namespace) -> None:
+def run_check(arguments: argparse.Namespace) -> None:
     if arguments.certificate is None and arguments.proof is None:
         raise InputError("give a certificate, or a proof with --proof, or both")
     if arguments.certificate == "-" and "-" in (arguments.graph, arguments.weights):
@@ -89,14 +51,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _verdict(
-    arguments: argparse.Namespace, graph: "LabelledGraph", weights: Any
-) -> tuple[dict[str, Any], "Claims | None"]:
+    arguments: argparse.Namespace, graph: LabelledGraph, weights: Any
+) -> tuple[dict[str, Any], Claims | None]:
     """The fields of the JSON, and what the certificate claims beyond them."""
-    from .._engine.check import certify, check
-    from .._input.vertex_files import read_answer
-    from .._model.certificates import EliminationCertificate, own_weights
-    from .._model.results import is_tight
-
     verdict: dict[str, Any] = {"valid": True, "weights": "unit" if weights is None else "file"}
     claims = None
     if arguments.certificate is not None:
@@ -120,8 +77,6 @@ def _verdict(
 
 
 def _in_words(verdict: dict[str, Any]) -> str:
-    from .._model.results import number_text
-
     value, lower = (number_text(verdict.get(key, 0)) for key in ("value", "lower_bound"))
     if "lower_bound" not in verdict:
         return f"{'elimination value D' if 'complexity' in verdict else 'λ'} = {value}"
@@ -130,10 +85,7 @@ def _in_words(verdict: dict[str, Any]) -> str:
     return f"Λ = {value}" if verdict["optimal"] else f"{lower} ≤ Λ ≤ {value}"
 
 
-def _claims_in_words(claims: "Claims", least: str, value: "Number") -> str:
-    from .._model.forest_checker import TOLERANCE
-    from .._model.results import number_text
-
+def _claims_in_words(claims: Claims, least: str, value: Number) -> str:
     lower, argument, version = claims
     claim = f"{least} ≥ {number_text(lower)} ({argument}), by version {version}"
     if lower > value * (1 if isinstance(value, int) else 1 + TOLERANCE):

@@ -1,47 +1,32 @@
-"""List the built-in graphs, write one, or show and update their best known values."""
+"""The command ``instances``: list the built-in graphs, write one, or update their best values."""
 
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from forest_complexity.instances.best_known import (
+    FOLDER,
+    INSTANCES,
+    PUBLIC,
+    Change,
+    enter_certificate,
+    enter_result,
+)
+from forest_complexity.instances.catalogue import Name, as_pace, build, is_range, parse
+from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
+
+from .. import instances
+from .._engine.solve import solve
 from .._errors import InputError
 from .._files.atomic import write_atomically
 from .._files.outputs import guard, locked
-from .arguments import add_solver_options, solver_options
-
-if TYPE_CHECKING:
-    from forest_complexity.instances.best_known import Change
-    from forest_complexity.instances.catalogue import Name
+from .._files.printed import Table, spreadsheet
+from .._model.certificates import Certificate
+from .inputs import solver_options
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "names",
-        nargs="*",
-        metavar="NAME",
-        help="an instance, a suite, or a range such as wheel:5..9",
-    )
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--output", metavar="FILE", help="write the instance as a PACE file; - prints it")
-    add("--best", metavar="CERT", help="write the certificate of its best known value")
-    add("--public", action="store_true", help="list the public graphs that compare recognises")
-    add("--update", action="store_true", help="solve, and enter in the table what is better")
-    add("--submit", metavar="CERT", help="check a certificate, and enter it if it is better")
-    parser.add_argument("--by", metavar="TEXT", help="the credit for a submitted certificate")
-    parser.add_argument(
-        "--table", metavar="FOLDER", help="the table to update (default: the package's own)"
-    )
-    add_solver_options(parser)
-
-
-def run(arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.catalogue import is_range, parse
-    from forest_complexity.instances.families import SUITES
-
-    from .. import instances
-
+def run_instances(arguments: argparse.Namespace) -> None:
     texts = (
         instances.suite(text) if text in SUITES or is_range(text) else [text]
         for text in arguments.names
@@ -70,14 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _catalogue() -> str:
-    from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
-
-    from .._files.printed import Table
-
-    families = [
-        [f"{name}:{family.sizes}" + "[:seed=S]" * family.seeded, family.about]
-        for name, family in FAMILIES.items()
-    ]
+    families = [[name + family.form(), family.about] for name, family in FAMILIES.items()]
     shipped = [[name, graph.about] for name, graph in SHIPPED.items()]
     header = ["instance", "graph"]
     return (
@@ -88,19 +66,13 @@ def _catalogue() -> str:
     )
 
 
-def _known(names: list["Name"]) -> str:
-    from forest_complexity.instances import catalogue
-    from forest_complexity.instances.best_known import INSTANCES
-
-    from .. import instances
-    from .._files.printed import Table
-
+def _known(names: list[Name]) -> str:
     entries = INSTANCES.read()
     rows = []
     for name in names:
         entry, known = entries.get(str(name.unshuffled())), instances.known(str(name))
         if entry is None:
-            graph = catalogue.labelled(str(name))
+            graph = build(name)
             size, by = (graph.n, graph.m), "" if known.value is None else "closed form"
         else:
             size, by = (entry.vertices, entry.edges), entry.value_by
@@ -112,10 +84,6 @@ def _known(names: list["Name"]) -> str:
 
 
 def _public() -> str:
-    from forest_complexity.instances.best_known import PUBLIC
-
-    from .._files.printed import Table
-
     rows = [
         [
             x.name,
@@ -128,9 +96,7 @@ def _public() -> str:
     return Table(header, rows, words={"graph", "on GitHub"}).terminal()
 
 
-def _write_graph(name: "Name", path: str) -> None:
-    from forest_complexity.instances.catalogue import as_pace
-
+def _write_graph(name: Name, path: str) -> None:
     if path == "-":
         print(as_pace(name), end="")
     else:
@@ -138,23 +104,13 @@ def _write_graph(name: "Name", path: str) -> None:
         write_atomically(path, as_pace(name))
 
 
-def _submit(name: "Name", arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.best_known import enter_certificate
-
-    from .._files.printed import spreadsheet
-    from .._model.certificates import Certificate
-
+def _submit(name: Name, arguments: argparse.Namespace) -> None:
     by = spreadsheet(arguments.by or "submitted")
     with _table_folder(arguments) as folder:
         _report(enter_certificate(folder, name, Certificate.load(arguments.submit), by))
 
 
-def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
-    from forest_complexity.instances.best_known import enter_result
-    from forest_complexity.instances.catalogue import build
-
-    from .._engine.solve import solve
-
+def _update(names: list[Name], arguments: argparse.Namespace) -> None:
     if not names:
         raise InputError("--update needs the names of instances or suites")
     options = solver_options(arguments)
@@ -168,15 +124,13 @@ def _update(names: list["Name"], arguments: argparse.Namespace) -> None:
 
 @contextmanager
 def _table_folder(arguments: argparse.Namespace) -> Iterator[Path]:
-    from forest_complexity.instances.best_known import FOLDER, INSTANCES
-
     folder = FOLDER if arguments.table is None else Path(arguments.table)
     with locked(folder / INSTANCES.file):
         INSTANCES.read(folder)  # a damaged table is refused before the work
         yield folder
 
 
-def _report(change: "Change") -> None:
+def _report(change: Change) -> None:
     old, new = change
     if old is None:
         news = "new"

@@ -1,4 +1,9 @@
-"""The command's terminal: its streams, Ctrl-C and SIGTERM, and the line that follows a solve."""
+"""The command's terminal: its streams, Ctrl-C and SIGTERM, and the line that follows a solve.
+
+The first of the two signals ends the search, and never costs its answer. Both raise
+`KeyboardInterrupt`, which a solve takes as the request to return its best. A second Ctrl-C quits.
+A later SIGTERM does nothing, as ``timeout`` sends two at once.
+"""
 
 import io
 import logging
@@ -15,10 +20,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 if TYPE_CHECKING:
     from .._model.results import Progress
 
-# Standard output and standard error, whatever they are connected to.
+_SECONDS_BETWEEN_DRAWINGS = 0.25  # of the line
 
 
 def prepare() -> None:
+    """Make both output streams safe to write to, whatever they are connected to."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # the caller closed it
@@ -59,12 +65,6 @@ class _Optional:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
-
-
-# Ctrl-C and SIGTERM: the first of them ends the search, and never costs its answer.
-#
-# Both raise `KeyboardInterrupt`, which a solve takes as the request to return its best. A second
-# Ctrl-C quits. A later SIGTERM does nothing, as ``timeout`` sends two at once.
 
 
 @dataclass
@@ -116,11 +116,6 @@ def _handle(number: int, frame: object) -> None:
             raise KeyboardInterrupt
     elif number == signal.SIGINT:
         raise KeyboardInterrupt
-
-
-# One line on the terminal that follows a solve.
-
-_SECONDS_BETWEEN_DRAWINGS = 0.25
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from forest_complexity import _cli
-from forest_complexity._cli import arguments
+from forest_complexity._cli import parser
+from forest_complexity._cli import solve as _solve
 from forest_complexity._cli import terminal as progress
-from forest_complexity._engine import solve as _solve
 from forest_complexity._model.graph import LabelledGraph
 from forest_complexity._model.results import Progress
 
@@ -166,7 +166,21 @@ def test_a_bug_is_neither_a_traceback_nor_a_verdict(run, monkeypatch):
     ("text", "size"), [("500MB", 5e8), ("1.5g", 1.5e9), ("2 GiB", 2**31), ("4000000", 4e6)]
 )
 def test_sizes(text, size):
-    assert arguments.byte_count(text) == size
+    assert parser.byte_count(text) == size
+
+
+def test_flags_may_stand_between_the_other_arguments(run):
+    run(f"solve g.txt {QUICK} -o c.json")
+    assert json.loads(run("check g.txt --json c.json").out)["valid"]
+    assert "petersen" in run("instances kite --seed 1 petersen").out
+    assert parser.build_parser().parse_args(["compare", "a", "--seed", "1", "b"]).graphs == [
+        "a",
+        "b",
+    ]
+    assert (
+        parser.build_parser().parse_args(["check", "--json", "--", "-g.txt", "-c.json"]).certificate
+        == "-c.json"
+    )
 
 
 def test_help_loads_no_numpy_and_check_no_numba(run):

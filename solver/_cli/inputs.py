@@ -1,6 +1,10 @@
-"""The arguments that several commands share, and the reading of the files that they name."""
+"""The graph, the weights and the method that a command's arguments name, and the command ``info``.
+
+``info`` must load no heavy package, so what only other commands need is imported where it is used.
+"""
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -14,60 +18,35 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from .._engine.options import METHODS
+from .._engine.options import Options
 from .._errors import InputError, show
+from .._files.printed import Facts
+from .._input.read import facts, listed, read_labelled
+from .._model.graph import LabelledGraph
 
 if TYPE_CHECKING:
     from .._compare.task import Imported
-    from .._model.graph import LabelledGraph
 
-# The arguments that name a graph and its weights, and their reading.
-
-
-def add_graph(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "graph",
-        metavar="GRAPH",
-        help="a file, - for standard input, or an instance such as karate or grid:6x6",
-    )
-    add_reading(parser)
+_TITLES = {"one_way": "one-way links", "used_columns": "used columns", "ignored_columns": "ignored"}
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
-    """The flags that say how to read a graph file."""
-    parser.add_argument("--format", help="the file's format (default: its content decides)")
-    parser.add_argument(
-        "--columns",
-        metavar="A,B",
-        help="a table's columns for a vertex and its neighbours: names, or positions from 1",
-    )
-    first_row = parser.add_mutually_exclusive_group()
-    first_row.add_argument(
-        "--header", action="store_const", const=True, help="a table's first row names its columns"
-    )
-    first_row.add_argument(
-        "--no-header",
-        dest="header",
-        action="store_const",
-        const=False,
-        help="a table's first row is data",
-    )
-    parser.add_argument(
-        "--encoding",
-        metavar="NAME",
-        help="of the text files, such as cp932 (default: UTF-8 or Windows-1252)",
-    )
+def run_info(arguments: argparse.Namespace) -> None:
+    known = facts(load_graph(arguments))
+    if arguments.json:
+        print(json.dumps(known))
+        return
+    texts = (listed(x) if isinstance(x, tuple) else str(x) for x in known.values())
+    titles = (_TITLES.get(name, name) for name in known)
+    print(Facts(list(zip(titles, texts, strict=True))).terminal(indent=15))
 
 
 def reading(arguments: argparse.Namespace) -> dict[str, Any]:
-    """What those flags said, as keywords for `read_labelled`. None stands for a flag not given."""
+    """The flags for reading a graph, as keywords for `read_labelled`. One not given is None."""
     return {name: getattr(arguments, name) for name in ("format", "columns", "header", "encoding")}
 
 
-def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
+def load_graph(arguments: argparse.Namespace) -> LabelledGraph:
     """Read GRAPH. A file wins over an instance of the same name."""
-    from .._input.read import read_labelled
-
     name = arguments.graph
     exists = name == "-" or os.path.lexists(name)
     if not exists or Path(name).is_dir():
@@ -86,14 +65,8 @@ def load_graph(arguments: argparse.Namespace) -> "LabelledGraph":
     return read_labelled(name, **reading(arguments))
 
 
-def add_weights(parser: argparse.ArgumentParser, default: str = "1 each") -> None:
-    parser.add_argument(
-        "--weights", metavar="FILE", help=f"a label and a weight a row (default: {default})"
-    )
-
-
 def load_weights(
-    arguments: argparse.Namespace, graph: "LabelledGraph"
+    arguments: argparse.Namespace, graph: LabelledGraph
 ) -> Mapping[Hashable, Any] | None:
     from .._input.vertex_files import read_weights
 
@@ -102,40 +75,8 @@ def load_weights(
     return None if arguments.weights is None else read_weights(arguments.weights, graph)
 
 
-# The arguments that several commands share.
-
-
-def add_solver_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--method",
-        default="auto",
-        metavar="M",
-        help=f"{', '.join(METHODS)}, or your own as module:function (default: auto)",
-    )
-    add_limits(
-        parser, untimed="an exact method runs to its proof, any other does a fixed amount of work"
-    )
-    parser.add_argument(
-        "--memory-limit",
-        type=byte_count,
-        metavar="SIZE",
-        help="for an exact method's table or model, such as 500MB (default: 2GB)",
-    )
-
-
-def add_limits(parser: argparse.ArgumentParser, untimed: str) -> None:
-    """``untimed`` says what the command does with no time limit."""
-    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help=f"(default: {untimed})")
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)"
-    )
-    parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one a core)")
-
-
 def solver_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `solve`, validated so that a slip costs no reading of the graph."""
-    from .._engine.options import Options
-
     names = ("time_limit", "seed", "workers", "memory_limit")
     options = {name: getattr(arguments, name) for name in names}
     method = method_from(arguments.method)
@@ -202,11 +143,3 @@ def _cause(error: BaseException) -> str:
         if frame.filename != __file__ and not re.search("importlib|pathlib", frame.filename):
             return f"{cause} ({Path(frame.filename).name}, line {frame.lineno})"
     return cause
-
-
-def byte_count(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?(?:([KMGT])(I?))?B?", text.strip().upper())
-    if match is None:
-        raise argparse.ArgumentTypeError(f"{show(text)} is not a size such as 500MB or 4GB")
-    number, prefix, binary = match.groups()
-    return int(float(number) * (1024 if binary else 1000) ** " KMGT".index(prefix or " "))
