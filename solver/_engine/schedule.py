@@ -1,8 +1,11 @@
-"""Sharing one budget among a graph's components."""
+"""Sharing one budget among a graph's components.
+
+A component's *gain* is how much its proof could narrow the whole graph's gap. This file and
+`portfolios` are the planner: they decide how long each method runs, so that no method has to.
+"""
 
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
 
 from .._runtime.budget import Budget
 from .._runtime.component import Component
@@ -33,7 +36,7 @@ def share(problem: Problem, method: Method, run: Run, budget: Budget) -> None:
     for turn in itertools.count():
         if budget.expired() or not (kinds := _unsettled(problem, method)):
             return
-        _go_round(kinds[::-1], method, run, replace(budget, seed=budget.seed + turn * 2**32))
+        _go_round(kinds[::-1], method, run, budget.reseeded(turn))
         if not (method.anytime and budget.timed):
             return
 
@@ -61,10 +64,9 @@ def _go_round(kinds: list[Kind], method: Method, run: Run, budget: Budget) -> No
         fraction = min(1.0, at_once * gains[i] / left[i]) if budget.timed else gains[i] / total
         run(kinds[i].component, part.share(fraction))
 
-    lanes = max(1, min(budget.workers, len(small)))
-    # With no limit the answer must not depend on the workers, so neither may the memory.
-    one = replace(budget, workers=1, memory=budget.memory // (lanes if budget.timed else 1))
-    side_by_side(lambda i: run_on(i, one, lanes), small, budget)
+    crew = budget.on_threads(max(1, min(budget.workers, len(small))))
+    one = budget.on_threads(1).with_memory(budget.memory // crew.racing_threads)
+    side_by_side(lambda i: run_on(i, one, crew.workers), small, budget)
     for i in large:
         # A method with no first answer always reaches the largest.
         if not budget.expired() or (i == large[-1] and not method.anytime):

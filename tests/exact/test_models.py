@@ -13,11 +13,12 @@ from scipy.sparse import csr_array
 import forest_complexity as fc
 from forest_complexity._exact.models import cpsat, milp
 from forest_complexity._exact.models.pairwise import Pairwise, size
-from forest_complexity._exact.models.solving import News, Task, follow, solve_model
+from forest_complexity._exact.models.solving import News, solve_model
 from forest_complexity._kernels.arrays import from_edges
 from forest_complexity._kernels.pricing import rooted_tree
 from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.component import Component
+from forest_complexity._runtime.supervise import follow
 
 both = pytest.mark.parametrize("backend", [cpsat.CpSat, milp.Scip])
 methods = pytest.mark.parametrize("method", ["cpsat", "milp"])
@@ -154,35 +155,25 @@ def test_a_stop_ends_a_search_that_would_take_hours(backend, moment):
     component = one_bag(nx.grid_2d_graph(5, 5))
     solve_model(component, budget, type("Stopping", (backend,), {moment: stop_then_go_on}))
     for thread in threading.enumerate():
-        if thread.name == backend.name:
+        if thread.name == "forest-complexity" and not thread.daemon:
             thread.join()
     assert component.lower < 329 <= component.value
-
-
-class Fake:
-    name = "fake"
-
-    def __init__(self, minimise):
-        self.minimise = minimise
-
-    def stop(self):
-        pass
 
 
 def test_a_deaf_back_end_is_left_behind_with_its_news_kept():
     budget, release = Budget(), threading.Event()
 
-    def minimise(task, tell):
+    def minimise(tell):
         tell(News(5))
         budget.stop.set()
         release.wait()
 
     try:
-        assert list(follow(Fake(minimise), Task([], 0, []), budget)) == [News(5)]
+        assert list(follow(minimise, lambda: None, budget)) == [News(5)]
     finally:
         release.set()
 
 
 def test_a_back_ends_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(follow(Fake(lambda task, tell: 1 / 0), Task([], 0, []), Budget()))
+        list(follow(lambda tell: 1 / 0, lambda: None, Budget()))

@@ -1,4 +1,7 @@
-"""The exact MILP of a whole graph, in an MPS or LP file."""
+"""The exact MILP of a whole graph, in an MPS or LP file.
+
+OR-Tools' own writers round costs to six digits, which changes Λ, so the formats are written here.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -18,12 +21,11 @@ from ..._model.graph import LabelledGraph
 from ..._model.weights import Number, Weights, vertex_weights
 from .pairwise import Array, Pairwise, size
 
-# The MPS and LP formats. OR-Tools' writers round costs to six digits, which changes Λ.
-
 _TITLE = "forest-complexity pairwise model, format version 1"
 
 # Some readers of LP take no line over 255 characters.
 _TERMS_PER_LINE = 4
+_MOST_ROWS = 4 * 10**6
 
 
 class Program(NamedTuple):
@@ -83,10 +85,7 @@ def _number(cost: Number) -> str:
     return repr(cost if cost < 2**63 else float(cost))
 
 
-# The exact MILP of a whole graph, in a file.
-
 _WRITERS = {".lp": lp_lines, ".mps": mps_lines}
-_MOST_ROWS = 4 * 10**6
 
 
 def write_model(graph: Any, path: FilePath, weights: Any = None) -> None:

@@ -66,8 +66,8 @@ class Scip:
         self.solver.SetHint(self._variables, task.hint.astype(float).tolist())
         options = pywraplp.MPSolverParameters()
         options.SetDoubleParam(options.RELATIVE_MIP_GAP, 0)
-        if self._budget.timed:  # SCIP heeds its own limit inside a linear program, unlike `stop`
-            self.solver.SetTimeLimit(math.ceil(1000 * min(self._budget.remaining(), 1e9)) + 1)
+        # SCIP heeds its own limit inside a linear program, unlike `stop`.
+        self.solver.SetTimeLimit(math.ceil(1000 * min(self._budget.remaining(), 1e9)) + 1)
         # The model has a solution. So a SCIP that finds none proves nothing, whatever it claims.
         if self.solver.Solve(options) in (self.solver.OPTIMAL, self.solver.FEASIBLE):
             solution = np.rint([variable.solution_value() for variable in self._variables])

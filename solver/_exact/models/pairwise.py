@@ -1,4 +1,20 @@
-"""The pairwise model of one connected component, as an integer linear program."""
+"""The pairwise model of one connected component, as an integer linear program.
+
+The tree of bags hangs from the bag of a fixed vertex. For vertices u and v,
+
+    same[u, v]    they share a bag
+    up[u, v]      v's bag is the parent of u's
+    lead[u, v]    up[u, v], and u is the first vertex of its bag
+    light[v]      v's bag is the one that pays the lightest bag's square
+    extra[v]      the number of neighbours of v's bag in the tree, plus light[v], less 1
+    shared[u, v]  extra[u] if they share a bag, else 0
+
+    λ = Σ w(v)² (1 + extra[v]) + 2 Σ over u < v of
+            w(u) w(v) (same[u, v] + shared[u, v] + up[u, v] + up[v, u])
+
+Weights occur in the objective alone, so the constraints are small integers whatever they are.
+docs/appendix/formulations.md has the proof.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,8 +26,6 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from ..._model.weights import Number
 
-# Linear constraints in a form that belongs to no back end.
-
 Array = NDArray[Any]
 
 # A coefficient, and the variable that it multiplies in each row. With two dimensions, there are
@@ -20,7 +34,10 @@ Term = tuple[int | Array, Array]
 
 
 class Rows(NamedTuple):
-    """Every entry of ``matrix @ x`` is at most ``limit``. Later variables have no column."""
+    """Constraints for any back end: every entry of ``matrix @ x`` is at most ``limit``.
+
+    Variables after the last that they use have no column.
+    """
 
     matrix: csr_array
     limit: int
@@ -36,23 +53,6 @@ def rows(*terms: Term, at_most: int) -> Rows:
     matrix.eliminate_zeros()
     return Rows(matrix, at_most)
 
-
-# The pairwise model of one connected component, as an integer linear program.
-#
-# The tree of bags hangs from the bag of a fixed vertex. For vertices u and v,
-#
-#     same[u, v]    they share a bag
-#     up[u, v]      v's bag is the parent of u's
-#     lead[u, v]    up[u, v], and u is the first vertex of its bag
-#     light[v]      v's bag is the one that pays the lightest bag's square
-#     extra[v]      the number of neighbours of v's bag in the tree, plus light[v], less 1
-#     shared[u, v]  extra[u] if they share a bag, else 0
-#
-#     λ = Σ w(v)² (1 + extra[v]) + 2 Σ over u < v of
-#             w(u) w(v) (same[u, v] + shared[u, v] + up[u, v] + up[v, u])
-#
-# Weights occur in the objective alone, so the constraints are small integers whatever they are.
-# docs/appendix/formulations.md has the proof.
 
 # Two variables stand for the constants, so that an entry such as same[v, v] is no special case.
 ONE, ZERO = 0, 1

@@ -1,9 +1,16 @@
-"""Solving the pairwise model exactly and under a budget, on any back end."""
+"""Solving the pairwise model exactly, on a *back end*: a solver that is exact for small costs.
 
-import queue
-from collections.abc import Callable, Iterator, Sequence
-from threading import Event, Thread
-from typing import NamedTuple, Protocol, TypeVar
+Costs too large for it are taken a few bits at a time. Write them as unit · coarse + fine, and let
+``least`` be the minimum of ``coarse @ x``. With the new variable t = coarse @ x − least ≥ 0,
+
+    costs @ x = unit · least + (unit · t + fine @ x).
+
+The first term is proved. The second is a problem of the same kind with a far smaller optimum.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,14 +20,8 @@ from ..._kernels.arrays import Graph
 from ..._kernels.pricing import rooted_tree
 from ..._runtime.budget import Budget
 from ..._runtime.component import Component
+from ..._runtime.supervise import follow
 from .pairwise import ONE, Array, Pairwise, Rows, rows, size
-
-# What the pairwise model needs from a solver, and how to run one under a budget.
-
-T = TypeVar("T")
-
-_SECONDS_BETWEEN_POLLS = 0.02
-_SECONDS_TO_STOP = 0.15
 
 
 class News(NamedTuple):
@@ -39,6 +40,8 @@ class Task(NamedTuple):
 
 
 class Backend(Protocol):
+    """What the pairwise model needs from a solver."""
+
     name: str
     bits: int  # it is exact on whole costs whose least sum is below 2 ** bits
 
@@ -49,63 +52,6 @@ class Backend(Protocol):
     def minimise(self, task: Task, tell: Callable[[News], None]) -> None: ...
 
     def stop(self) -> None: ...
-
-
-def follow(backend: Backend, task: Task, budget: Budget) -> Iterator[News]:
-    """Yield the back end's news until it is done or the budget expires.
-
-    A back end may be deaf for seconds while it loads a large model. It is then left to end on its
-    own thread, which is no daemon because Python cannot exit safely in the middle of one.
-    """
-    news: queue.SimpleQueue[News | Exception | None] = queue.SimpleQueue()
-    done, unwanted = Event(), Event()
-
-    def work() -> None:
-        try:
-            backend.minimise(task, news.put)
-        except Exception as error:
-            news.put(error)
-        finally:
-            done.set()
-            news.put(None)
-
-    def guard() -> None:
-        """A back end forgets a request to stop that comes before its search, so keep asking."""
-        while not done.wait(_SECONDS_BETWEEN_POLLS):
-            if unwanted.is_set() or budget.expired():
-                backend.stop()
-
-    for job in (work, guard):
-        Thread(target=job, name=backend.name, daemon=False).start()
-    try:
-        while (item := _next(news, budget)) is not None:
-            if isinstance(item, Exception):
-                raise item
-            yield item
-    finally:
-        unwanted.set()
-
-
-def _next(news: queue.SimpleQueue[T], budget: Budget) -> T | None:
-    """The next item, or None if none comes soon after the budget expires."""
-    while True:
-        expired = budget.expired()
-        try:
-            return news.get(timeout=_SECONDS_TO_STOP if expired else _SECONDS_BETWEEN_POLLS)
-        except queue.Empty:
-            if expired:
-                return None
-
-
-# Solving the pairwise model exactly, on a back end that is exact only for small costs.
-#
-# Costs too large for it are taken a few bits at a time. Write them as unit · coarse + fine, and let
-# ``least`` be the minimum of ``coarse @ x``. Then, with the new variable t = coarse @ x − least ≥
-# 0,
-#
-#     costs @ x = unit · least + (unit · t + fine @ x).
-#
-# The first term is proved. The second is a problem of the same kind with a far smaller optimum.
 
 
 def require_room(graph: Graph, budget: Budget, name: str, bytes_per_row: int) -> None:
@@ -173,7 +119,7 @@ class _Rounds:
 
     def _minimise(self, task: Task, unit: int, budget: Budget) -> int:
         least = 0
-        for news in follow(self.backend, task, budget):
+        for news in follow(partial(self.backend.minimise, task), self.backend.stop, budget):
             if news.solution is not None:
                 self.component.offer(self.model.decode(news.solution))
             least = max(least, min(news.lower, task.most))
