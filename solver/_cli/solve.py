@@ -15,8 +15,8 @@ import numpy as np
 from .._engine.check import check
 from .._engine.eliminate import eliminate
 from .._engine.options import Options
+from .._engine.saving import steps_file
 from .._engine.solve import solve
-from .._engine.steps_file import steps_file
 from .._errors import InputError, InvalidCertificate, printable
 from .._files import outputs
 from .._files.outputs import guard, require_apart

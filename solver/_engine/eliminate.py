@@ -2,25 +2,42 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .._model.certificate_files import Claims
-from .._model.certificates import EliminationCertificate, packed_ordering
+from .._exact import revealed_sets
+from .._kernels.block_pricing import price
 from .._model.elimination_checker import evaluate_ordering
 from .._model.given import given_ordering
 from .._model.graph import Ordering
 from .._model.results import EliminationResult, Progress
-from .._model.weights import Number
+from .._model.weights import Weights
 from .._runtime import rates
 from .options import ELIMINATION, Options
-from .run import Run
-
-if TYPE_CHECKING:
-    from .._kernels.arrays import Ints
-    from .problem import Objective
+from .portfolios import begin_elimination
+from .problem import Objective
+from .run import run
 
 _SET_UPS_A_CHECK = 3  # for the checker's work on arrays, before its loop over the vertices
 _UNEQUAL_WEIGHTS = 1.7  # times as long for that loop, which then adds long integers
+
+
+def _checking_seconds(weights: Weights, set_up: float) -> float:
+    slower = 1 if (weights == weights[:1]).all() else _UNEQUAL_WEIGHTS
+    return _SET_UPS_A_CHECK * set_up + slower * len(weights) / rates.REVEALED_VERTICES
+
+
+_GAMMA: Objective[Ordering, EliminationResult] = Objective(
+    price=price,
+    begin=begin_elimination,
+    solve_tiny=revealed_sets.solve_tiny,
+    most_tiny=revealed_sets.MOST_TINY,
+    read=given_ordering,
+    from_numbers=lambda graph, numbers: Ordering.closed_up(graph.labels, numbers),
+    numbers=lambda ordering: ordering.blocks,
+    evaluate=evaluate_ordering,
+    checking_seconds=_checking_seconds,
+    result=EliminationResult,
+)
 
 
 def eliminate(
@@ -60,39 +77,5 @@ def eliminate(
     (32, True)
     """
     options = Options.checked(time_limit=time_limit, seed=seed, workers=workers)
-    run = _EliminationRun(
-        ELIMINATION, replace(options, method="elimination"), graph, weights, on_progress
-    )
-    if initial is not None:
-        run.accept(given_ordering(run.graph, initial, run.weights))
-    return run.finish()
-
-
-class _EliminationRun(Run[Ordering, EliminationResult]):
-    result_type = EliminationResult
-
-    def objective(self) -> "Objective":
-        from .._exact.revealed_sets import MOST_TINY, solve_tiny
-        from .._kernels.block_pricing import price
-        from .portfolios import begin_elimination
-        from .problem import Objective
-
-        return Objective(price, begin_elimination, solve_tiny, MOST_TINY)
-
-    def finishing_seconds(self, set_up: float) -> float:
-        slower = 1 if (self.weights == self.weights[:1]).all() else _UNEQUAL_WEIGHTS
-        return _SET_UPS_A_CHECK * set_up + slower * self.graph.n / rates.REVEALED_VERTICES
-
-    def answer_from(self, numbers: "Ints") -> Ordering:
-        return Ordering.closed_up(self.graph.labels, numbers)
-
-    def numbers_of(self, answer: Ordering) -> Any:
-        return answer.blocks
-
-    def evaluate(self, answer: Ordering) -> Number:
-        return evaluate_ordering(self.graph, answer, self.weights)
-
-    def certificate(
-        self, answer: Ordering, value: Number, claims: Claims
-    ) -> EliminationCertificate:
-        return packed_ordering(answer, value, self.given_weights, claims)
+    options = replace(options, method="elimination")
+    return run(_GAMMA, ELIMINATION, options, graph, weights, initial, on_progress)

@@ -1,7 +1,12 @@
-"""Bringing what a proof file shows up to what a run knows, as far as its arguments can."""
+"""Gathering the records of a proof file, so that it shows as much as it can of what a run knows.
+
+To *file* a lower bound is to put records that show it into the spool. The search files as it goes.
+An argument that has a record of its own goes through `_file_record`. Enumeration and packing leave
+none, so the search proves their answers again.
+"""
 
 from collections.abc import Callable
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,99 +20,99 @@ from .._proofs.referee import MOST_VERTICES
 from .._runtime.budget import Budget
 from .._runtime.component import Component
 from .._runtime.transcript import Spool, Transcript
-from .portfolios import search, search_on
+from . import portfolios
 from .problem import Kind, Problem, side_by_side
 from .proof_files import FiledPiece
 
+# The part of a time limit that the solver leaves for filing. On small components it files nearly
+# all its own work, so little is left to do.
+_FILING_SHARE, _FILING_SHARE_IF_SMALL = 0.35, 0.1
 # Of the time that is left at their turn. Finding pieces leaves the rest for proving them again.
 _CONNECTIVITY_SHARE, _PACKING_SHARE, _FINDING_SHARE = 0.5, 0.5, 0.6
-
-
-def attach(kind: Kind, spool: Spool) -> None:
-    """From now on the component's search keeps its records. Closed forms need none."""
-    kind.notebook.spool = spool
-    kind.notebook.filed = kind.notebook.filed.raised(as_piece(kind.component.graph).shown, ())
 
 
 def file_all(
     problem: Problem,
     spool: Spool,
     budget: Budget,
-    solves: bool,
+    solver: Callable[[Budget], None] | None,
     follow: Callable[[Kind], None],
 ) -> tuple[list[FiledPiece], int]:
     """The pieces of the file, and the `edges` bound of the components that have none.
 
-    With no time limit, a run that ``solves`` goes on to the optimum. ``follow`` gets each component
-    that is opened here.
+    The ``solver``, if there is one, runs first. ``follow`` gets each kind that is opened here.
     """
-    gaps = [max(0.0, kind.component.target - kind.notebook.filed.lower) for kind in problem.kinds]
-    left = total = sum(gaps)
-    gain = problem.enumerated_gain()
-    tiny_share = max(gain / max(1, gain + total), 1 / (1 + len(gaps)))
-    tiny = _file_enumerated(problem, spool, budget.share(tiny_share), follow)
-    found = [
-        FiledPiece([problem.vertices(index) for index in kind.members], kind.notebook.filed)
-        for kind in tiny
-    ]
-    for kind, gap in zip(problem.kinds[::-1], gaps[::-1], strict=True):  # the smallest first
-        # A tiny share would be spent before the work began.
-        fraction = max(gap / max(left if budget.timed else total, gap, 1), 1 / len(gaps))
-        pieces = _file(kind, spool, budget.share(fraction), solves)
-        wholes, left = [problem.vertices(index) for index in kind.members], left - gap
-        for copies, filed in pieces:
-            found.append(FiledPiece([whole[copy] for whole in wholes for copy in copies], filed))
-    in_pieces = [index for kind in tiny + problem.kinds for index in kind.members]
+    for kind in problem.kinds:
+        _attach(kind, spool)
+    if solver is not None:
+        share = _FILING_SHARE_IF_SMALL if problem.largest_size <= QUICK_VERTICES else _FILING_SHARE
+        solver(budget.keeping(share * budget.seconds()))
+
+    # Time goes by what is still to be shown, but none gets so little that it cannot begin.
+    kinds = problem.kinds[::-1]  # the smallest first
+    gaps = [max(1.0, kind.component.target - kind.notebook.filed.lower) for kind in kinds]
+    total, gain = sum(gaps), problem.enumerated_gain()
+    part = budget.share(max(gain / max(1, gain + total), 1 / (1 + len(gaps))))
+    filed: list[tuple[Kind, list[FiledPiece]]] = []
+    for kind in problem.open_enumerated(part):
+        follow(kind)
+        _attach(kind, spool)
+        Prover(kind.component, part, partitions=False, notebook=kind.notebook).run(part)
+        filed.append((kind, [_whole(kind)]))
+    parts = budget.split([max(gap, total / len(gaps)) for gap in gaps])
+    for kind, part in zip(kinds, parts, strict=True):
+        filed.append((kind, _file(kind, spool, part, solves=solver is not None)))
+
+    found = []
+    for kind, pieces in filed:
+        wholes = [problem.vertices(index) for index in kind.members]
+        for copies, records in pieces:
+            found.append(FiledPiece([whole[copy] for whole in wholes for copy in copies], records))
+    in_pieces = [index for kind, _ in filed for index in kind.members]
     return found, problem.edges_lower(without=in_pieces)
 
 
-def _file_enumerated(
-    problem: Problem, spool: Spool, budget: Budget, follow: Callable[[Kind], None]
-) -> list[Kind]:
-    """Enumeration leaves no records, so the search proves its answers again, while time lasts."""
-    kinds: dict[bytes, Kind] = {}
-    for index, graph in problem.enumerated(budget):
-        if (key := graph.key()) not in kinds:
-            kinds[key] = kind = Kind(problem.solved(index), [])
-            follow(kind)
-            attach(kind, spool)
-            Prover(kind.component, budget, partitions=False, notebook=kind.notebook).run(budget)
-        kinds[key].members.append(index)
-    return list(kinds.values())
+def _attach(kind: Kind, spool: Spool) -> None:
+    """From now on the component's search keeps its records. Closed forms need none."""
+    kind.notebook.spool = spool
+    kind.notebook.file(as_piece(kind.component.graph).shown, ())
+
+
+def _whole(kind: Kind) -> FiledPiece:
+    return FiledPiece([np.arange(kind.component.graph.n)], kind.notebook.filed)
 
 
 def _file(kind: Kind, spool: Spool, budget: Budget, solves: bool) -> list[FiledPiece]:
-    component = kind.component
-    graph, pieces = component.graph, []
+    """The component as one piece, or as a packing if that shows more."""
+    component, graph, pieces = kind.component, kind.component.graph, []
     prover = Prover(component, budget, partitions=solves)
     is_in_reach = graph.n <= MOST_VERTICES
-    if not prover.is_done() and not budget.expired():
-        _file_levels(kind, spool, budget.share(_CONNECTIVITY_SHARE))
-    goes_to_the_end = is_in_reach and solves and not budget.timed
-    if not prover.is_done() and graph.n > QUICK_VERTICES and not goes_to_the_end:
-        pieces = _file_packing(graph, spool, budget.share(_PACKING_SHARE if is_in_reach else 1))
-    if goes_to_the_end and not component.proved:
-        search(component, budget)
-    if goes_to_the_end:
+    if not (prover.is_done() or budget.expired()) and connectivity_prospect(graph) > prover.lower:
+        record = levels_record(graph, budget.share(_CONNECTIVITY_SHARE))
+        _file_record(kind, spool, record, "connectivity")
+    if is_in_reach and solves and budget.time_limit is None:  # `solve` promises the optimum
+        if not component.proved:
+            portfolios.search(component, budget)
         prover.finish(budget)
-    elif is_in_reach:
-        search_on(prover, budget)
-    packed = sum(len(copies) * filed.lower for copies, filed in pieces)
+        return [_whole(kind)]
+    if not prover.is_done() and graph.n > QUICK_VERTICES:
+        pieces = _file_packing(graph, spool, budget.share(_PACKING_SHARE if is_in_reach else 1))
+    if is_in_reach:
+        portfolios.search_on(prover, budget)
+    packed = sum(piece.lower for piece in pieces)
     component.prove(packed, "packing")
-    whole = FiledPiece([np.arange(graph.n)], kind.notebook.filed)
-    return pieces if packed > kind.notebook.filed.lower else [whole]
+    return pieces if packed > prover.lower else [_whole(kind)]
 
 
-def _file_levels(kind: Kind, spool: Spool, budget: Budget) -> None:
-    component = kind.component
-    if connectivity_prospect(component.graph) > kind.notebook.filed.lower:
-        piece, record = as_piece(component.graph), levels_record(component.graph, budget)
-        piece.read(record)
-        if piece.shown > kind.notebook.filed.lower:
-            transcript = Transcript(spool)
-            transcript.write(record)
-            kind.notebook.filed = kind.notebook.filed.raised(piece.shown, transcript.flush())
-            component.prove(piece.shown, "connectivity")
+def _file_record(kind: Kind, spool: Spool, record: list[Any], argument: str) -> None:
+    """File a record that shows a lower bound by itself, if the checker finds that it gains."""
+    piece = as_piece(kind.component.graph)
+    piece.read(record)
+    if piece.shown > kind.notebook.filed.lower:
+        transcript = Transcript(spool)
+        transcript.write(record)
+        kind.notebook.file(piece.shown, transcript.flush())
+        kind.component.prove(piece.shown, argument)
 
 
 def _file_packing(graph: Graph, spool: Spool, budget: Budget) -> list[FiledPiece]:
@@ -120,18 +125,26 @@ def _file_packing(graph: Graph, spool: Spool, budget: Budget) -> list[FiledPiece
     firsts, lowers = packed.pieces
     piece_of, number = renumbered(firsts), np.zeros(graph.n, np.int32)
     starts, order = group(piece_of, int(piece_of.max()) + 1)
-    kinds: dict[bytes, tuple[Kind, float, list[np.ndarray]]] = {}
-    for vertices in np.split(order, starts[1:-1]):
-        piece = induced(graph, vertices, number)
+    vertices = np.split(order, starts[1:-1])
+    kinds: dict[bytes, Kind] = {}
+    for index, members in enumerate(vertices):
+        piece = induced(graph, members, number)
         if (key := piece.key()) not in kinds:
-            kinds[key] = Kind(Component(piece), []), lowers[firsts[vertices[0]]], []
-            attach(kinds[key][0], spool)
-        kinds[key][2].append(vertices)
-    one = replace(budget, workers=1, memory=budget.memory // budget.workers)
+            kinds[key] = Kind(Component(piece), [])
+            _attach(kinds[key], spool)
+        kinds[key].members.append(index)
+    one = budget.on_threads(1).with_memory(budget.memory // budget.workers)
 
-    def prove(kind: tuple[Kind, float, list[np.ndarray]]) -> None:
-        if kind[0].component.graph.n <= QUICK_VERTICES:
-            Prover(kind[0].component, one, False, kind[1], kind[0].notebook).run(one)
+    def prove(kind: Kind) -> None:
+        if kind.component.graph.n <= QUICK_VERTICES:
+            known = lowers[firsts[vertices[kind.members[0]][0]]]
+            prover = Prover(
+                kind.component, one, partitions=False, enough=known, notebook=kind.notebook
+            )
+            prover.run(one)
 
     side_by_side(prove, kinds.values(), budget)
-    return [FiledPiece(copies, piece.notebook.filed) for piece, _, copies in kinds.values()]
+    return [
+        FiledPiece([vertices[index] for index in kind.members], kind.notebook.filed)
+        for kind in kinds.values()
+    ]

@@ -1,4 +1,8 @@
-"""A labelled graph taken apart into components, and their answers put back together."""
+"""A run's graph taken apart into components, and their answers put back together.
+
+A `Task` is what the user gave, in the user's labels and units. Its `Problem` holds the arrays that
+methods work on. An *answer* is for the whole graph: a `Partition` for Λ, or an `Ordering` for Γ.
+"""
 
 import math
 import threading
@@ -7,24 +11,83 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._kernels.arrays import Floats, Graph, Ints, components, from_edges, induced
+from .._model.certificate_files import Claims
 from .._model.graph import LabelledGraph
+from .._model.results import ResultBase, is_tight
 from .._model.weights import Number, Weights, rounded_down
+from .._release import __version__
 from .._runtime.budget import Budget
 from .._runtime.component import EXACT, SLACK, Component, Price
 from .._runtime.transcript import Notebook
 
-# The user's weights as whole multiples of one unit, which is how kernels take them.
-#
-# A value scales with the square of the unit and grows with every weight. So a lower bound for
-# weights that were rounded down is a lower bound for the true ones.
+T = TypeVar("T")
+A = TypeVar("A")  # an answer
+R = TypeVar("R", bound=ResultBase[Any])
+Checked = tuple[Number, Any]  # the checker's value of an answer, and the answer
+
+_LARGEST_SHARED = 64  # vertices: only components this small are likely to repeat
+_TINY_BATCH = 200  # components between looks at the clock
+
+
+@dataclass(frozen=True)
+class Objective(Generic[A, R]):
+    """All that differs between Λ and Γ. A vertex's *number* is that of its bag, or its block."""
+
+    price: Price
+    # Gives a component its first answer and its cheap lower bounds.
+    begin: Callable[[Component, Budget], None]
+    # Solves many components of up to `most_tiny` vertices in one call.
+    solve_tiny: Callable[[Graph, Ints, Ints, Ints, Floats], None]
+    most_tiny: int
+    # Makes an answer of whatever the user gave as ``initial``.
+    read: Callable[[LabelledGraph, Any, Weights], A]
+    from_numbers: Callable[[LabelledGraph, Ints], A]
+    numbers: Callable[[A], np.ndarray]
+    # The checker, and about how long it takes if taking the graph apart took so many seconds.
+    evaluate: Callable[[LabelledGraph, A, Weights], Number]
+    checking_seconds: Callable[[Weights, float], float]
+    result: type[R]
+
+
+class Task(NamedTuple):
+    objective: Objective[Any, Any]
+    graph: LabelledGraph
+    weights: Weights
+    is_weighted: bool = False  # whether the user gave the weights
+    starts: tuple[Checked, ...] = ()  # the answers that the run starts from
+    known_lower: tuple[Number, str] = (0, "none")  # from an earlier run, with its argument
+
+    @property
+    def given_weights(self) -> Weights | None:
+        return self.weights if self.is_weighted else None
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether an earlier run has proved one of the starts."""
+        return any(0 < value <= self.known_lower[0] for value, _ in self.starts)
+
+    def starting_from(self, answer: Any) -> "Task":
+        """The task with one more start, which must pass the checker."""
+        value = self.objective.evaluate(self.graph, answer, self.weights)
+        return self._replace(starts=((value, answer), *self.starts))
+
+    def best_start(self) -> Checked:
+        """Of two with one value, it is the newer."""
+        return min(self.starts, key=lambda start: start[0])
 
 
 class Scale(NamedTuple):
+    """The unit of which the kernels' weights are whole multiples.
+
+    A value scales with the square of the unit and grows with every weight. So a lower bound for
+    weights that were rounded down is a lower bound for the true ones.
+    """
+
     unit: Fraction
     whole: bool  # whether the user's weights are integers
 
@@ -50,32 +113,12 @@ def rescale(weights: Weights, starts: Ints) -> tuple[Floats, Scale]:
     return rounded.astype(np.float64), Scale(unit * Fraction(2) ** shift, whole)
 
 
-# A labelled graph taken apart into components, and their answers put back together.
-
-T = TypeVar("T")
-
-# Only components this small are likely to repeat.
-_LARGEST_SHARED = 64
-_TINY_BATCH = 200  # components between looks at the clock
-
-
-class Objective(NamedTuple):
-    """All that differs between Λ and Γ here. For Γ, read "block" for "bag"."""
-
-    price: Price
-    # Gives a component its first answer and its cheap lower bounds.
-    begin: Callable[[Component, Budget], None]
-    # Solves many components of up to `most_tiny` vertices in one call.
-    solve_tiny: Callable[[Graph, Ints, Ints, Ints, Floats], None]
-    most_tiny: int
-
-
 @dataclass
 class Kind:
     """Components that are alike in every way are solved once."""
 
     component: Component
-    members: list[int]
+    members: list[int]  # their indices
     notebook: Notebook = field(default_factory=Notebook)
 
     @property
@@ -91,18 +134,14 @@ class Problem:
     neighbours near each other in memory however the user's were numbered.
     """
 
-    def __init__(
-        self,
-        labelled: LabelledGraph,
-        weights: Weights,
-        objective: Objective,
-        on_change: Callable[[], None],
-    ) -> None:
-        self.objective, self._on_change = objective, on_change
+    def __init__(self, task: Task, on_change: Callable[["Problem"], None]) -> None:
+        self.task, self.objective, self._on_change = task, task.objective, on_change
+        self.known_lower = task.known_lower  # for the whole graph. A proof file may raise it.
+        labelled = task.graph
         given = from_edges(labelled.tails, labelled.heads, np.zeros(labelled.n))
         self._starts, self._order = components(given)
         self.largest_size = int(np.diff(self._starts).max(initial=0))  # vertices
-        rounded, self.scale = rescale(weights[self._order], self._starts)
+        rounded, self.scale = rescale(task.weights[self._order], self._starts)
         graph = induced(given, self._order, np.zeros(labelled.n, np.int32))
         self._graph = graph._replace(weights=rounded)
         self._values, self._lowers = self._first_answers()
@@ -184,18 +223,29 @@ class Problem:
         with self._lock:
             self.value += len(members) * value
             self.lower += len(members) * lower
-            self._on_change()
+            self._on_change(self)
 
-    def offer(self, bags: np.ndarray, budget: Budget) -> None:
-        """Give each open component its part of an answer for the whole graph, while time lasts."""
-        for kind in self.kinds:
-            for index in kind.members:
-                if budget.expired():
-                    return
-                part = np.unique(bags[self.vertices(index)], return_inverse=True)[1]
-                kind.component.offer(part.astype(np.int32))
+    def offer_starts(self, budget: Budget) -> None:
+        """Give each open component its part of the task's starts, while time lasts."""
+        for _, answer in self.task.starts:
+            numbers = self.objective.numbers(answer)
+            for kind in self.kinds:
+                for index in kind.members:
+                    if budget.expired():
+                        return
+                    part = np.unique(numbers[self.vertices(index)], return_inverse=True)[1]
+                    kind.component.offer(part)
 
-    def numbers(self) -> Ints:
+    def best(self) -> Checked:
+        """The components' answers as one, through the checker, or a start if that is better."""
+        answer = self.objective.from_numbers(self.task.graph, self._numbers())
+        return self.task.starting_from(answer).best_start()
+
+    def best_value(self) -> Number:
+        """The value of `best` by the kernels' prices, which takes no time."""
+        return min([self.scale.square(self.value), *(value for value, _ in self.task.starts)])
+
+    def _numbers(self) -> Ints:
         """The best bag of each of the user's vertices. No two components share a number."""
         spaced = np.repeat(self._starts[:-1], np.diff(self._starts)) + self._bags
         for kind in self.kinds:
@@ -207,7 +257,7 @@ class Problem:
         return bags
 
     def lower_bound(self) -> tuple[Number, str]:
-        """The sum over components in the user's units, and the arguments behind it."""
+        """The sum over components, or `known_lower`, in the user's units, with its arguments."""
         parts: Counter[str] = Counter()
         rest = self._lowers.copy()
         rest[[index for kind in self.kinds for index in kind.members]] = 0
@@ -216,21 +266,31 @@ class Problem:
         for argument, mask in (("enumeration", self._enumerated), ("edges", ~self._enumerated)):
             parts[argument] += _sum_surely(rest[mask])
         names = [name for name, part in parts.most_common() if part]
-        return self.scale.square(parts.total()), ", ".join(names) or "edges"
+        found = self.scale.square(parts.total()), ", ".join(names) or "edges"
+        return max(found, self.known_lower, key=lambda pair: pair[0])
 
-    def enumerated(self, budget: Budget) -> Iterator[tuple[int, Graph]]:
-        """The index and the graph of each component that enumeration solved, while time lasts."""
+    def claims(self, value: Number) -> Claims:
+        """What the certificate of an answer of this value may say of the optimum."""
+        lower, argument = self.lower_bound()
+        if not is_tight(lower, value):
+            raise AssertionError(f"the lower bound {lower} ({argument}) is above {value}")
+        return Claims(min(lower, value), argument, __version__)
+
+    def open_enumerated(self, budget: Budget) -> Iterator[Kind]:
+        """Yield each new kind of component that enumeration solved, while time lasts."""
+        seen: dict[bytes, Kind] = {}
         for index in np.flatnonzero(self._enumerated).tolist():
             if budget.expired():
                 return
-            yield index, self._slice(index)
-
-    def solved(self, index: int) -> Component:
-        """An enumerated component with its answer, for a search to prove it again."""
-        component = Component(self._slice(index))
-        component.offer(self._bags[self._starts[index] : self._starts[index + 1]])
-        component.prove(self._lowers[index], "enumeration")
-        return component
+            graph = self._slice(index)
+            if (key := graph.key()) in seen:
+                seen[key].members.append(index)
+                continue
+            component = Component(graph)
+            component.offer(self._bags[self._starts[index] : self._starts[index + 1]])
+            component.prove(self._lowers[index], "enumeration")
+            seen[key] = Kind(component, [index])
+            yield seen[key]
 
     def enumerated_gain(self) -> float:
         """By how much enumeration has raised the lower bound."""
@@ -255,7 +315,7 @@ def side_by_side(work: Callable[[T], None], items: Iterable[T], budget: Budget) 
     """Each worker takes the next item until none is left, the time is up, or one has failed."""
     waiting = deque(items)
 
-    def lane(_: int) -> None:
+    def work_through(_: int) -> None:
         try:
             while not budget.expired():
                 try:
@@ -266,4 +326,4 @@ def side_by_side(work: Callable[[T], None], items: Iterable[T], budget: Budget) 
         finally:
             waiting.clear()
 
-    budget.map(lane, range(min(budget.workers, len(waiting))))
+    budget.map(work_through, range(min(budget.workers, len(waiting))))

@@ -1,4 +1,8 @@
-"""Proof files for a labelled graph. docs/appendix/proof-files.md states the format."""
+"""Checking and writing the proof file of a labelled graph.
+
+A proof file is a header, the *statement* of the graph, and then disjoint *pieces* of it, each with
+the records that show its lower bound. docs/appendix/proof-files.md states the format.
+"""
 
 import os
 import sys
@@ -33,6 +37,11 @@ _DAMAGE = (referee.Refused, *referee.DAMAGE)
 class FiledPiece(NamedTuple):
     copies: list[np.ndarray]  # the vertices of each piece that is the same graph, in the same order
     filed: Filed
+
+    @property
+    def lower(self) -> int:
+        """What all its copies show together."""
+        return len(self.copies) * self.filed.lower
 
 
 class _OutOfTime(Exception):

@@ -1,193 +1,192 @@
-"""One call of the engine: from the user's graph to a checked answer.
+"""The engine: one function that leads from a user's graph to a checked result, for Λ or for Γ.
 
-All of this is the same for Λ and Γ. A subclass says what an answer is, and how it is checked.
+`run` reads its input on the caller's thread. The work then goes on a thread of its own, so that
+Ctrl-C and the progress function can end it without breaking into a method.
 """
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any
 
-from .._errors import InputError, show
-from .._input.read import as_labelled
+from .._errors import InputError, InvalidCertificate, show
+from .._input.read import as_labelled, to_networkx
 from .._kernels import clock
-from .._model.certificate_files import Claims
-from .._model.graph import LabelledGraph
-from .._model.results import Progress, ResultBase, is_tight
-from .._model.weights import Number, Weights, vertex_weights
-from .._release import __version__
+from .._model.certificate_files import Contents
+from .._model.certificates import from_contents
+from .._model.given import given_partition
+from .._model.graph import Partition
+from .._model.results import Progress, is_tight
+from .._model.weights import vertex_weights
 from .._runtime import rates
 from .._runtime.budget import Budget
+from .._runtime.cluster import Cluster
 from .._runtime.supervise import Supervisor
+from . import saving, schedule, warm_up
 from .options import Method, Options
-
-if TYPE_CHECKING:
-    from .._kernels.arrays import Ints
-    from .problem import Objective, Problem
-
-A = TypeVar("A")  # an answer for the whole graph, as arrays
-R = TypeVar("R", bound=ResultBase[Any])
+from .problem import Objective, Problem, R, Task
 
 # With no time limit the effort grows as √n. It is one second at so many vertices.
 _VERTICES_FOR_A_SECOND = 1500
 _MOST_EFFORT = 10  # seconds
+
+# Margins that keep a time limit. The *set-up* is the time that taking the graph apart took, which
+# follows the machine, its load, and how the vertices lie in memory.
 _SLOWEST = 10  # times the usual: the longest set-up that is believed
-_LONGEST_STEP = 2  # times the set-up: between a method's looks at the clock, on a huge component
+_LONGEST_STEP = 2  # set-ups between a method's looks at the clock, on a huge component
+_SET_UPS_TO_SAVE = 10  # how long saving a checkpoint takes
 _OVERRUN = 0.05  # of the limit: half of what is allowed
+
 # After so many entries, the history takes one in so many seconds.
 _FULL_HISTORY, _SECONDS_BETWEEN_ENTRIES = 1000, 0.05
 
 
-class Run(ABC, Generic[A, R]):
-    """Holds the input, the checked answers and their history. `accept` adds one to start from."""
+def run(
+    objective: Objective[Any, R],
+    method: Method,
+    options: Options,
+    graph: Any,
+    weights: Any,
+    initial: Any = None,
+    on_progress: Callable[[Progress], Any] | None = None,
+    paths: saving.Paths = saving.NO_PATHS,
+    scheduler: str | None = None,
+) -> R:
+    """Minimise the objective with the method. The other arguments are those of `solve`."""
+    if on_progress is not None and not callable(on_progress):
+        raise InputError(f"on_progress must be a function, not {show(on_progress)}")
+    supervisor = Supervisor(on_progress)
+    history = _History(supervisor.tell, follows_components=not method.literal)
 
-    result_type: type[R]
+    # Read the graph, and check each answer that the run can start from.
+    labelled = as_labelled(graph)
+    task = Task(objective, labelled, vertex_weights(labelled, weights), weights is not None)
+    checkpoint, proof = saving.opened(paths, task)
+    if checkpoint is not None:
+        task = checkpoint.resumed(task)
+    if initial is not None:
+        task = task.starting_from(objective.read(labelled, initial, task.weights))
+    if options.function is not None:
+        task = task.starting_from(_own_answer(options.function, task, options))
 
-    def __init__(
-        self,
-        method: Method,
-        options: Options,
-        graph: Any,
-        weights: Any,
-        on_progress: Callable[[Progress], Any] | None = None,
-    ) -> None:
-        self.started = clock.now()
-        if on_progress is not None and not callable(on_progress):
-            raise InputError(f"on_progress must be a function, not {show(on_progress)}")
-        self.method, self.options = method, options
-        self.graph: LabelledGraph = as_labelled(graph)
-        self.weights: Weights = vertex_weights(self.graph, weights)
-        self.given_weights = None if weights is None else self.weights
-        self.answers: list[tuple[Number, A]] = []
-        self.known_lower: tuple[Number, str] = 0, "none"  # from an earlier run, with its argument
-        self._history: list[Progress] = []
-        self._supervisor = Supervisor(on_progress)
-
-    @abstractmethod
-    def objective(self) -> "Objective":
-        """What the methods minimise."""
-
-    @abstractmethod
-    def finishing_seconds(self, set_up: float) -> float:
-        """About how long it will take to put the answer together and check it.
-
-        ``set_up`` is how long it took to take the graph apart. That follows the machine, its load,
-        and how the vertices lie in memory.
-        """
-
-    def prepare(self) -> None:
-        """Anything that must happen before the first kernel runs."""
-
-    def improve(self, problem: "Problem", run: Any, budget: Budget) -> None:
-        """Run the method, unless an earlier run has proved an answer."""
-        from .schedule import share
-
-        if not any(0 < value <= self.known_lower[0] for value, _ in self.answers):
-            share(problem, self.method, run, budget)
-
-    @abstractmethod
-    def answer_from(self, numbers: "Ints") -> A:
-        """The answer with this bag or block for each vertex."""
-
-    @abstractmethod
-    def numbers_of(self, answer: A) -> Any:
-        """The bag or block of each vertex."""
-
-    @abstractmethod
-    def evaluate(self, answer: A) -> Number:
-        """The checker's value."""
-
-    @abstractmethod
-    def certificate(self, answer: A, value: Number, claims: Claims) -> Any:
-        """What the result holds."""
-
-    def accept(self, answer: A) -> None:
-        self.answers.append((self.evaluate(answer), answer))
-
-    def finish(self) -> R:
-        return self._supervisor.run(self._work)
-
-    def _work(self) -> R:
+    def work() -> R:
         with clock.paused():
-            from .problem import Problem
-            from .schedule import begin
+            run_method, admit = method.load()
+            if method.searches and options.workers > 1:
+                warm_up.share_next_compile(labelled.n)
 
-            run, admit = self.method.load()
-            objective = self.objective()
-            self.prepare()
+        # Take the graph apart, and give each component a first answer and its cheap lower bounds.
         before = clock.now()
-        self._problem = problem = Problem(self.graph, self.weights, objective, self._report)
-        budget = self._budget(set_up=clock.now() - before)
-        if admit:
-            admit(problem.largest(), budget)
-        begin(problem, self.method, budget)
-        if run:
-            for _, answer in self.answers:
-                problem.offer(self.numbers_of(answer), budget)
-            notebooks = {kind.component: kind.notebook for kind in problem.kinds}
-            self.improve(problem, run, replace(budget, notebooks=notebooks))
-            self.accept(self.answer_from(problem.numbers()))
-        return self._result()
-
-    def _budget(self, set_up: float) -> Budget:
-        """Its deadline leaves time for a method to notice it, and for the check."""
-        options = self.options
-        # A hitch while a small graph was taken apart must not cost its search the time.
-        set_up = min(set_up, _SLOWEST * (self.graph.n + self.graph.m) / rates.SET_UP_SIZE)
-        seconds = math.inf if options.time_limit is None else options.time_limit
-        step = _LONGEST_STEP * set_up * self._problem.largest_size / max(1, self.graph.n)
-        kept = self.finishing_seconds(set_up) + max(0, step - _OVERRUN * seconds)
-        return Budget(
-            deadline=self.started + seconds - kept,
+        problem = Problem(task, history.follow)
+        set_up, saves = clock.now() - before, checkpoint is not None
+        budget = Budget(
+            deadline=history.started + _seconds_allowed(problem, options.time_limit, set_up, saves),
             seed=options.seed,
             workers=options.workers,
-            effort=min(_MOST_EFFORT, math.sqrt(self.graph.n / _VERTICES_FOR_A_SECOND)),
+            effort=min(_MOST_EFFORT, math.sqrt(labelled.n / _VERTICES_FOR_A_SECOND)),
             memory=options.memory_limit,
-            stop=self._supervisor.stop,
+            stop=supervisor.stop,
         )
+        if admit is not None:
+            admit(problem.largest(), budget)
+        schedule.begin(problem, method, budget)
+        if run_method is not None:
+            problem.offer_starts(budget)
 
-    def _report(self) -> None:
-        """Record the totals, unless a flood of tiny components would swell the history."""
-        seconds, history = clock.now() - self.started, self._history
-        flood = (
-            len(history) > _FULL_HISTORY
-            and seconds < history[-1].seconds + _SECONDS_BETWEEN_ENTRIES
-        )
-        if not (flood or self.method.literal):
-            square = self._problem.scale.square
-            value = square(self._problem.value)
-            lower = max(square(self._problem.lower), self.known_lower[0])
-            self._record(Progress(seconds, value, min(value, lower)))
+        # Let the method spend the budget on the components, and keep the run's files meanwhile.
+        def improve(part: Budget) -> None:
+            if run_method is not None and not task.is_solved:
+                schedule.share(problem, method, run_method, part)
 
-    def _record(self, progress: Progress) -> None:
-        if not self._history or progress[1:] != self._history[-1][1:]:
-            self._history.append(progress)
-            self._supervisor.tell(progress)
+        notebooks = {kind.component: kind.notebook for kind in problem.kinds}
+        about_proof: dict[str, Any] = {}
+        with nullcontext() if scheduler is None else Cluster(scheduler) as cluster:
+            budget = replace(budget, cluster=cluster, notebooks=notebooks)
+            if proof is None:
+                with saving.kept_up_to_date(checkpoint, problem):
+                    improve(budget)
+            else:
+                solver = improve if method.searches else None
+                shown = saving.prove(problem, solver, proof, checkpoint, paths.steps, budget)
+                about_proof = {"proof_bound": shown.bound, "_proof_is_cut": shown.is_cut}
 
-    def lower_bound(self) -> tuple[Number, str]:
-        return max(self._problem.lower_bound(), self.known_lower, key=lambda pair: pair[0])
-
-    def _result(self) -> R:
-        value, answer = min(reversed(self.answers), key=lambda pair: pair[0])
-        lower, argument = self.lower_bound()
-        if not is_tight(lower, value):
-            raise AssertionError(f"the lower bound {lower} ({argument}) is above {value}")
-        lower = min(lower, value)
-        seconds = clock.now() - self.started
-        self._record(Progress(seconds, value, lower))
-        return self.result_type(
+        # Put the answer together and check it. The answer of a user's function stands as given.
+        value, answer = problem.best() if options.function is None else task.best_start()
+        claims, seconds = problem.claims(value), clock.now() - history.started
+        history.record(Progress(seconds, value, claims.lower_bound))
+        return objective.result(
             value=value,
-            lower_bound=lower,
-            lower_bound_argument=argument,
-            optimal=is_tight(value, lower),
-            method=self.options.method,
+            lower_bound=claims.lower_bound,
+            lower_bound_argument=claims.argument,
+            optimal=is_tight(value, claims.lower_bound),
+            method=options.method,
             seconds=seconds,
-            vertices=self.graph.n,
-            edges=self.graph.m,
-            effective_sample_size=float(self.weights.sum()) ** 2 / value if value else 0.0,
-            interrupted=self._supervisor.interrupted,
-            certificate=self.certificate(answer, value, Claims(lower, argument, __version__)),
-            history=tuple(self._history),
-            _checksum=self.graph.checksum(),
+            vertices=labelled.n,
+            edges=labelled.m,
+            effective_sample_size=float(task.weights.sum()) ** 2 / value if value else 0.0,
+            interrupted=supervisor.interrupted,
+            certificate=from_contents(Contents(answer, value, task.given_weights, claims)),
+            history=tuple(history.entries),
+            _checksum=labelled.checksum(),
+            **about_proof,
         )
+
+    return supervisor.run(work)
+
+
+def _own_answer(function: Callable[..., Any], task: Task, options: Options) -> Partition:
+    """Call a user's method on the caller's thread, where Ctrl-C and a debugger reach it.
+
+    It gets copies, so it cannot change what its answer is checked against.
+    """
+    graph, by_label = task.graph, None
+    if task.is_weighted:
+        by_label = dict(zip(graph.labels, task.weights.tolist(), strict=True))
+    answer = function(to_networkx(graph), by_label, options.seed, options.time_limit)
+    try:
+        return given_partition(graph, answer)
+    except (InputError, InvalidCertificate) as error:
+        raise InvalidCertificate(f"the answer of {options.method}: {error}") from None
+
+
+def _seconds_allowed(problem: Problem, limit: float | None, set_up: float, saves: bool) -> float:
+    """The limit, less the time for a method to notice its deadline, and for the last check."""
+    if limit is None:
+        return math.inf
+    task, graph = problem.task, problem.task.graph
+    # A hitch while a small graph was taken apart must not cost its search the time.
+    set_up = min(set_up, _SLOWEST * (graph.n + graph.m) / rates.SET_UP_SIZE)
+    checking = task.objective.checking_seconds(task.weights, set_up)
+    last_save = _SET_UPS_TO_SAVE * set_up if saves else 0
+    step = _LONGEST_STEP * set_up * problem.largest_size / max(1, graph.n)
+    return limit - checking - last_save - max(0, step - _OVERRUN * limit)
+
+
+class _History:
+    """The improvements of a run, each of which is also passed to ``tell``.
+
+    A method whose answer stands even where one bag is better has no improvements to follow.
+    """
+
+    def __init__(self, tell: Callable[[Progress], None], follows_components: bool) -> None:
+        self.started = clock.now()
+        self.entries: list[Progress] = []
+        self._tell, self._follows_components = tell, follows_components
+
+    def follow(self, problem: Problem) -> None:
+        """Record the totals, unless a flood of tiny components would swell the history."""
+        seconds = clock.now() - self.started
+        is_flood = (
+            len(self.entries) > _FULL_HISTORY
+            and seconds < self.entries[-1].seconds + _SECONDS_BETWEEN_ENTRIES
+        )
+        if self._follows_components and not is_flood:
+            value = problem.scale.square(problem.value)
+            lower = max(problem.scale.square(problem.lower), problem.known_lower[0])
+            self.record(Progress(seconds, value, min(value, lower)))
+
+    def record(self, progress: Progress) -> None:
+        if not self.entries or progress[1:] != self.entries[-1][1:]:
+            self.entries.append(progress)
+            self._tell(progress)

@@ -1,36 +1,50 @@
 """`solve` and `lower_bound`: the engine, run for the forest complexity Λ."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from typing import Any
 
-from .._errors import InputError, InvalidCertificate
+from forest_complexity.heuristics.heights import first_answer
+
+from .._errors import InputError
+from .._exact import tiny
 from .._files.atomic import FilePath
-from .._files.outputs import guard, locked
-from .._input.read import to_networkx
-from .._model.given import given_partition
-from .._model.graph import LabelledGraph, Partition
+from .._kernels.pricing import price
+from .._lower_bounds.closed_forms import prove_closed_forms
+from .._model.forest_checker import evaluate
+from .._model.graph import Partition
 from .._model.results import Progress, Result
-from .._model.weights import Number, Weights
+from .._model.weights import Number
+from .._runtime.budget import Budget
 from .._runtime.cluster import require_address
+from .._runtime.component import Component
 from .check import read_partition
-from .forest_run import ForestRun
-from .options import LOWER_BOUND, METHODS, OWN_METHOD, Options
-from .steps_file import steps_file
+from .options import LOWER_BOUND, METHODS, OWN_METHOD, Method, Options
+from .problem import Objective
+from .run import run
+from .saving import held
 
 
-def own_answer(graph: LabelledGraph, weights: Weights | None, options: Options) -> Partition:
-    """Call the function on this thread, where Ctrl-C and a debugger reach it.
+def forest(method: Method) -> Objective[Partition, Result]:
+    """The objective Λ. Only a method that goes on from a first answer is given one."""
 
-    It gets copies, so it cannot change what its answer is checked against.
-    """
-    assert options.function is not None
-    by_label = None if weights is None else dict(zip(graph.labels, weights.tolist(), strict=True))
-    answer = options.function(to_networkx(graph), by_label, options.seed, options.time_limit)
-    try:
-        return given_partition(graph, answer)
-    except (InputError, InvalidCertificate) as error:
-        raise InvalidCertificate(f"the answer of {options.method}: {error}") from None
+    def begin(component: Component, budget: Budget) -> None:
+        if method.anytime:
+            first_answer(component)
+        if not budget.stop.is_set():
+            prove_closed_forms(component)
+
+    return Objective(
+        price=price,
+        begin=begin,
+        solve_tiny=tiny.solve_tiny,
+        most_tiny=tiny.MOST_VERTICES,
+        read=lambda graph, given, weights: read_partition(graph, given),
+        from_numbers=Partition.quotient,
+        numbers=lambda partition: partition.bags,
+        evaluate=evaluate,
+        checking_seconds=lambda weights, set_up: set_up,
+        result=Result,
+    )
 
 
 def solve(
@@ -100,51 +114,20 @@ def solve(
     """
     options = Options.checked(method, time_limit, seed, workers, memory_limit)
     chosen = METHODS[options.method] if options.function is None else OWN_METHOD
-    require_search(options, checkpoint, scheduler, proof)
-    with _held(checkpoint, proof, [graph, weights, initial]) as steps:
-        run = ForestRun(chosen, options, graph, weights, on_progress)
-        run.scheduler = scheduler
-        if checkpoint is not None:
-            run.resume(checkpoint)
-        if proof is not None:
-            run.file(proof, steps)
-        if initial is not None:
-            run.accept(read_partition(run.graph, initial))
-        if options.function is not None:
-            run.accept(own_answer(run.graph, run.given_weights, options))
-        return run.finish()
-
-
-@contextmanager
-def _held(
-    checkpoint: FilePath | None, proof: FilePath | None, inputs: list[Any]
-) -> Iterator[str | None]:
-    """Guard the run's files and keep other runs off them. It yields the `steps_file`."""
-    files = {"checkpoint": checkpoint, "proof": proof}
-    guard(files, inputs)
-    steps = steps_file(checkpoint, proof)
-    if steps is not None:
-        guard(files | {"the proof's steps": steps}, inputs)
-    with ExitStack() as stack:
-        for path in (checkpoint, proof if steps else None):
-            if path is not None:
-                stack.enter_context(locked(path))
-        yield steps
-
-
-def require_search(options: Options, checkpoint: Any, scheduler: Any, proof: Any = None) -> None:
-    """Refuse an option that the method would not use."""
-    searches = options.function is None and METHODS[options.method].searches
     for name, given in (("checkpoint", checkpoint), ("scheduler", scheduler), ("proof", proof)):
-        if given is not None and not searches:
+        if given is not None and not chosen.searches:
             raise InputError(f"a {name} is for the methods auto and search, not {options.method}")
     if scheduler is not None:
         require_address(scheduler)
-        if not METHODS[options.method].exact and options.time_limit is None:
+        if not chosen.exact and options.time_limit is None:
             raise InputError(
                 "with no time limit, auto does too little to need a scheduler: give it a limit, or "
                 "use the method search"
             )
+    with held(checkpoint, proof, inputs=[graph, weights, initial]) as paths:
+        return run(
+            forest(chosen), chosen, options, graph, weights, initial, on_progress, paths, scheduler
+        )
 
 
 def lower_bound(
@@ -170,9 +153,6 @@ def lower_bound(
     787
     """
     options = Options.checked(time_limit=time_limit)
-    with _held(None, proof, [graph, weights]) as steps:
-        run = ForestRun(LOWER_BOUND, options, graph, weights)
-        if proof is not None:
-            run.file(proof, steps)
-        result = run.finish()
+    with held(None, proof, inputs=[graph, weights]) as paths:
+        result = run(forest(LOWER_BOUND), LOWER_BOUND, options, graph, weights, paths=paths)
     return result.lower_bound if result.proof_bound is None else result.proof_bound

@@ -10,16 +10,26 @@ from functools import cache, partial
 
 import numpy as np
 
+from .._exact import tiny
 from .._exact.search.crew import as_piece
 from .._exact.search.lane import Stack
 from .._kernels import jit
 from .._kernels.arrays import from_edges
+from .._kernels.bits import words_for
+from .._proofs.referee import MOST_VERTICES
 from .._runtime.workers import start_python
 
 
+def share_next_compile(vertices: int) -> None:
+    """Get ready for the search on a graph of so many vertices, unless it is too tiny for one."""
+    if vertices > tiny.MOST_VERTICES:
+        # Of a larger graph the search sees only small pieces.
+        _await_compile(words_for(vertices) if vertices <= MOST_VERTICES else 1)
+
+
 @cache
-def share_next_compile(words: int) -> None:
-    """The search is to be for sets of so many words."""
+def _await_compile(words: int) -> None:
+    """The search is compiled for sets of so many words."""
     jit.on_next_compile.append(partial(_start_second_compiler, words))
 
 

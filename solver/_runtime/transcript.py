@@ -1,4 +1,9 @@
-"""The records of a proof on disk, and where an unfinished proof stands."""
+"""Where the search's records wait, until it is known which of them a proof file needs.
+
+A *record* is a line of JSON, and a *member* is some records packed by gzip. All components of a run
+append members to one `Spool`. Each has a `Notebook`, which says where the search stands and which
+*spans* of the spool show its lower bound.
+"""
 
 import gzip
 import hashlib
@@ -7,16 +12,12 @@ import logging
 import os
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from .budget import Budget
-
-# Keeping the records of proofs on disk, until it is known which of them a proof file needs.
 
 Span = tuple[int, int]  # a range of a spool's bytes
 Spans = tuple[Span, ...]
@@ -55,11 +56,11 @@ class Spool:
     """A file of gzip members, which is whole up to ``written`` bytes whatever befalls the disk.
 
     Members that cannot be written, or would fill the disk, wait in memory for the next try. When
-    too many wait, the spool stops the run by its budget.
+    too many wait, the spool sets ``stop``, which ends the run.
     """
 
-    def __init__(self, path: Path, budget: Budget) -> None:
-        self.path, self._budget = path, budget
+    def __init__(self, path: Path, workers: int, stop: threading.Event) -> None:
+        self.path, self._workers, self._stop = path, workers, stop
         self.written, self._waiting, self._digest = 0, bytearray(), hashlib.sha256()
         self.reserved = 0  # more bytes to leave free, for a copy
         self._left_free = min(_LEFT_FREE, self.free_bytes() // 4)
@@ -77,13 +78,13 @@ class Spool:
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.path.parent).free
 
-    def take_over(self, size: int, digest: str) -> bool:
+    def take_over(self, size: int, digest: str, is_late: Callable[[], bool]) -> bool:
         """Go on from an earlier run's `state`, if the file still begins with those bytes."""
         if not self.path.exists():
             return False
         found = hashlib.sha256()
         for block in blocks_of((0, size)):
-            if block[1] > _READ_AT_ONCE and self._budget.expired():
+            if block[1] > _READ_AT_ONCE and is_late():
                 raise TimeoutError("the time was up before it had been read")
             found.update(self.read(block))
         if found.hexdigest() != digest:
@@ -97,10 +98,10 @@ class Spool:
             start = self.written + len(self._waiting)
             self._waiting += member
             self._write_waiting()
-            is_full = len(self._waiting) > _MOST_WAITING * self._budget.workers
-            if is_full and not self._budget.stop.is_set():
+            is_full = len(self._waiting) > _MOST_WAITING * self._workers
+            if is_full and not self._stop.is_set():
                 _log.error("The run ends with its best so far, as %s cannot grow.", self.path)
-                self._budget.stop.set()
+                self._stop.set()
             return start, start + len(member)
 
     def state(self) -> tuple[int, str] | None:
@@ -162,11 +163,8 @@ class Transcript:
         return self._spans
 
 
-# Where a proof by the search stands: all that a checkpoint needs to go on.
-
-
-class OpenProof(NamedTuple):
-    """A round. If no case that is still open has a solution below the goal, none is below it."""
+class Round(NamedTuple):
+    """The search for a solution below one goal. If no open case has one, there is none."""
 
     goal: float
     # The next goal is planned from these.
@@ -184,9 +182,6 @@ class Filed(NamedTuple):
     spans: Spans = ()
     earlier: "Filed | None" = None  # what it showed before, in case these records are not written
 
-    def raised(self, lower: int, spans: Spans) -> "Filed":
-        return Filed(lower, spans, self) if lower > self.lower else self
-
     def within(self, size: int) -> "Filed":
         """The best that the first so many bytes of the spool show."""
         filed = self
@@ -201,5 +196,10 @@ class Notebook:
 
     spool: Spool | None = None  # takes the search's records, if a proof file is wanted
     filed: Filed = field(default_factory=Filed)
-    open_round: OpenProof | None = None  # where the search stands, if it has begun a goal
+    open_round: Round | None = None  # where the search stands, if it has begun a goal
     refused: bool = False  # whether the checker has refused a step of the search
+
+    def file(self, lower: int, spans: Spans) -> None:
+        """Note that these records show this lower bound, if that is more than any before."""
+        if lower > self.filed.lower:
+            self.filed = Filed(lower, spans, self.filed)

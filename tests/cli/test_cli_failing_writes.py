@@ -14,7 +14,7 @@ import forest_complexity as fc
 from forest_complexity import instances
 from forest_complexity._cli import main
 from forest_complexity._compare import pool
-from forest_complexity._engine.run import Run
+from forest_complexity._engine import schedule
 from forest_complexity._exact.search.lane import Lane
 from forest_complexity._runtime import transcript
 
@@ -27,7 +27,7 @@ class Disk:
 
     def __init__(self, monkeypatch, folder):
         self.failing, self.count, self.has_worked = range(0), 0, False
-        disk, real_open, real_finish = self, Path.open, Run.finish
+        disk, real_open, real_begin = self, Path.open, schedule.begin
 
         class File(io.FileIO):
             def write(self, data):
@@ -52,13 +52,13 @@ class Disk:
 
             return call
 
-        def finish(run):
+        def begin(*arguments):
             disk.has_worked = True
-            return real_finish(run)
+            return real_begin(*arguments)
 
         monkeypatch.setattr(Path, "open", opened)
         monkeypatch.setattr(transcript, "FileIO", File)
-        monkeypatch.setattr(Run, "finish", finish)
+        monkeypatch.setattr(schedule, "begin", begin)
         for name in ("open", "fsync", "rename", "replace"):
             monkeypatch.setattr(os, name, failing(getattr(os, name)))
 
@@ -150,7 +150,7 @@ def test_solve(checkpoint, sweep, monkeypatch, caplog):
             assert fc.check_proof(GRAPH, "p") == answer["proof_bound"]
         caplog.clear()
         assert main(line.split()) == 0
-        assert "starts again" not in caplog.text or answer.get("proof_bound") == OPTIMUM
+        assert "starts again" not in caplog.text
         assert fc.check_proof(GRAPH, "p") == fc.check(GRAPH, "a.json") == OPTIMUM
         assert not list(Path().glob("*.steps"))
 

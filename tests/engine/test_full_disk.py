@@ -7,6 +7,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import networkx as nx
@@ -14,7 +15,7 @@ import pytest
 
 import forest_complexity as fc
 from forest_complexity._cli import terminal
-from forest_complexity._engine import checkpoints, filing, forest_run, proof_files
+from forest_complexity._engine import checkpoints, filing, proof_files, saving
 from forest_complexity._exact.search.lane import Lane
 from forest_complexity._proofs.compiled import CompiledLane
 from forest_complexity._runtime import transcript
@@ -169,7 +170,7 @@ def small_disk(tmp_path, monkeypatch):
     monkeypatch.setattr(transcript.Spool, "read", lambda *a: usage() and real(*a))
     monkeypatch.setattr(shutil, "disk_usage", usage)
     monkeypatch.setattr(transcript, "_BLOCK", 10_000)
-    monkeypatch.setattr(forest_run, "_SPARE_BYTES", 10_000)
+    monkeypatch.setattr(saving, "_SPARE_BYTES", 10_000)
     return disk
 
 
@@ -181,7 +182,7 @@ sparse_files = pytest.mark.skipif(sys.platform != "linux", reason="it counts a f
 def test_a_run_stops_before_the_disk_is_full(proof, checkpoint, small_disk, monkeypatch, is_saved):
     monkeypatch.setattr(transcript, "_MOST_WAITING", 10_000)
     saves, real = [], Lane.advance  # a save before each slice, and not by the clock
-    monkeypatch.setattr(checkpoints, "_repeat", lambda save, _: saves.append(save))
+    monkeypatch.setattr(checkpoints, "repeating", lambda save, _: nullcontext(saves.append(save)))
 
     def advance(lane, goal, wanted, budget):
         for save in saves[-1:]:
@@ -224,6 +225,30 @@ def test_success_removes_the_steps_and_is_not_repeated(proof, checkpoint, work, 
     assert (work.steps, caplog.text) == (0, "")
 
 
+@pytest.mark.parametrize("failing_saves", ["the last", "all"])
+def test_a_failed_last_save_does_not_make_the_proof_start_again(
+    proof, checkpoint, work, monkeypatch, caplog, failing_saves
+):
+    work.most = 100_000
+    solve(proof=proof, checkpoint=checkpoint)
+    real, work.most = checkpoints.write_atomically, 10**12
+
+    def write(path, text, **options):
+        if failing_saves == "all" or json.loads(text)["spool"] is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(path, text, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "write_atomically", write)
+        assert solve(proof=proof, checkpoint=checkpoint).proof_bound == OPTIMUM
+    assert "out of date" in caplog.text
+    work.steps = 0
+    assert solve(proof=proof, checkpoint=checkpoint).proof_bound == OPTIMUM
+    assert "starts again" not in caplog.text
+    assert work.steps == 0 or failing_saves == "all"
+    assert (names(proof), fc.check_proof(GRID, proof)) == (["grid.proof", "saved"], OPTIMUM)
+
+
 def test_a_killed_runs_steps_are_removed_and_any_other_file_stays(proof):
     steps, graph = proof.with_name("grid.proof.steps"), nx.petersen_graph()
     steps.write_text("mine")
@@ -255,7 +280,7 @@ def test_a_want_of_memory_costs_no_checkpoint_and_no_answer(checkpoint, monkeypa
     graph = nx.petersen_graph()
     solve(graph, checkpoint=checkpoint)
     before = checkpoint.read_bytes()
-    monkeypatch.setattr(checkpoints, "save", raises(MemoryError))
+    monkeypatch.setattr(checkpoints, "write_atomically", raises(MemoryError))
     assert solve(graph, checkpoint=checkpoint).value == 98
     assert "out of date: out of memory" in caplog.text
     monkeypatch.setattr(checkpoints, "_digest", raises(MemoryError))

@@ -1,6 +1,7 @@
 """How components share a budget. The clock is the test's own."""
 
 import threading
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -8,10 +9,10 @@ import pytest
 
 from forest_complexity._engine import schedule
 from forest_complexity._engine.options import METHODS
-from forest_complexity._engine.problem import Objective, Problem, side_by_side
+from forest_complexity._engine.problem import Problem, Task, side_by_side
+from forest_complexity._engine.solve import forest
 from forest_complexity._input.read import as_labelled
 from forest_complexity._kernels import clock
-from forest_complexity._kernels.pricing import price
 from forest_complexity._runtime.budget import Budget
 
 
@@ -24,8 +25,8 @@ def time(monkeypatch):
 
 def cycles(sizes, budget):
     graph = as_labelled(nx.disjoint_union_all(map(nx.cycle_graph, sizes)))
-    objective = Objective(price, lambda *_: None, None, 0)
-    problem = Problem(graph, np.ones(graph.n, np.int64), objective, lambda: None)
+    objective = replace(forest(METHODS["local"]), begin=lambda *_: None)
+    problem = Problem(Task(objective, graph, np.ones(graph.n, np.int64)), lambda _: None)
     schedule.begin(problem, METHODS["local"], budget)
     return problem
 

@@ -18,7 +18,7 @@ from forest_complexity._exact.search.symmetry import Symmetry
 from forest_complexity._kernels.pricing import price
 from forest_complexity._proofs import referee
 from forest_complexity._runtime.budget import Budget
-from forest_complexity._runtime.transcript import OpenProof
+from forest_complexity._runtime.transcript import Round
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +32,7 @@ def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restar
     graph = component_of(graph, weights).graph
     audit, lane = Audit(graph, None, None), Lane(graph, memory, earlier=10**7)
     lane._next_look = 0 if symmetric else np.inf
-    audit.begin(OpenProof(goal, 0, 0))
+    audit.begin(Round(goal, 0, 0))
     while jobs := audit.open_cases([()]):
         lane.assign(jobs)
         while lane.busy:

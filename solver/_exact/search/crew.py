@@ -12,7 +12,7 @@ from ..._proofs.compiled import ROUNDING, CompiledLane
 from ..._proofs.referee import Choices, Ledger, Piece, require
 from ..._runtime.budget import Budget
 from ..._runtime.component import EXACT, SLACK, Component
-from ..._runtime.transcript import Notebook, OpenProof, Spans, Spool, Transcript
+from ..._runtime.transcript import Notebook, Round, Spans, Spool, Transcript
 from .lane import Lane, Report
 
 # The checker that follows a search. Only what it has accepted is ever reported.
@@ -36,7 +36,7 @@ class Audit:
         self.piece, self._lock = as_piece(graph), threading.Lock()
         self._transcript = Transcript(spool, spans or ()) if spool else None
 
-    def begin(self, proof: OpenProof) -> None:
+    def begin(self, proof: Round) -> None:
         """A round that has begun before is taken as its own checker left it."""
         self.piece.read(["round"])
         if proof.ledger is None:
@@ -143,7 +143,7 @@ class Crew:
     def busy(self) -> bool:
         return bool(self._waiting or self._held)
 
-    def begin(self, proof: OpenProof) -> None:
+    def begin(self, proof: Round) -> None:
         self._audit.begin(proof)
         self._notebook.open_round = self.proof = proof
         self._goal, self._work_before = proof.goal, self.work - proof.steps

@@ -11,7 +11,7 @@ from ..._proofs.referee import MOST_LANES, Refused
 from ..._runtime import rates
 from ..._runtime.budget import Budget, Cluster
 from ..._runtime.component import Component
-from ..._runtime.transcript import Notebook, OpenProof
+from ..._runtime.transcript import Notebook, Round
 from .crew import Audit, Crew, LocalLane, under
 from .lane import SLICE
 from .remote import Checkers, RemoteLane
@@ -168,7 +168,7 @@ class Prover:
         component, done, (_, least, spans) = self.component, crew.proof, self._audit.standing()
         component.prove(least, "search")
         if spans is not None:
-            self.notebook.filed = self.notebook.filed.raised(least, spans)
+            self.notebook.file(least, spans)
         self._knows_optimum = not self._partitions and crew.has_found
         if self.is_done():
             self.notebook.open_round = None
@@ -176,14 +176,14 @@ class Prover:
             stride = next_stride(done.stride, done.steps, done.last_steps)
             crew.begin(self._next_round(stride, done.steps))
 
-    def _next_round(self, stride: float, last_steps: int) -> OpenProof:
+    def _next_round(self, stride: float, last_steps: int) -> Round:
         # The search tries trees of three or more bags. Fewer cost at least what one bag does.
         goal = under(min(self.component.value, float(self.component.graph.weights.sum()) ** 2), 3)
         if self._enough < math.inf:
             goal = min(goal, self._enough)
         elif self.component.graph.n > _AT_ONCE:
             goal = next_goal(self.lower, stride, goal, self._steps_left / (last_steps + 1))
-        return OpenProof(goal, stride, last_steps)
+        return Round(goal, stride, last_steps)
 
 
 def bound_piece(graph: Graph, lower: float, steps: float, budget: Budget) -> tuple[float, int]:
