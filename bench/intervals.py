@@ -23,7 +23,7 @@ from scipy import signal, sparse, special, stats
 
 from forest_complexity import bounds, dependency
 from forest_complexity._runtime.budget import Budget
-from forest_complexity.bounds._intervals import ShareLimit, Wealth, merged
+from forest_complexity.bounds._evidence import ShareLimit, Wealth, merged
 from forest_complexity.bounds._witnesses.checkers import Floats
 from forest_complexity.bounds._witnesses.variables import Variables, read
 

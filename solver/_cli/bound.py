@@ -17,8 +17,8 @@ from .._model.door import log_odds, positive
 from .._model.graph import LabelledGraph
 from .._model.matching import in_order
 from .._model.weights import vertex_weights
-from ..bounds import Ranking, Search, ranked
-from ..dependency.internal import as_declared, naming_groups
+from ..bounds import Ranking, Settings, ranked
+from ..dependency import as_declared, naming_groups
 from .inputs import load_graph, solver_options
 from .solve import CertificateOutput
 from .terminal import live_progress
@@ -40,9 +40,9 @@ def run_bound(arguments: argparse.Namespace) -> None:
     aside = sys.stderr if arguments.json or arguments.latex else sys.stdout
     print(describe(graph), file=aside, flush=True)
     with live_progress() as on_progress:
-        search = Search(result=arguments.result, on_progress=on_progress, **options)
+        settings = Settings(result=arguments.result, on_progress=on_progress, **options)
         asked = arguments.statistic, arguments.delta, arguments.sides, arguments.ceiling
-        ranking, _ = ranked(graph, c, *asked, search)
+        ranking, _ = ranked(graph, c, *asked, settings)
     with ExitStack() as saves:  # each is tried, whatever becomes of the printing or the other
         for bound in ranking:
             if bound.theorem in outputs:

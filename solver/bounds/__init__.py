@@ -18,7 +18,7 @@ from importlib import import_module
 from typing import Any
 
 from .._model.certificates import SourceBlocks
-from ._call import Search as Search  # for the command line, and not public
+from ._call import Settings as Settings  # for the command line, and not public
 from ._classes import excess_risk, finite_class, kernel_class, uniform
 from ._intervals import Interval, mean_interval, quantile_interval
 from ._ranking import Ranking, rank, sample_size

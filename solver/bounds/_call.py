@@ -1,8 +1,14 @@
-"""One call of a bound, validated: its model, its bounded differences and its options."""
+"""One call of a bound, validated: its model, its bounded differences and its options.
 
-import copy
+A public function makes one `Call`, and a theorem turns it into a `TailBound`. A call never changes.
+In a ranking each theorem gets a copy with its own share of the time and the bounds made so far, so
+that it can start from their certificates.
+"""
+
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +17,13 @@ from .._engine.options import Options
 from .._errors import InputError, show
 from .._model import door
 from .._model.door import is_number, positive, real, squarable, whole
-from .._model.graph import LabelledGraph
 from .._model.matching import in_order, vertices_for
 from .._model.results import ResultBase
 from .._model.weights import Weights, vertex_weights
 from .._runtime.budget import Budget
-from ._tail import Statement, TailBound, Value
-from ._witnesses.variables import Found, Variables, adopt, read, vertices_of
-
-# The bounded differences c, validated.
+from ._says import Statement, Value
+from ._tail import TailBound
+from ._witnesses.variables import Found, Given, Variables, adopt, read, vertices_of
 
 
 class Differences(NamedTuple):
@@ -82,13 +86,19 @@ def all_equal(n: int, c: float) -> Differences:
     return Differences(n, c, n * c, n * (c * c), True)
 
 
-def on_graph(graph: LabelledGraph, c: Any, name: str = "c") -> Weights:
-    """One difference a vertex."""
+def variables_of(given: Given, c: Any, budget: Budget) -> Variables:
+    """The model's variables, with the user's c matched to them."""
+    vertices = vertices_of(given)
     if is_number(c):
-        c = np.full(graph.n, squarable(c, name))
+        c = np.full(vertices.n, squarable(c, "c"))
     elif not (isinstance(c, str) or door.is_collection(c)):
-        raise _wrong_kind(c, name)
-    return vertex_weights(graph, c, name)
+        raise _wrong_kind(c, "c")
+    return Variables(given, vertex_weights(vertices, c, "c"), budget)
+
+
+def reweighted(variables: Variables, c: Weights, budget: Budget) -> Variables:
+    """The same model with other differences, which are in the order of its variables."""
+    return variables_of(variables.given, in_order(variables.vertices, c), budget)
 
 
 def without_graph(c: Any, n: Any, name: str = "c") -> Differences:
@@ -110,10 +120,7 @@ def _wrong_kind(c: Any, name: str) -> InputError:
     return InputError(f"{name} must be a number, a sequence or a mapping, not {show(c)}")
 
 
-# One call of a bound on a graph or a model, and what it needs to know of a theorem.
-
-
-class Search(NamedTuple):
+class Settings(NamedTuple):
     """The user's options for the search for a witness. Each call takes the first few."""
 
     time_limit: float | None = None
@@ -138,43 +145,43 @@ class Search(NamedTuple):
         budget = Budget(seed=checked.seed, workers=checked.workers)
         return budget.within(math.inf if checked.time_limit is None else checked.time_limit)
 
+    def adopted(self, variables: Variables) -> "Settings":
+        """With ``result`` and ``initial`` checked against these variables, each as a `Found`."""
+        given = (
+            x.certificate if isinstance(x, TailBound) else x for x in (self.result, self.initial)
+        )
+        result, initial = (None if x is None else adopt(variables, x) for x in given)
+        return self._replace(result=result, initial=initial)
 
+
+@dataclass(frozen=True)
 class Call:
-    """The validated arguments. ``c`` sums up the differences of the ``variables`` that are left.
+    """All that a theorem needs to make its bound."""
 
-    In a ``ranking`` several bounds are wanted, so a certificate for one is no error in another.
-    A `GaussianField` or an `Influences` is refused unless the call takes ``fields``.
-    """
+    variables: Variables
+    budget: Budget
+    asked: Settings = Settings()  # noqa: RUF009 (a tuple). It has been `adopted`.
+    ceiling: float = math.inf
+    ranking: bool = False  # then a certificate for one theorem is no error in another
+    earlier: tuple[TailBound, ...] = ()  # the bounds that a ranking has made so far
 
-    def __init__(
-        self,
-        graph: Any,
-        c: Any,
-        search: Search,
-        ceiling: Any = None,
-        *,
-        ranking: bool = False,
-        fields: bool = False,
-    ) -> None:
-        self.search, self.budget, self.ceiling = search, search.budget(), declared(ceiling)
-        self._given = given = read(graph, fields=fields)
-        self.differences = differences = on_graph(vertices_of(given), c)
-        self.variables = Variables(given, differences, self.budget)
-        self.c = summarise(differences[self.variables.kept])
-        self.result, self.initial = self._adopted(search.result), self._adopted(search.initial)
-        self.ranking = ranking
+    @classmethod
+    def checked(
+        cls, graph: Any, c: Any, asked: Settings, ceiling: Any = None, *, fields: bool = False
+    ) -> "Call":
+        """From the user's arguments. A field is refused, unless the call takes ``fields``."""
+        budget, ceiling = asked.budget(), declared(ceiling)
+        variables = variables_of(read(graph, fields=fields), c, budget)
+        return cls(variables, budget, asked.adopted(variables), ceiling)
 
-    def with_differences(self, c: Any) -> "Call":
-        """A call on the same model with another c in vertex order, in the time that is left."""
-        search = self.search._replace(time_limit=self.budget.time_limit)
-        labelled = in_order(self.variables.vertices, c)
-        return Call(self._given, labelled, search, self.ceiling, fields=True)
+    @cached_property
+    def c(self) -> Differences:
+        """Of the variables that are left."""
+        return summarise(self.variables.differences[self.variables.kept])
 
-    def share(self, fraction: float, own: float = 0, kept: float = 0) -> "Call":
-        """The same call, with a `Budget.share` of the time that is left."""
-        part = copy.copy(self)
-        part.budget = self.budget.share(fraction, own, kept)
-        return part
+    def certificate_of(self, theorem: str) -> Any:
+        """That of an earlier bound in the ranking, or None."""
+        return next((x.certificate for x in self.earlier if x.theorem == theorem), None)
 
     def usable(self, found: Found | None, *theorems: str) -> Found | None:
         """The user's `result` or `initial`, if it is for one of these theorems."""
@@ -209,8 +216,7 @@ class Call:
         )
 
     def priced(self, statement: Statement, symbol: str, certificate: Any, *notes: str) -> TailBound:
-        """D is the certificate's value, times c² if all c are equal. Later searches start at it."""
-        self.variables.found[statement.theorem] = certificate
+        """D is the certificate's value, times c² if all c are equal."""
         if not self.c.equal:
             statement = statement._replace(formula=f"$D = {symbol}$, with the weights $c_i$")
         denominator = certificate.value * self.variables.unit**2
@@ -222,10 +228,6 @@ class Call:
     def needs_independence(self) -> str:
         edges = self.variables.longest_edge > 0
         return "it needs independent variables, and the graph has edges" if edges else ""
-
-    def _adopted(self, given: Any) -> Found | None:
-        given = given.certificate if isinstance(given, TailBound) else given
-        return None if given is None else adopt(self.variables, given)
 
 
 class Theorem(NamedTuple):

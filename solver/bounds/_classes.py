@@ -1,4 +1,9 @@
-"""Bounds on the risk of every function in a class. Each rests on an inequality of `_theorems`."""
+"""Bounds on the risk of every function in a class. Each rests on an inequality of `_theorems`.
+
+`uniform` and `excess_risk` apply a bound for any function to the supremum over the class. The
+theorem that they take is their *route*, which the user picks with ``via=``. `finite_class` and
+`kernel_class` need only the bound for one function's mean loss.
+"""
 
 import math
 from dataclasses import replace
@@ -9,44 +14,50 @@ import numpy as np
 
 from .._errors import InputError, show
 from .._model.door import is_number, non_negative, whole
+from .._runtime.budget import Budget
 from . import _says as says
-from ._call import Call, Search, Theorem, checked_range
-from ._tail import Statement, TailBound, Value
+from ._call import Call, Settings, Theorem, checked_range, variables_of
+from ._says import Statement, Value
+from ._tail import TailBound
 from ._theorems import forest, hoeffding, sums, theorems
 from ._theorems.influence import refuse_equations
-from ._theorems.weighted_mean import is_balanced, weighted_mean
-
-# A training sample, and the inequality that a bound for learners rests on.
+from ._witnesses.variables import Variables, read
 
 
-def sample(graph: Any, search: Search, fields: bool = False) -> Call:
-    """Its points all have the difference 1."""
-    call = Call(graph, 1, search, fields=fields)
-    if call.c.n == 0:
+def sample(graph: Any, budget: Budget, fields: bool = False) -> Variables:
+    """The points of a training sample, each with the difference 1."""
+    points = variables_of(read(graph, fields=fields), 1, budget)
+    if points.n == 0:
         raise InputError("graph has no vertices, and a training error needs at least one point")
-    return call
+    return points
 
 
-def points_of(graph: Any, search: Search, fields: bool = False, **others: Any) -> int | Call:
+def count_of(graph: Any, asked: Settings, **others: Any) -> int | None:
     """A number in place of the graph means so many independent points, and no options."""
     if not is_number(graph):
-        return sample(graph, search, fields)
-    for option in search.chosen() + [name for name, x in others.items() if x is not None]:
+        return None
+    for option in asked.chosen() + [name for name, x in others.items() if x is not None]:
         raise InputError(f"{option}= needs a graph, and not a number of independent points")
     return whole(graph, "graph", 1)
 
 
-def route(via: Any, call: Call) -> Theorem:
+def route(via: Any, points: Variables, asked: Settings, on_graph: str = "forest") -> Theorem:
     """The theorem whose D at c = 1 stands for λ."""
     routes = {name: theorem for name, theorem in theorems().items() if theorem.symbol}
     if via is None:
-        via = "forest" if call.variables.model is None else "sources"
+        via = on_graph if points.model is None else "sources"
     if not isinstance(via, str) or via not in routes:
         raise InputError(f"via must be one of {', '.join(map(repr, routes))}, not {show(via)}")
-    for option in call.search.chosen():
+    for option in asked.chosen():
         if option in routes[via].refuses:
             raise InputError(f"{option}= is of no use with via={via!r}")
     return routes[via]
+
+
+def _routed(graph: Any, via: Any, asked: Settings) -> tuple[Call, Theorem]:
+    budget = asked.budget()
+    points = sample(graph, budget)
+    return Call(points, budget, asked.adopted(points)), route(via, points, asked)
 
 
 def restated(statement: Statement, way: Theorem) -> Statement:
@@ -112,26 +123,24 @@ def uniform(
     0.00674
     """
     low, high = checked_range(low, high)
-    search = Search(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
-    return supremum(points_of(graph, search, via=via), low, high, via, _ON_GRAPH)
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
+    if n := count_of(graph, asked, via=via):
+        return _independent_supremum(n, low, high)
+    return _supremum(_ON_GRAPH, *_routed(graph, via, asked), low, high)
 
 
-def supremum(
-    points: int | Call, low: float, high: float, via: Any, on_graph: Statement
-) -> TailBound:
-    width, n = high - low, points if isinstance(points, int) else points.c.n
-    numbers: dict[str, Any] = {"n": n, "a": low, "b": high}
-    if isinstance(points, int):
-        return TailBound(
-            _UNIFORM, width**2 / n, numbers, ceiling=width, effective_sample_size=float(n)
-        )
-    way = route(via, points)
-    bound = way.bound(points)
+def _independent_supremum(n: int, low: float, high: float) -> TailBound:
+    width, numbers = high - low, {"n": n, "a": low, "b": high}
+    return TailBound(_UNIFORM, width**2 / n, numbers, ceiling=width, effective_sample_size=float(n))
+
+
+def _supremum(statement: Statement, call: Call, way: Theorem, low: float, high: float) -> TailBound:
+    bound, width, n = way.bound(call), high - low, call.c.n
     return replace(
         bound,
-        _statement=restated(on_graph, way),
+        _statement=restated(statement, way),
         denominator=bound.denominator * (width / n) ** 2,
-        numbers={**numbers, way.symbol: bound.numbers[way.symbol]},
+        numbers={"n": n, "a": low, "b": high, way.symbol: bound.numbers[way.symbol]},
         ceiling=width,
     )
 
@@ -198,19 +207,18 @@ def excess_risk(
     """
     low, high = checked_range(low, high)
     offset = non_negative(expected_supremum, "expected_supremum")
-    search = Search(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
-    points = points_of(graph, search, via=via)
-    if isinstance(points, int):
-        gap = supremum(points, low, high, via, _EXCESS_RISK)
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
+    if n := count_of(graph, asked, via=via):
+        gap = _independent_supremum(n, low, high)
         statement, numbers, second = _EXCESS_RISK, dict(gap.numbers), gap.denominator
     else:
-        route(via, points)  # a slip must cost no search
-        mean = sums.bound(points.share(0.3))
-        gap = supremum(points, low, high, via, _EXCESS_ON_GRAPH)
+        call, way = _routed(graph, via, asked)
+        mean = sums.bound(replace(call, budget=call.budget.share(0.3)))
+        gap = _supremum(_EXCESS_ON_GRAPH, call, way, low, high)
         statement, numbers = says.resting_on(gap._statement, mean._statement), dict(gap.numbers)
-        second = min(gap.denominator, mean.denominator * ((high - low) / points.c.n) ** 2)
-        if coloured := points.variables.found.get("colouring"):
-            numbers["χ"] = coloured.fractional.value
+        second = min(gap.denominator, mean.denominator * ((high - low) / call.c.n) ** 2)
+        if colouring := mean.certificate._colouring:
+            numbers["χ"] = colouring.value
     first = gap.denominator
     # Both terms are sub-Gaussian, and by Hölder's inequality their constants add however they
     # depend on each other.
@@ -282,7 +290,7 @@ def finite_class(
     huge = is_number(size) and isinstance(size, Integral | float) and _LONGEST < size < math.inf
     log_size = math.log(size if huge else whole(size, "size", 1))
     shown: dict[str, Value] = {"ln N": log_size} if huge else {"N": int(size)}
-    mean = mean_loss(_FINITE_CLASS, graph, low, high, weights, Search(time_limit, seed, workers))
+    mean = mean_loss(_FINITE_CLASS, graph, low, high, weights, Settings(time_limit, seed, workers))
     return replace(mean, numbers={**mean.numbers, **shown}, log_factor=log_size)
 
 
@@ -292,20 +300,21 @@ def mean_loss(
     low: float,
     high: float,
     weights: Any,
-    search: Search,
+    asked: Settings,
     independent_sets: bool = False,
 ) -> TailBound:
     """The bound for one function's mean loss, under this statement."""
     low, high = checked_range(low, high)
-    points = points_of(graph, search, fields=not independent_sets, weights=weights)
-    if isinstance(points, int):
-        n, total = points, TailBound(hoeffding.BOUNDED, points, {})
+    if n := count_of(graph, asked, weights=weights):
+        total = TailBound(hoeffding.BOUNDED, n, {})
     else:  # the sum of the losses, each in an interval of length 1, is n times their mean
-        refuse_equations(points.variables, "a loss")
-        n = points.c.n
-        total = weighted_mean(points, weights, np.full(n, float(n)), None, independent_sets)[0]
+        budget = asked.budget()
+        points = sample(graph, budget, fields=not independent_sets)
+        refuse_equations(points, "a loss")
+        n, widths = points.n, np.full(points.n, float(points.n))
+        total = sums.weighted_mean(points, weights, widths, budget, None, independent_sets).bound
     if weights is not None:
-        whose = "balanced" if is_balanced(weights) else "given"
+        whose = "balanced" if sums.is_balanced(weights) else "given"
         quantity = f"{statement.quantity}, which is a mean with the {whose} weights"
         statement = statement._replace(quantity=quantity)
     size = n * n / total.denominator
@@ -388,7 +397,7 @@ def kernel_class(
     }
     product = non_negative(math.prod(constants.values()), "lipschitz × norm × kappa")
     # Symmetrisation needs independent points, so Finner's weights will not do here.
-    search = Search(time_limit, seed, workers)
-    mean = mean_loss(_KERNEL_CLASS, graph, low, high, weights, search, independent_sets=True)
+    asked = Settings(time_limit, seed, workers)
+    mean = mean_loss(_KERNEL_CLASS, graph, low, high, weights, asked, independent_sets=True)
     offset = 2 * product / math.sqrt(mean.effective_sample_size or 0)
     return replace(mean, numbers={**mean.numbers, **constants}, offset=offset)

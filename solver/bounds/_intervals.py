@@ -1,29 +1,43 @@
-"""From observed values to a confidence interval that holds at this sample size."""
+"""From observed values to a confidence interval that holds at this sample size.
+
+Every interval takes the same steps. A `Study` reads the model and matches the user's columns to it.
+`Study.weigh` finds the shares and the Hölder weights of their mean. A part of `_evidence` turns
+those and the values into the ends, and `Study.interval` reports them with what they assume.
+"""
 
 import math
 import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._errors import InputError, legible, show
 from .._model import door, matching
 from .._model.door import log_odds, real
 from . import _says as says
-from ._call import Call, Search, checked_range
-from ._tail import DIGITS, TailBound, figure
+from ._call import Settings, checked_range, variables_of
+from ._evidence import RANK_MARGIN, ShareLimit, Tail, Wealth, merged
+from ._says import DIGITS, figure
+from ._tail import TailBound
 from ._theorems.influence import refuse_equations
-from ._theorems.weighted_mean import is_balanced, weighted_mean
+from ._theorems.sums import WeightedMean, weighted_mean
 from ._witnesses.checkers import Floats
-
-# `Interval`: what `mean_interval` and `quantile_interval` return.
+from ._witnesses.variables import read
 
 _WIDTH_DIGITS = 4  # the digits that are shown, from the width's first
+_MANY = 20  # so many values with no tie come from a law that reaches no limit exactly
+_ALTERNATIVES = ("two-sided", "less", "greater")
+_VACUOUS = 0.99  # of the range. An interval for a mean hardly ever fills it exactly.
+_ASSUMPTIONS = {
+    says.GRAPH: "sets of variables with no edge between them are exactly independent",
+    says.SOURCES: "the sources are independent, and each variable reads only its own",
+    says.FIELD: "a Gaussian field with at most these correlations drives the variables",
+    says.INFLUENCES: "the influences are at most these, even after histories that cannot occur",
+    says.EQUATIONS: "the values themselves solve equations with at most these influences and noise",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,21 +120,8 @@ class Interval:
         )
 
 
-# What both intervals start from: the user's values and options, matched and validated.
-
-_ALTERNATIVES = ("two-sided", "less", "greater")
-_VACUOUS = 0.99  # of the range. An interval for a mean hardly ever fills it exactly.
-_ASSUMPTIONS = {
-    says.GRAPH: "sets of variables with no edge between them are exactly independent",
-    says.SOURCES: "the sources are independent, and each variable reads only its own",
-    says.FIELD: "a Gaussian field with at most these correlations drives the variables",
-    says.INFLUENCES: "the influences are at most these, even after histories that cannot occur",
-    says.EQUATIONS: "the values themselves solve equations with at most these influences and noise",
-}
-
-
 class Study:
-    """The values in vertex order. `weigh` adds the shares and the bound for their mean.
+    """The model and the options of an interval, validated.
 
     Attributes
     ----------
@@ -130,20 +131,18 @@ class Study:
         Which ends come from the data. An alternative leaves the other at the end of the range.
     """
 
-    def __init__(
-        self, values: Any, graph: Any, delta: Any, alternative: Any, search: Search
-    ) -> None:
+    def __init__(self, graph: Any, delta: Any, alternative: Any, asked: Settings) -> None:
         if not isinstance(alternative, str) or alternative not in _ALTERNATIVES:
             choices = ", ".join(map(repr, _ALTERNATIVES))
             raise InputError(f"alternative must be one of {choices}, not {show(alternative)}")
         self.level = log_odds(delta, 2 if alternative == "two-sided" else 1)
         self.has_low, self.has_high = alternative != "less", alternative != "greater"
         self._delta, self._alternative = float(delta), alternative
-        self._call = Call(graph, 1, search, fields=True)
-        self.vertices = self._call.variables.vertices
+        self._budget = asked.budget()
+        self._terms = variables_of(read(graph, fields=True), 1, self._budget)
+        self.vertices = self._terms.vertices
         if not self.vertices.n:
             raise InputError("graph has no vertices, and an interval needs at least one value")
-        self.values = self.column(door.rows(values, "values"), "values")
 
     def column(self, data: Any, name: str) -> Floats:
         """A number for each variable, or one for all. Later columns must match this one's rows."""
@@ -154,136 +153,31 @@ class Study:
             return numbers
         return matching.each(self.vertices, data, name)
 
-    def weigh(self, weights: Any, widths: Floats, common: str) -> None:
-        """Find `shares` for all variables, the `variables` that count, and the `bound`.
-
-        Balanced weights need all variables to have this in ``common``.
-        """
-        bound, call, self.shares = weighted_mean(self._call, weights, widths, self.vertices)
-        self.variables = call.variables
-        hypotheses = bound._statement.hypotheses
-        self._assumption = f"It assumes that {_ASSUMPTIONS[hypotheses[0]]}"
-        if is_balanced(weights):
-            hypotheses += (f"All variables have one {common}, as the weights are balanced.",)
-            self._assumption += f", and that all have one {common}"
-        self.bound = replace(bound, _statement=bound._statement._replace(hypotheses=hypotheses))
-
-    @property
-    def holder(self) -> Floats | None:
-        """The Hölder weights of the `variables`. Influences give none, but only the `bound`."""
-        if self.variables.influences is not None:
-            return None
-        return np.asarray(np.divide(*self.variables.found["weights"]))
+    def weigh(self, weights: Any, widths: Floats) -> WeightedMean:
+        return weighted_mean(self._terms, weights, widths, self._budget, self.vertices)
 
     def interval(
         self,
+        mean: WeightedMean,
+        common: str,
         estimate: float,
         ends: tuple[float, float],
         whole: tuple[float, float] = (-math.inf, math.inf),
         test: Callable[[float], float] | None = None,
     ) -> Interval:
+        """``common`` is what all variables must share if the weights are balanced."""
+        bound, hypotheses = mean.bound, mean.bound._statement.hypotheses
+        said = f"It assumes that {_ASSUMPTIONS[hypotheses[0]]}"
+        if mean.balanced:
+            hypotheses += (f"All variables have one {common}, as the weights are balanced.",)
+            bound = replace(bound, _statement=bound._statement._replace(hypotheses=hypotheses))
+            said += f", and that all have one {common}"
         width, span = ends[1] - ends[0], whole[1] - whole[0]
         if vacuous := ends == whole if span == math.inf else width > _VACUOUS * span:
             warning = "the interval is vacuous at this delta: it is all but the whole range"
             warnings.warn(warning, stacklevel=3)
         estimate, side = min(max(estimate, ends[0]), ends[1]), self._alternative
-        said = f"{self._assumption}."
-        return Interval(estimate, *ends, self._delta, vacuous, self.bound, side, said, test)
-
-
-# The lower end of an interval for a mean, by betting against each candidate m.
-#
-# The *wealth* W(m) mixes Hoeffding's bet with seven that gain from a small variance. Its mean is at
-# most 1 if m is the true mean, and it falls as m grows. So every m with W(m) ≥ 1/α can be ruled out
-# at once, with a risk of α. docs/appendix/bounds-proofs.md has the formulas and the proof.
-#
-# Without Hölder weights no bet is known to be fair, and `Tail` stands in for the wealth.
-#
-# Here the values x lie in [0, 1], the shares a sum to 1, and w are Hölder weights.
-
-_CAP = 0.9  # κ: the largest part of its wealth that one variable may lose
-_BETS = 7  # each stakes twice as much as the one before, and has half its prior weight
-_LOG_PRIOR = -math.log(2) * np.arange(1, _BETS + 2)  # Hoeffding's bet is first, with 1/2
-_MARGIN = 1e-12  # by which an end is rounded outwards, past the tolerance of its root
-
-
-def merged(
-    x: Floats, a: Floats, w: Floats, component: NDArray[np.int32]
-) -> tuple[Floats, Floats, Floats]:
-    """Replace a component by its mean, with w = 1, wherever that does not raise Σa²/w."""
-    share = np.bincount(component, a)
-    whole = (share > 0) & (share**2 <= np.bincount(component, a * a / w) * (1 + 1e-9))
-    means, rest = np.bincount(component, a * x)[whole] / share[whole], ~whole[component]
-    ones = np.ones(len(means))
-    return np.r_[means.clip(0, 1), x[rest]], np.r_[share[whole], a[rest]], np.r_[ones, w[rest]]
-
-
-class Wealth:
-    """``level`` is ln(1/α), to which the bets are tuned."""
-
-    def __init__(self, x: Floats, a: Floats, w: Floats, level: float) -> None:
-        self._size = size = 1 / float(a @ (a / w))
-        self._level, self._tuned = level, level + math.log(2)
-        self._w, self._r, self._mean = w, size * a / w, float(a @ x)
-        self._rx, self._hub = self._r * x, float(self._r.max())
-        s = self._r * math.sqrt(8 * self._tuned / size)
-        with np.errstate(divide="ignore"):
-            self._height = float(w @ (np.logaddexp(np.log1p(-x), np.log(x) + s) - s * s / 8))
-        self._slope = float(w @ s)
-
-    def log(self, m: float) -> float:
-        """ln W(m). Outside (0, 1) no bet is needed: the values decide."""
-        if not 0 < m < 1:
-            return math.inf if m < 0 or m == 0 < self._mean else -math.inf
-        first = math.sqrt(2 * self._tuned * m / (self._size * (1 - m)))
-        stakes = [min(_CAP, 2**j * first) for j in range(_BETS)]
-        gains = self._rx / m - self._r
-        bets = {stake: self._log_bet(stake, gains) for stake in set(stakes)}
-        logs = [self._height - self._slope * m, *(bets[stake] for stake in stakes)]
-        return float(np.logaddexp.reduce(logs + _LOG_PRIOR))
-
-    def _log_bet(self, stake: float, gains: Floats) -> float:
-        """``gains`` are r(x/m − 1), what each variable wins for a stake of 1."""
-        won = stake * gains
-        if stake * self._hub <= _CAP:
-            return float(self._w @ np.log1p(won, out=won))
-        excess = np.maximum(stake * self._r - _CAP, 0)  # b − k. Rounding must not pass the cap.
-        return float(self._w @ (np.log1p(np.maximum(won + excess, -_CAP)) - excess))
-
-    def lower_end(self) -> float:
-        """Hoeffding's bet alone rules out all m up to `least`, and W is at most 1 at the mean."""
-        from scipy.optimize import brentq
-
-        least = max(self._mean - math.sqrt(self._tuned / (2 * self._size)) - 1e-9, _MARGIN)
-        most = min(self._mean, 1 - _MARGIN)
-        surplus = cache(lambda m: self.log(m) - self._level)
-        if least >= most or surplus(least) < 0:
-            return 0.0
-        if surplus(most) >= 0:  # by rounding, where δ is all but 1
-            return most
-        return max(0.0, float(brentq(surplus, least, most, xtol=_MARGIN / 10)) - _MARGIN)
-
-
-@dataclass(frozen=True)
-class Tail:
-    """Rules out each m that the ``mean`` passes by more than a tail exp(−2t²/D) allows."""
-
-    mean: float
-    denominator: float
-    level: float
-
-    def log(self, m: float) -> float:
-        """Minus the logarithm of the tail at the mean's excess over m."""
-        excess = max(self.mean - m - _MARGIN, 0)
-        return 2 * excess**2 / max(self.denominator, _MARGIN**3)
-
-    def lower_end(self) -> float:
-        return max(0.0, self.mean - math.sqrt(self.denominator * self.level / 2) - 2 * _MARGIN)
-
-
-# An interval for a mean, which adapts to the variance of the values.
-
-_MANY = 20  # so many values with no tie come from a law that reaches no limit exactly
+        return Interval(estimate, *ends, self._delta, vacuous, bound, side, f"{said}.", test)
 
 
 def mean_interval(
@@ -333,34 +227,34 @@ def mean_interval(
     >>> bounds.mean_interval([0.2, 0.3] * 500, nx.cycle_graph(1000), 0, 1)
     Interval(estimate=0.25, low=0.241918, high=0.260928, delta=0.05)
     """
-    study = Study(values, graph, delta, alternative, Search(time_limit, seed, workers))
-    lows, highs = _ranges(study, low, high)
+    study = Study(graph, delta, alternative, Settings(time_limit, seed, workers))
+    values = study.column(door.rows(values, "values"), "values")
+    lows, highs = _ranges(study, values, low, high)
     widths = highs - lows
-    study.weigh(weights, widths, "mean")
-    estimate, least, most = (_mean(x, study.shares) for x in (study.values, lows, highs))
-    span, kept = float(study.shares @ widths), study.variables.kept
-    if not len(kept):  # every variable that counts is a constant
-        known = _Test(least, most, 0, None, None, study.has_low, study.has_high)
-        return study.interval(estimate, (least, most), (least, most), known)
-    x, a = ((study.values - lows)[kept] / widths[kept]), (study.shares * widths)[kept] / span
-    below = _evidence(study, x, a, span) if study.has_low else None
-    above = _evidence(study, 1 - x, a, span) if study.has_high else None
+    mean = study.weigh(weights, widths)
+    estimate, least, most = (_mean(x, mean.shares) for x in (values, lows, highs))
+    span, kept = float(mean.shares @ widths), mean.variables.kept
+    below = above = None
+    if len(kept):  # else every variable that counts is a constant
+        x, a = (values - lows)[kept] / widths[kept], (mean.shares * widths)[kept] / span
+        below = _against(mean, x, a, span, study.level) if study.has_low else None
+        above = _against(mean, 1 - x, a, span, study.level) if study.has_high else None
     ends = _inwards(least, span, below), -_inwards(-most, span, above)
     test = _Test(least, most, span, below, above, study.has_low, study.has_high)
-    return study.interval(estimate, ends, (least, most), test)
+    return study.interval(mean, "mean", estimate, ends, (least, most), test)
 
 
-def _evidence(study: Study, x: Floats, a: Floats, span: float) -> Wealth | Tail:
-    """Against low means of the x, which are the values on a scale from 0 to 1."""
-    if (w := study.holder) is None:
-        return Tail(float(a @ x), study.bound.denominator / span / span, study.level)
-    if study.variables.field is None:
-        x, a, w = merged(x, a, w, study.variables.components)
-    return Wealth(x, a, w, study.level)
+def _against(mean: WeightedMean, x: Floats, a: Floats, span: float, level: float) -> Wealth | Tail:
+    """The evidence against low means of the x, which are the values on a scale from 0 to 1."""
+    if (w := mean.holder) is None:
+        return Tail(float(a @ x), mean.bound.denominator / span / span, level)
+    if mean.variables.field is None:
+        x, a, w = merged(x, a, w, mean.variables.components)
+    return Wealth(x, a, w, level)
 
 
-def _ranges(study: Study, low: Any, high: Any) -> tuple[Floats, Floats]:
-    lows, highs, values = study.column(low, "low"), study.column(high, "high"), study.values
+def _ranges(study: Study, values: Floats, low: Any, high: Any) -> tuple[Floats, Floats]:
+    lows, highs = study.column(low, "low"), study.column(high, "high")
     checked_range(lows.min(), highs.max())
     for v in np.flatnonzero((values < lows) | (values > highs))[:1].tolist():
         value, least, most = (show(float(x[v])) for x in (values, lows, highs))
@@ -425,12 +319,6 @@ class _Test:
         return math.exp(min(0.0, math.log(self.has_low + self.has_high) - max(logs)))
 
 
-# An interval for a quantile, between two of the values.
-
-_STEPS = 2**10  # to which each ratio's leading digits are rounded up, so that equal ones pool
-_RANK_MARGIN = 1e-11  # on a share of the variables, for rounding
-
-
 def quantile_interval(
     values: Any,
     graph: Any,
@@ -468,63 +356,30 @@ def quantile_interval(
     if not 0 < real(q, "q") < 1:
         raise InputError(f"q must be strictly between 0 and 1, not {show(q)}")
     q = real(q, "q")
-    study = Study(values, graph, delta, alternative, Search(time_limit, seed, workers))
-    study.weigh(weights, np.ones(study.vertices.n), "q-quantile")
-    refuse_equations(study.variables, "a quantile")
-    numbers, a = study.values[study.variables.kept], study.shares[study.variables.kept]
+    study = Study(graph, delta, alternative, Settings(time_limit, seed, workers))
+    values = study.column(door.rows(values, "values"), "values")
+    mean = study.weigh(weights, np.ones(len(values)))
+    refuse_equations(mean.variables, "a quantile")
+    numbers, a = values[mean.variables.kept], mean.shares[mean.variables.kept]
     if a.min() == a.max():
         ordered, reached = np.sort(numbers), np.arange(1, len(a) + 1) / len(a)
         estimate = np.quantile(ordered, q)
     else:
         order = np.argsort(numbers)
         ordered, reached = numbers[order], np.cumsum(a[order], dtype=np.longdouble)
-        estimate = ordered[min(int(np.searchsorted(reached, q - _RANK_MARGIN)), len(a) - 1)]
-    limit = _share_limit(study, a)
+        estimate = ordered[min(int(np.searchsorted(reached, q - RANK_MARGIN)), len(a) - 1)]
+    limit = _share_limit(mean, a, study.level)
     low, high = -math.inf, math.inf
     if study.has_low and (below := 1 - limit(1 - q)) >= 0:
         low = float(ordered[np.searchsorted(reached, below, "right")])
     if study.has_high and (above := limit(q)) <= reached[-1]:
         high = float(ordered[np.searchsorted(reached, above)])
-    return study.interval(float(estimate), (low, high))
+    return study.interval(mean, "q-quantile", float(estimate), (low, high))
 
 
-def _share_limit(study: Study, a: Floats) -> Callable[[float], float]:
+def _share_limit(mean: WeightedMean, a: Floats, level: float) -> Callable[[float], float]:
     """Without Hölder weights, a share of indicators still has the tail of any mean in [0, 1]."""
-    if (w := study.holder) is not None:
-        return ShareLimit(a, w, study.level)
-    deviation = math.sqrt(study.bound.denominator * study.level / 2)
-    return lambda q: q + deviation + _RANK_MARGIN
-
-
-class ShareLimit:
-    """T(q): indicators with Σa·E ≤ q reach this share with probability at most exp(−level).
-
-    It is Chernoff's bound, at the worst means that the variables could have. Every pair (u, v)
-    gives a valid limit, so the search for the best need not be trusted.
-    """
-
-    def __init__(self, a: Floats, w: Floats, level: float) -> None:
-        self._size, self._level = 1 / float(a @ (a / w)), level
-        # Raising a ratio r lowers its w, which leaves the weights valid.
-        digits, exponent = np.frexp(np.maximum(self._size * a / w * (1 - 1e-13), 1e-100))
-        raised = np.ldexp(np.ceil(digits * _STEPS) / _STEPS, exponent)
-        self._r, pool = np.unique(raised, return_inverse=True)
-        self._w = self._size * np.bincount(pool, a) / self._r
-
-    def __call__(self, q: float) -> float:
-        from scipy.optimize import minimize
-
-        start = np.full(2, math.log(8 * self._level / self._size) / 2)
-        simplex = start + np.array([[0, 0], [0.5, 0.5], [0.1, 0]])
-        options = {"initial_simplex": simplex, "xatol": 1e-6, "fatol": 1e-12, "maxfev": 600}
-        found = minimize(self._limit, start, (q,), "Nelder-Mead", options=options).fun
-        hoeffding = q + math.sqrt(self._level / (2 * self._size))
-        return float(np.fmin(found + _RANK_MARGIN, hoeffding))
-
-    def _limit(self, logs: Floats, q: float) -> float:
-        u, v = np.exp(np.clip(logs, -30, 30))
-        s, t = u * self._r, v * self._r
-        with np.errstate(over="ignore", divide="ignore"):
-            p = np.clip(1 / t - 1 / np.expm1(s), 0, 1)  # the worst mean for each variable
-            h = np.logaddexp(np.log1p(-p), np.log(p) + s) - t * p
-        return float((self._level + v * self._size * q + self._w @ h) / (u * self._size))
+    if (w := mean.holder) is not None:
+        return ShareLimit(a, w, level)
+    deviation = math.sqrt(mean.bound.denominator * level / 2)
+    return lambda q: q + deviation + RANK_MARGIN

@@ -1,7 +1,7 @@
 """Which bound is tightest, and how much data does it need?"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from html import escape
 from typing import Any
@@ -10,13 +10,13 @@ from .._errors import InputError, legible, show
 from .._files.printed import Table
 from .._model.door import log_odds, positive, whole
 from .._runtime import rates
-from ._call import Call, Search
-from ._tail import TailBound, as_latex, as_text, figure
+from ._call import Call, Settings
+from ._says import as_latex, as_text, figure
+from ._tail import TailBound
 from ._theorems import theorems
 
-# Which bound is tightest?
-
 _INTERRUPTED = "the run was interrupted"
+_RUN = 64  # `sample_size` tries so many consecutive sizes at the start, and below an answer
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,7 +64,7 @@ class Ranking(Sequence[TailBound]):
         return self._table(str).latex(as_latex)
 
     def _table(self, typeset: Callable[[str], str]) -> Table:
-        """The cells are written in the notation of `display`."""
+        """The cells are written in the notation of `_says`."""
         sides = "" if self.sides == 1 else ", two-sided"
         rows = [["bound", "$D$", f"deviation ($δ = {self.delta}${sides})", "effective $n$", ""]]
         for x, row in zip(self, self.records(), strict=True):
@@ -125,22 +125,23 @@ def rank(
     >>> [bound.theorem for bound in bounds.rank(nx.cycle_graph(6), 1, statistic="sum")]
     ['Janson', 'sums', 'elimination', 'forest', 'm-dependent']
     """
-    search = Search(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
-    ranking, interrupted = ranked(graph, c, statistic, delta, sides, ceiling, search)
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
+    ranking, interrupted = ranked(graph, c, statistic, delta, sides, ceiling, asked)
     if interrupted:
         raise KeyboardInterrupt
     return ranking
 
 
 def ranked(
-    graph: Any, c: Any, statistic: str, delta: float, sides: int, ceiling: Any, search: Search
+    graph: Any, c: Any, statistic: str, delta: float, sides: int, ceiling: Any, asked: Settings
 ) -> tuple[Ranking, bool]:
     """Ctrl-C gives the bounds that there are by then, excludes the rest, and is reported."""
     if not isinstance(statistic, str) or statistic not in ("sum", "lipschitz"):
         raise InputError(f"statistic must be 'sum' or 'lipschitz', not {show(statistic)}")
     log_odds(delta, sides)
-    call = Call(graph, c, search, ceiling, ranking=True)
-    waiting, excluded, bounds = [], {}, []
+    call = replace(Call.checked(graph, c, asked, ceiling), ranking=True)
+    waiting, excluded = [], {}
+    bounds: list[TailBound] = []
     for theorem in theorems().values():
         misfit = theorem.sums_only and statistic != "sum"
         if obstacle := "it holds for sums only" if misfit else theorem.obstacle(call):
@@ -153,7 +154,8 @@ def ranked(
             this, *later = waiting
             fraction = this.effort / (sum(x.effort for x in waiting) or 1)
             own, kept = check * this.checks, check * sum(x.checks for x in later)
-            bounds.append(this.bound(call.share(fraction, own, kept)))
+            budget = call.budget.share(fraction, own, kept)
+            bounds.append(this.bound(replace(call, budget=budget, earlier=tuple(bounds))))
             waiting = later
     except KeyboardInterrupt:
         if not bounds:
@@ -162,11 +164,6 @@ def ranked(
     excluded |= {x.statement.theorem: _INTERRUPTED for x in waiting}
     bounds.sort(key=lambda bound: bound.denominator)
     return Ranking(tuple(bounds), excluded, float(delta), int(sides)), stop.is_set()
-
-
-# How much data do I need?
-
-_RUN = 64  # so many consecutive sizes are tried at the start, and below an answer
 
 
 def sample_size(

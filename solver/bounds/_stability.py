@@ -12,13 +12,13 @@ from .._errors import InputError, legible, show
 from .._model import door, matching
 from .._model.door import non_negative, positive, whole
 from .._model.graph import LabelledGraph
+from .._runtime.budget import Budget
 from . import _says as says
-from ._call import Call, Search
+from ._call import Call, Settings, reweighted
 from ._classes import restated, route, sample
-from ._tail import Statement, TailBound, as_text, figure
+from ._says import Statement, as_text, figure
+from ._tail import TailBound
 from ._witnesses.variables import Variables
-
-# What is β for my learner?
 
 
 @dataclass(frozen=True)
@@ -229,16 +229,17 @@ def stability(
     0.3311
     """
     loss_bound = _loss_bound(loss_bound, beta)
-    search = Search(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
-    points = sample(graph, search)
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
+    budget = asked.budget()
+    points = sample(graph, budget)
     if test is not None:
         if by_degree:
             raise InputError(
                 "by_degree= is of no use with test=, whose offset always goes by degree"
             )
-        return _tested(points, _is_test(points.variables.vertices, test), beta, loss_bound, via)
-    way, n = route(via, points), points.c.n
-    degrees, notes = _neighbours(points.variables, np.ones(n, bool))
+        return _tested(points, test, beta, loss_bound, via, asked, budget)
+    way, n = route(via, points, asked), points.n
+    degrees, notes = _neighbours(points, np.ones(n, bool))
     largest = int(degrees.max())
     betas = _betas(beta, n, largest)
     if by_degree:
@@ -246,7 +247,7 @@ def stability(
         statement, offset = _BY_DEGREE, 2 * math.fsum(sums[degrees]) / n
     else:
         statement, offset = STATEMENT, _offset(betas, largest)
-    bound = way.bound(points)
+    bound = way.bound(Call(points, budget, asked.adopted(points)))
     return replace(
         bound,
         _statement=_with_learner(restated(statement, way), beta),
@@ -294,15 +295,24 @@ def m_dependent_stability(n: int, m: int, beta: Beta, loss_bound: float | None =
     )
 
 
-def _tested(points: Call, test: Flags, beta: Beta, loss_bound: float, via: Any) -> TailBound:
-    way = route("elimination" if via is None and points.variables.model is None else via, points)
+def _tested(
+    points: Variables,
+    test: Any,
+    beta: Beta,
+    loss_bound: float,
+    via: Any,
+    asked: Settings,
+    budget: Budget,
+) -> TailBound:
+    test, way = _is_test(points.vertices, test), route(via, points, asked, "elimination")
     n, k = int((~test).sum()), int(test.sum())
-    neighbours, notes = _neighbours(points.variables, ~test)
+    neighbours, notes = _neighbours(points, ~test)
     deleted = neighbours + ~test  # the training points that must go, to free a point of the rest
     largest = float(_betas(beta, n, min(int(deleted.max()), n - 1)).max())
     depth = float(deleted[test].mean() + deleted[~test].mean())
     c = np.where(test, loss_bound / k, 4 * largest + loss_bound / n)
-    bound = way.bound(points.with_differences(c))
+    points = reweighted(points, c, budget)
+    bound = way.bound(Call(points, budget, asked.adopted(points)))
     numbers = {"n": n, "k": k, way.symbol: bound.denominator, "d": depth}
     return replace(
         bound,

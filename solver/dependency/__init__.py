@@ -33,13 +33,18 @@ from .._model.matching import vertices_for
 from . import _ids, _places
 from . import _pairs as pairs
 from ._fading import GaussianField, Influences, autoregression, gaussian, influences
-from ._gate import as_declared
+from ._gate import as_declared as as_declared
+from ._gate import naming_groups as naming_groups
 from ._shapes import Shapes
-from ._sources import Listing, Sources, model_of
+from ._sources import Cuts as Cuts
+from ._sources import Listing as Listing
+from ._sources import Sources, model_of
+from ._sources import fine_tiles as fine_tiles
 
 if TYPE_CHECKING:
     import networkx as nx
 
+# The names that are imported above as themselves are for the bounds, and are not public.
 __all__ = [
     "GaussianField",
     "Influences",

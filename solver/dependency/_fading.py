@@ -1,4 +1,9 @@
-"""Models of dependence that fades and never ends: Gaussian fields, and matrices of influences."""
+"""Models of dependence that fades and never ends: Gaussian fields, and matrices of influences.
+
+Neither has a dependency graph. Each gives a bound a product with a matrix instead. For an
+autoregression and for influences that is the series c + Bc + B²c + …, which says how far a change
+spreads through a matrix B ≥ 0, and which `propagated` bounds from above.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,8 +22,6 @@ from .._model.door import non_negative, squarable
 from .._model.graph import LabelledGraph
 from .._model.weights import vertex_weights
 
-# How far influence spreads: a checked bound on the series c + Bc + B²c + …, for B ≥ 0.
-
 Floats = NDArray[np.float64]
 
 DENSE_SIZE = 4000  # up to so many variables, a dense matrix is affordable
@@ -26,6 +29,11 @@ _STRIDE, _DIRECT_AFTER, _MOST_ROUNDS = 64, 256, 100_000
 # The series is summed for a slightly larger c and B, so the check passes with room for rounding.
 _MORE_C, _MORE_B, _ROUNDING = 1 + 1e-9, 1 + 1e-12, 1 + 1e-13
 _TOO_SLOW = 1 - 1e-4  # terms that shrink by this factor would outlast the rounds
+_TOLERANCE = 1e-6  # a correlation that was computed in float32 may be so far out
+_MOST_ENTRIES = 30_000_000  # in the sum I + B + … + Bᵏ
+_MOST_TERMS = 200
+_LEAST_GAIN = 0.03  # in a variance, for one more term at that size; a smaller sum goes on for less
+_LEAST = 1e-12  # of the largest c. Influence passes through a variable even if its own c is 0.
 
 
 def propagated(matrix: Any, c: Floats, name: str = "matrix") -> Floats:
@@ -80,15 +88,27 @@ def _solved(matrix: Any, c: Floats) -> Floats:
     return np.full(len(c), np.nan)
 
 
-# `GaussianField`: a weighted dependency graph, for dependence that fades and never ends.
+class Field:
+    """What `GaussianField` and `Influences` have in common. Only their builders make them."""
 
-_TOLERANCE = 1e-6  # a correlation that was computed in float32 may be so far out
-_MOST_ENTRIES = 30_000_000  # in the sum I + B + … + Bᵏ
-_MOST_TERMS = 200
-_LEAST_GAIN = 0.03  # in a variance, for one more term at that size; a smaller sum goes on for less
+    _variables: LabelledGraph  # it has their labels, and no edges
+
+    def __init__(self) -> None:
+        raise TypeError("gaussian, autoregression and influences make these models from a matrix")
+
+    def __len__(self) -> int:
+        return self._variables.n
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self):,} variables)"
+
+    @property
+    def labels(self) -> door.Labels:
+        """The labels of the variables, in order."""
+        return self._variables.labels
 
 
-class GaussianField:
+class GaussianField(Field):
     """Variables that each are any function of one part of a Gaussian field, and of private noise.
 
     `gaussian` and `autoregression` make one. It has no graph, so only ``sums``, ``finite_class``,
@@ -105,22 +125,7 @@ class GaussianField:
     [2.0, 2.5]
     """
 
-    _variables: LabelledGraph  # it has their labels, and no edges
     _product: Callable[[Floats], Floats]
-
-    def __init__(self) -> None:
-        raise TypeError("gaussian(correlation) and autoregression(matrix) make a GaussianField")
-
-    def __len__(self) -> int:
-        return self._variables.n
-
-    def __repr__(self) -> str:
-        return f"GaussianField({len(self):,} variables)"
-
-    @property
-    def labels(self) -> door.Labels:
-        """The labels of the variables, in order."""
-        return self._variables.labels
 
     def correlate(self, c: Any) -> Floats:
         """An upper bound on each entry of ρc, for the absolute correlations ρ and any c ≥ 0."""
@@ -313,12 +318,7 @@ def _product_within_limit(left: Any, right: Any) -> Any:
     return sparse.vstack(slices, format="csr")
 
 
-# `Influences`: how far a change in one variable moves each other one.
-
-_LEAST = 1e-12  # of the largest c. Influence passes through a variable even if its own c is 0.
-
-
-class Influences:
+class Influences(Field):
     """A Markov chain, a weakly dependent field or a system of equations, as `influences` makes it.
 
     It has no graph, so only ``influence``, ``sums``, ``finite_class``, ``mean_interval`` and
@@ -331,23 +331,20 @@ class Influences:
     ['today', 'tomorrow']
     """
 
-    _variables: LabelledGraph  # it has their labels, and no edges
     _matrix: Any
     _noise: Floats | None  # None unless the variables solve equations
 
-    def __init__(self) -> None:
-        raise TypeError("influences(matrix) makes an Influences")
+    def _reach(self, c: Floats) -> Floats:
+        """A checked u ≥ c + Bᵀu: how far each variable, with all that it sets off, moves f."""
+        backwards = self._matrix.T
+        u = propagated(backwards, np.maximum(c, _LEAST * c.max())) if c.any() else c
+        if not ((u >= c + backwards @ u) & (u >= 0)).all():
+            raise InvalidCertificate("u ≥ c + Bᵀu fails for the u that was found")
+        return u
 
-    def __len__(self) -> int:
-        return self._variables.n
-
-    def __repr__(self) -> str:
-        return f"Influences({len(self):,} variables)"
-
-    @property
-    def labels(self) -> door.Labels:
-        """The labels of the variables, in order."""
-        return self._variables.labels
+    def _overlap(self, c: Floats) -> Floats:
+        """About Kc, where cᵀKc = Σu². It is large where the same variables move many others."""
+        return propagated(self._matrix, self._reach(c))
 
 
 def influences(matrix: Any, noise: Any = None, labels: Any = None) -> Influences:
@@ -388,23 +385,5 @@ def influences(matrix: Any, noise: Any = None, labels: Any = None) -> Influences
         noise = np.full(vertices.n, squarable(noise, "noise"), np.float64)
     model = Influences.__new__(Influences)
     model._variables, model._matrix, model._noise = vertices, spread, noise
-    reach(model, np.ones(vertices.n))  # refuses influences that do not die out
+    model._reach(np.ones(vertices.n))  # refuses influences that do not die out
     return model
-
-
-def reach(model: Influences, c: Floats) -> Floats:
-    """A checked u ≥ c + Bᵀu: what each variable moves a statistic by, with all that it sets off."""
-    backwards = model._matrix.T
-    u = propagated(backwards, np.maximum(c, _LEAST * c.max())) if c.any() else c
-    if not ((u >= c + backwards @ u) & (u >= 0)).all():
-        raise InvalidCertificate("u ≥ c + Bᵀu fails for the u that was found")
-    return u
-
-
-def overlap(model: Influences, c: Floats) -> Floats:
-    """About Kc, where cᵀKc = Σu². It is large where the same variables move many others."""
-    return propagated(model._matrix, reach(model, c))
-
-
-def noise_of(model: Influences) -> Floats | None:
-    return model._noise

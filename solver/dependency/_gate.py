@@ -54,9 +54,24 @@ def naming_groups(shape: tuple[int, ...] = ()) -> Iterator[None]:
 
 def _holds_columns(table: Mapping[Any, Any], graph: LabelledGraph) -> bool:
     """Unlike lists of neighbours, columns of ids have one length, repeat, and name no key."""
+    if _holds_cells(table):
+        return True
     if not graph.repeats or len(set(map(length_hint, table.values()))) > 1:
         return False
     return bool((graph.heads >= len(table)).all())  # the keys are the first vertices
+
+
+def _holds_cells(table: Mapping[Any, Any]) -> bool:
+    """Whether it is a frame's ``to_dict()``, by columns or by rows.
+
+    Then all inner dicts have the same keys, and their values are cells, where networkx has a dict
+    of attributes. If those keys are the outer ones too, the graph is complete, and so is safe.
+    """
+    first = next(iter(table.values()), None)
+    if not isinstance(first, Mapping) or first.keys() == table.keys():
+        return False
+    alike = all(isinstance(x, Mapping) and x.keys() == first.keys() for x in table.values())
+    return alike and not all(isinstance(cell, Mapping) for cell in first.values())
 
 
 def _about_table(columns: tuple[str | int, ...]) -> str:

@@ -1,4 +1,7 @@
-"""The parts of space that variables read: discs, boxes or shapely geometries."""
+"""The parts of space that variables read: discs, boxes or shapely geometries.
+
+Every test here may say that two things meet when they do not, and never the reverse.
+"""
 
 from functools import partial
 from typing import Any, Protocol
@@ -11,10 +14,6 @@ from .._model import door
 from .._model.door import LARGEST, Labels
 from . import _pairs as pairs
 from ._pairs import ROUNDING, Floats
-
-# The parts of space that variables read: discs, boxes or shapely geometries.
-#
-# Every test here may say that two things meet when they do not, and never the reverse.
 
 Which = NDArray[np.integer]
 

@@ -1,4 +1,13 @@
-"""`Sources`: variables and the independent sources that each reads, which may be tiles of space."""
+"""`Sources`: variables and the independent sources that each reads, which may be tiles of space.
+
+Users name the sources, or give each variable a shape that it reads. Then space is cut into *tiles*,
+which are independent sources because they are disjoint. All of space is tile 0. Cut k parts a tile
+in two, at a position on one axis: tile 2k + 1 lies below it, and tile 2k + 2 at or above it. So
+whatever the cuts are, the tiles left uncut partition space. A variable is taken to read every tile
+whose closure its shape meets.
+
+The methods of `Sources` that begin with an underscore are for the bounds and for the checker.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
@@ -19,14 +28,10 @@ from ._shapes import Shapes
 if TYPE_CHECKING:
     import networkx as nx
 
-# Space cut into tiles, which are independent sources because they are disjoint.
-#
-# All of space is tile 0. Cut k parts a tile in two, at a position on one axis: tile 2k + 1 lies
-# below it, and tile 2k + 2 at or above it. So whatever the cuts are, the tiles left uncut partition
-# space. A variable is taken to read every tile whose closure its shape meets.
-
 Ints = NDArray[np.int64]
 
+# Space is cut until there are so many pairs of a tile and a reader: in all, and for each variable.
+_TILE_READS, _TILE_READS_EACH = 300_000, 20
 # Tiles are cut until their sides are this share of the width of the shapes that meet them.
 _FINEST = 1 / 16
 # Tiles of more than this many widths are all cut at once. Below it the coarsest go first, so that
@@ -34,6 +39,14 @@ _FINEST = 1 / 16
 _COARSE = 2.0
 _MOST_ROUNDS = 200
 _NUMBERS_AT_ONCE = 1_000_000  # coordinates in one call of `Shapes.meet`
+_SMALL = 3_000_000  # edges: a graph of so many is built and solved in seconds
+
+
+class Listing(NamedTuple):
+    """Named sources, and the Boolean ``csr_array`` of those sources by the variables."""
+
+    names: Sequence[Hashable]
+    readers: Any
 
 
 class Cuts(NamedTuple):
@@ -61,8 +74,8 @@ class _Front(NamedTuple):
         )
 
 
-def tile_readers(shapes: Shapes, cuts: Cuts) -> tuple[Ints, Any]:
-    """The uncut tiles that are read, and the Boolean matrix of those by the variables."""
+def tile_readers(shapes: Shapes, cuts: Cuts) -> Listing:
+    """The uncut tiles that are read, named by their numbers."""
     count = len(cuts.tiles)
     _require_cuts(cuts, shapes.lower.shape[1])
     cut_of = np.full(2 * count + 1, -1)
@@ -72,23 +85,21 @@ def tile_readers(shapes: Shapes, cuts: Cuts) -> tuple[Ints, Any]:
         uncut = cut_of[front.tiles] < 0
         done.append(front.only(uncut))
         if uncut.all():
-            return _matrix(_joined(done), len(shapes.lower))
+            return _listing(_joined(done), len(shapes.lower))
         front = front.only(~uncut)
         numbers = cut_of[front.tiles]
         front = _halves(shapes, front, numbers, cuts.axes[numbers], cuts.positions[numbers])
 
 
-def fine_tiles(shapes: Shapes, enough: Callable[[int], bool]) -> tuple[Cuts, Ints, Any]:
-    """Cuts that follow the shapes, and what `tile_readers` gives for them.
-
-    It stops early when ``enough`` says so of the number of pairs of a tile and a reader.
-    """
+def fine_tiles(shapes: Shapes, expired: Callable[[], bool] = lambda: False) -> tuple[Cuts, Listing]:
+    """Cuts that follow the shapes, and what `tile_readers` gives for them."""
+    most = _TILE_READS + _TILE_READS_EACH * len(shapes.lower)
     front, done = _all_space(shapes), []
     made = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
     count = settled = 0
     log_widths = np.log(np.maximum(shapes.upper - shapes.lower, 1e-150))
     for _ in range(_MOST_ROUNDS):
-        if not len(front.tiles) or enough(settled + len(front.rows)):
+        if not len(front.tiles) or settled + len(front.rows) > most or expired():
             break
         coarseness, axes, positions = _best_cuts(shapes, log_widths, front)
         fine = coarseness <= _FINEST
@@ -101,7 +112,7 @@ def fine_tiles(shapes: Shapes, enough: Callable[[int], bool]) -> tuple[Cuts, Int
         halves = _halves(shapes, front.only(chosen), numbers, axes[chosen], positions[chosen])
         front = _joined([front.only(~fine & ~chosen), halves])
     cuts = Cuts(*map(np.concatenate, zip(*made, strict=True)))
-    return cuts, *_matrix(_joined([*done, front]), len(shapes.lower))
+    return cuts, _listing(_joined([*done, front]), len(shapes.lower))
 
 
 def _best_cuts(shapes: Shapes, log_widths: Floats, front: _Front) -> tuple[Floats, Ints, Floats]:
@@ -176,21 +187,9 @@ def _joined(fronts: list[_Front]) -> _Front:
     return _Front(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def _matrix(front: _Front, n: int) -> tuple[Ints, Any]:
+def _listing(front: _Front, n: int) -> Listing:
     entries = np.ones(len(front.rows), bool), (front.rows, front.variables)
-    return front.tiles, sparse.csr_array(entries, shape=(len(front.tiles), n))
-
-
-# `Sources`: variables, and the independent sources that each one reads.
-
-_SMALL = 3_000_000  # edges: a graph of so many is built and solved in seconds
-
-
-class Listing(NamedTuple):
-    """Named sources, and the Boolean ``csr_array`` of those sources by the variables."""
-
-    names: Sequence[Hashable]
-    readers: Any
+    return Listing(front.tiles.tolist(), sparse.csr_array(entries, shape=(len(front.tiles), n)))
 
 
 class Sources(Model):
@@ -239,14 +238,25 @@ class Sources(Model):
         return pairs.collect(self._variables, self._finder())
 
     def _sources(self, cuts: Any = None, order: Any = None) -> Listing:
-        if cuts is not None:  # the tiles that they leave are named by their numbers
-            tiles, matrix = tile_readers(self._shapes(), Cuts(*cuts))
-            return Listing(tiles.tolist(), matrix)
+        if cuts is not None:
+            return tile_readers(self._shapes(), Cuts(*cuts))
         if order is not None:
             return self._leftovers(order)
         if isinstance(self._read, Listing):
             return self._read
         raise InvalidCertificate("the variables read space, but the certificate does not part it")
+
+    def _readers(self, expired: Callable[[], bool] = lambda: False) -> Any:
+        """A Boolean ``csr_array`` of independent sources by variables, with no empty row or column.
+
+        A variable that was given no source reads its own noise.
+        """
+        read = self._read
+        matrix = (read if isinstance(read, Listing) else fine_tiles(read, expired)[1]).readers
+        alone = np.flatnonzero(np.bincount(matrix.indices, minlength=len(self)) == 0)
+        entries = np.ones(len(alone), bool), alone, np.arange(len(alone) + 1)
+        noise = sparse.csr_array(entries, shape=(len(alone), len(self)))
+        return sparse.vstack([matrix[np.diff(matrix.indptr) > 0], noise], format="csr")
 
     def _leftovers(self, order: Any) -> Listing:
         """As sources, what each variable's shape adds to the shapes before it in this order.
@@ -267,8 +277,8 @@ class Sources(Model):
             raise InvalidCertificate("the certificate parts space, but the model has named sources")
         return self._read
 
-    def _is_small(self, expired: Callable[[], bool]) -> bool:
-        """Find out by building the graph, unless the sources already show that it is large."""
+    def _is_small(self, expired: Callable[[], bool] = lambda: False) -> bool:
+        """Whether the graph is cheap to build. If so it is built, and that was done in time."""
         if "_labelled_graph" in vars(self):
             return self._labelled_graph.m <= _SMALL
         if self._large or (isinstance(self._read, Listing) and _fewest_edges(self._read) > _SMALL):

@@ -29,7 +29,7 @@ def test_on_a_graph_they_come_from_a_largest_independent_set(seed):
 def test_on_sources_they_fit_and_nearly_solve_the_linear_programme(seed, monkeypatch):
     ids = np.random.default_rng(seed).geometric(0.1, (2 + seed % 2, 200))
     model = dependency.groups(*ids, sources=True)
-    readers = dependency.internal.readers(model).astype(float)
+    readers = model._readers().astype(float)
     w = holder_weights(bounds.finite_class(model, 2, 0, 1, weights="balanced"))
     assert (readers @ w).max() <= 1 + 1e-9
     assert w.sum() >= -0.99 * linprog(-np.ones(200), readers, np.ones(readers.shape[0])).fun

@@ -56,6 +56,19 @@ def test_every_call_refuses_a_guess(call, tmp_path):
             call(model)
 
 
+@pytest.mark.parametrize("orient", ["dict", "index"])
+def test_a_frame_as_nested_dicts_is_no_graph(orient):
+    for table in (PUPILS, PUPILS[["school"]], PUPILS.set_axis([0, 1], axis=1)):
+        with pytest.raises(fc.InputError, match=r"dependency\.groups.*networkx\.Graph"):
+            bounds.sums(table.to_dict(orient), 1)
+
+
+def test_nested_dicts_of_neighbours_are_a_graph():
+    path = nx.path_graph(3)
+    for table in (nx.to_dict_of_dicts(path), nx.to_dict_of_dicts(path, edge_data=1), {1: path[1]}):
+        assert bounds.tree(table, 1).denominator == 9
+
+
 def test_the_line_in_a_refusal_declares_the_graph(tmp_path):
     table = pd.DataFrame({"left": [1, 2, 3, 4, 5], "right": [2, 3, 4, 5, 6]}).add_prefix("x")
     series = table.assign(weight=1).set_index(["xleft", "xright"]).weight

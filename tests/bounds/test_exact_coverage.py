@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom
 
 from forest_complexity import bounds, dependency
-from forest_complexity.bounds._intervals import ShareLimit, Wealth
+from forest_complexity.bounds._evidence import ShareLimit, Wealth
 
 LEVEL = math.log(40)
 

@@ -18,7 +18,7 @@ from forest_complexity._model.certificates import SourceBlocks, priced
 from forest_complexity._runtime.budget import Budget
 from forest_complexity.bounds._witnesses import source_blocks, source_moves
 from forest_complexity.bounds._witnesses.source_blocks import Best, System
-from forest_complexity.dependency import internal
+from forest_complexity.dependency import _sources
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sources-certificate-version-1.json"
 SETS = {"a": ["x"], "b": ["x", ("y", 1)], "c": [3], "d": []}
@@ -108,8 +108,8 @@ def models(random, n):
 
 def test_the_start_alone_is_never_above_the_elimination(monkeypatch):
     monkeypatch.setattr(source_blocks, "_improve", lambda *_: None)
-    monkeypatch.setattr(internal, "_TILE_READS", 0)
-    monkeypatch.setattr(internal, "_TILE_READS_EACH", 0)
+    monkeypatch.setattr(_sources, "_TILE_READS", 0)
+    monkeypatch.setattr(_sources, "_TILE_READS_EACH", 0)
     random = np.random.default_rng(0)
     for model in models(random, 12):
         for weights in (None, random.integers(0, 4, 12)):
@@ -117,18 +117,18 @@ def test_the_start_alone_is_never_above_the_elimination(monkeypatch):
 
 
 def test_tiles_beat_the_elimination_on_crowded_discs(monkeypatch, alone):
-    monkeypatch.setattr(internal, "_TILE_READS", 0)
+    monkeypatch.setattr(_sources, "_TILE_READS", 0)
     model = dependency.discs(np.random.default_rng(0).random((300, 2)) * 12, 1, sources=True)
     found = best(model)
     assert found.check(model) < 0.7 * fc.eliminate(model.graph, time_limit=0).value
-    assert len(found.cuts) < len(internal.fine_tiling(model)[0].tiles)
+    assert len(found.cuts) < len(_sources.fine_tiles(model._shapes())[0].tiles)
 
 
 def test_whole_tiles_are_the_best_that_the_cuts_offer(monkeypatch):
-    monkeypatch.setattr(internal, "_TILE_READS", 0)
+    monkeypatch.setattr(_sources, "_TILE_READS", 0)
     random = np.random.default_rng(0)
     model = dependency.discs(random.normal(0, 6, (80, 2)), 1, sources=True)
-    cuts, (tiles, readers) = internal.fine_tiling(model)
+    cuts, (tiles, readers) = _sources.fine_tiles(model._shapes())
     weights, cut_of = random.integers(1, 9, 80), {x: k for k, x in enumerate(cuts.tiles.tolist())}
 
     def least(tile):
@@ -191,7 +191,7 @@ def test_ctrl_c_in_the_elimination_reaches_the_caller(monkeypatch):
 
 def test_the_kernel_keeps_true_loads_and_hosts_cover_their_guests():
     random = np.random.default_rng(0)
-    matrix = internal.readers(dependency.shared_sources(random.random((9, 60)) < 0.4, sources=True))
+    matrix = dependency.shared_sources(random.random((9, 60)) < 0.4, sources=True)._readers()
     system = System(matrix, random.integers(1, 9, 9).astype(float))
     state = source_blocks._empty_state(system, system.apart(), random)
     source_moves.place(system.reading, state, 0, system.sources)
@@ -207,7 +207,7 @@ def test_the_kernel_keeps_true_loads_and_hosts_cover_their_guests():
 
 def test_a_walk_keeps_the_readers_of_a_source_together():
     chains = [{i, i + 1} for i in np.random.default_rng(0).permutation(90).tolist() if i % 30]
-    system = System(internal.readers(dependency.shared_sources(chains, sources=True)), np.ones(87))
+    system = System(dependency.shared_sources(chains, sources=True)._readers(), np.ones(87))
     sources, variables = system.walk()
     assert sorted(sources) == list(range(90)) and sorted(variables) == list(range(87))
     rows = system.matrix[sources][:, variables].toarray()
@@ -216,7 +216,7 @@ def test_a_walk_keeps_the_readers_of_a_source_together():
 
 def test_two_answers_are_pieced_together():
     model = dependency.shared_sources([[0, 1], [0, 1], [2, 3], [2, 3]], sources=True)
-    found = Best(System(internal.readers(model), np.ones(4)))
+    found = Best(System(model._readers(), np.ones(4)))
     for blocks, value in [([0, 0, 1, 2], 12), ([0, 1, 2, 2], 8), ([0, 0, 0, 0], 8)]:
         found.offer(np.array(blocks))
         assert found.value == value

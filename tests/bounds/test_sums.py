@@ -139,7 +139,7 @@ def test_no_bound_rests_on_unchecked_weights(monkeypatch):
 def test_dense_sharing_builds_no_graph(monkeypatch):
     users, items = zip(*itertools.product(range(8), range(4000)), strict=True)
     model, n = dependency.groups(users, items, sources=True), 32_000
-    monkeypatch.setattr(dependency.internal, "labelled_graph", None)
+    monkeypatch.setattr(dependency.Sources, "_labelled_graph", None)
     assert bounds.sums(model, 1).denominator == 4000 * n
     assert bounds.finite_class(model, 5, 0, 1).effective_sample_size == 8
     kernel = bounds.kernel_class(model, lipschitz=1, norm=1, kappa=1, low=0, high=1)

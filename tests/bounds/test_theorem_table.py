@@ -12,33 +12,12 @@ from forest_complexity import bounds
 from forest_complexity.bounds import _theorems
 
 PATH = nx.path_graph(3)
-ONE_BLOCK = '''
-"""Hoeffding's lemma alone: f lies in an interval of length Σc."""
-
-from typing import Any
-
-from forest_complexity.bounds._form import Statement, TailBound, says
-from forest_complexity.bounds._inputs.call import Call, Search, Theorem
-
-STATEMENT = Statement(
-    "one block", "Hoeffding's lemma", says.CENTRED, "$D = R·c²$", (says.GRAPH, says.DIFFERENCES)
-)
-
-
-def one_block(graph: Any, c: Any) -> TailBound:
-    return bound(Call(graph, c, Search()))
-
-
-def bound(call: Call) -> TailBound:
-    return call.bound(STATEMENT, call.c.total**2, {"R": call.c.n**2})
-
-
-THEOREM = Theorem(STATEMENT, bound, symbol="R")
-'''
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_an_inequality_is_one_file_and_one_line(tmp_path, monkeypatch):
-    (tmp_path / "one_block.py").write_text(ONE_BLOCK, "utf-8")
+    section = (DOCS / "contributing.md").read_text("utf-8").partition("## Add an inequality")[2]
+    (tmp_path / "one_block.py").write_text(section.split("```")[1].removeprefix("python"), "utf-8")
     monkeypatch.setattr(_theorems, "__path__", [*_theorems.__path__, str(tmp_path)])
     _theorems.TABLE.append("one_block")
     try:
@@ -70,8 +49,7 @@ def test_no_call_swallows_arguments():
 
 
 def test_the_manual_shows_the_real_names_of_arguments():
-    docs = Path(__file__).parents[2] / "docs"
-    page = "".join((docs / x).read_text("utf-8") for x in ("bounds.md", "appendix/inequalities.md"))
+    page = "".join((DOCS / x).read_text("utf-8") for x in ("bounds.md", "appendix/inequalities.md"))
     shown = [x for x in re.findall(r"`(\w+)\(([\w=, .\"]*)\)`", page) if x[0] in bounds.__all__]
     assert len(shown) > 15
     for name, arguments in shown:

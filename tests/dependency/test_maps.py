@@ -9,7 +9,7 @@ import shapely
 from shapely import Point, Polygon, box
 
 import forest_complexity as fc
-from forest_complexity.dependency import discs, internal, regions
+from forest_complexity.dependency import _sources, discs, regions
 
 
 def edges(graph):
@@ -24,13 +24,13 @@ def within(points, metres):
 
 
 def assert_sources_cover_the_edges(model):
-    readers = internal.readers(model).toarray()
+    readers = model._readers().toarray()
     assert all((readers[:, i] & readers[:, j]).any() for i, j in model.graph.edges)
 
 
 @pytest.fixture(autouse=True)
 def few_tiles(monkeypatch):
-    monkeypatch.setattr(internal, "_TILE_READS", 2000)
+    monkeypatch.setattr(_sources, "_TILE_READS", 2000)
 
 
 @pytest.mark.parametrize(

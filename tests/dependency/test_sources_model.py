@@ -10,7 +10,7 @@ import shapely
 
 import forest_complexity as fc
 from forest_complexity import dependency
-from forest_complexity.dependency import _pairs, _sources, internal
+from forest_complexity.dependency import _pairs, _sources
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.random((30, 2))
@@ -25,8 +25,8 @@ BUILDS = {
 
 
 def who_reads(model):
-    names, readers = internal.listing(model)
-    labels = internal.variables_of(model).labels
+    names, readers = model._sources()
+    labels = model._variables.labels
     rows = zip(names, readers.toarray(), strict=True)
     return {name: {labels[v] for v in row.nonzero()[0]} for name, row in rows}
 
@@ -36,8 +36,8 @@ def test_the_graph_is_the_builders_and_its_edges_share_a_source(name):
     build = getattr(dependency, name)
     model, graph = build(*BUILDS[name], sources=True), build(*BUILDS[name])
     assert nx.utils.graphs_equal(model.graph, graph) and model.graph is model.graph
-    assert list(internal.variables_of(model).labels) == list(graph) and len(model) == len(graph)
-    readers = internal.readers(model).toarray()
+    assert list(model._variables.labels) == list(graph) and len(model) == len(graph)
+    readers = model._readers().toarray()
     assert readers.any(axis=0).all() and readers.any(axis=1).all()
     sharing = readers.T @ readers
     joined = nx.to_numpy_array(graph, weight=None).astype(bool) | np.eye(len(graph), dtype=bool)
@@ -65,17 +65,17 @@ def test_sources_keep_their_names():
 
 def test_dense_sharing_builds_no_graph():
     model = dependency.groups(np.arange(20_000) % 2, sources=True)
-    assert not internal.is_small(model) and internal.readers(model).shape == (2, 20_000)
+    assert not model._is_small() and model._readers().shape == (2, 20_000)
     with pytest.raises(fc.InputError, match="30,000,000 edges"):
         _ = model.graph
 
 
 def test_a_graph_is_small_by_its_edges_and_not_by_the_clock(monkeypatch):
     model = dependency.discs(POINTS, 1, sources=True)
-    assert not internal.is_small(model, lambda: True) and internal.is_small(model)
+    assert not model._is_small(lambda: True) and model._is_small()
     monkeypatch.setattr(_sources, "_SMALL", 434)
     model = dependency.discs(POINTS, 1, sources=True)
-    assert not internal.is_small(model) and len(model.graph.edges) == 435
+    assert not model._is_small() and len(model.graph.edges) == 435
 
 
 def test_later_edits_do_not_reach_the_model():
@@ -83,7 +83,7 @@ def test_later_edits_do_not_reach_the_model():
     model = dependency.discs(points, 1, sources=True)
     points[1] = 100
     model.graph.clear_edges()
-    assert internal.labelled_graph(model).m == 1
+    assert model._labelled_graph.m == 1
 
 
 def test_bad_requests_are_refused(monkeypatch):
@@ -115,7 +115,7 @@ def random_cuts(random, points):
         axis = random.integers(points.shape[1])
         rows.append((uncut.pop(random.integers(len(uncut))), axis, random.choice(points[:, axis])))
         uncut += [2 * k + 1, 2 * k + 2]
-    return internal.Cuts(*map(np.array, zip(*rows, strict=True)))
+    return _sources.Cuts(*map(np.array, zip(*rows, strict=True)))
 
 
 def discs(random, dimension, origin):
@@ -156,7 +156,7 @@ def geometries(random, dimension, origin):
 @pytest.mark.parametrize("dimension", [1, 2, 3])
 @pytest.mark.parametrize("kind", [discs, boxes, geometries])
 def test_whoever_holds_a_point_reads_the_source_that_it_is_in(kind, dimension, origin, monkeypatch):
-    monkeypatch.setattr(internal, "_TILE_READS", 500)
+    monkeypatch.setattr(_sources, "_TILE_READS", 500)
     random = np.random.default_rng(dimension)
     model, probes, holds = kind(random, dimension, origin)
     holders = [{i for i in range(len(model)) if holds(i, point)} for point in probes]
@@ -166,7 +166,7 @@ def test_whoever_holds_a_point_reads_the_source_that_it_is_in(kind, dimension, o
         rows = zip(listing.names, listing.readers.toarray(), strict=True)
         return {name: set(row.nonzero()[0]) for name, row in rows}
 
-    fine, listing = internal.fine_tiling(model)
+    fine, listing = _sources.fine_tiles(model._shapes())
     assert readers_of(listing) == readers_of(model._sources(cuts=fine))
     for cuts in (fine, random_cuts(random, probes)):
         readers = readers_of(model._sources(cuts=cuts))
@@ -179,7 +179,7 @@ def test_whoever_holds_a_point_reads_the_source_that_it_is_in(kind, dimension, o
 
 
 def test_a_tile_is_not_read_from_the_corner_of_a_frame():
-    cuts = internal.Cuts(np.array([0, 2]), np.array([0, 1]), np.array([0.8, 0.8]))
+    cuts = _sources.Cuts(np.array([0, 2]), np.array([0, 1]), np.array([0.8, 0.8]))
     for model in (
         dependency.discs([(0, 0)], 1, sources=True),
         dependency.regions([shapely.Point(0, 0).buffer(1)], sources=True),

@@ -3,7 +3,8 @@
 from typing import Any
 
 from .._call import declared, without_graph
-from .._tail import Statement, TailBound
+from .._says import Statement
+from .._tail import TailBound
 
 STATEMENT = Statement(
     "Azuma",

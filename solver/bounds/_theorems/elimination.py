@@ -6,11 +6,11 @@ from ..._engine.eliminate import eliminate
 from ..._model.given import priced_elimination
 from ..._model.matching import in_order
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, Theorem
+from .._tail import TailBound
 from .._witnesses.variables import Found
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "elimination",
     f"a martingale argument, {says.OUR_PROOFS}",
     says.CENTRED,
@@ -46,13 +46,13 @@ def elimination(
     >>> bounds.elimination(nx.cycle_graph(6), 1).denominator
     32.0
     """
-    search = Search(time_limit, seed, workers, result, initial, on_progress)
-    return bound(Call(graph, c, search, ceiling))
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress)
+    return bound(Call.checked(graph, c, asked, ceiling))
 
 
 def bound(call: Call) -> TailBound:
     graph, weights = call.variables.graph, call.variables.weights
-    found = call.usable(call.result, "elimination", "forest")
+    found = call.usable(call.asked.result, "elimination", "forest")
     if found and found.theorem == "forest" and not call.ranking:
         found = Found("elimination", priced_elimination(graph, found.certificate, weights))
     if not found or found.theorem == "forest":
@@ -62,8 +62,8 @@ def bound(call: Call) -> TailBound:
 
 def _search(call: Call) -> Found:
     """It starts from the forest, if one was found, and so is never above it."""
-    start = call.usable(call.initial, "elimination", "forest")
-    starts = [start and start.certificate, call.variables.found.get("forest")]
+    start = call.usable(call.asked.initial, "elimination", "forest")
+    starts = [start and start.certificate, call.certificate_of("forest")]
     result = eliminate(
         call.variables.graph,
         in_order(call.variables.graph, call.variables.weights),
@@ -72,7 +72,7 @@ def _search(call: Call) -> Found:
         workers=call.budget.workers,
         initial=min(filter(None, starts), key=lambda x: x.value, default=None),
         # In a ranking the listener hears of λ alone, as it could not tell the two apart.
-        on_progress=None if call.ranking else call.search.on_progress,
+        on_progress=None if call.ranking else call.asked.on_progress,
     )
     return call.solved("elimination", result)
 

@@ -5,11 +5,11 @@ from typing import Any
 from ..._engine.solve import solve
 from ..._model.matching import in_order
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, Theorem
+from .._tail import TailBound
 from .._witnesses.variables import Found
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "forest",
     f"Theorem 3.6 of {says.PAPER}",
     says.CENTRED,
@@ -66,28 +66,28 @@ def forest(
     >>> bound.certificate.value, round(bound.deviation(0.05), 4)
     (787, 0.3433)
     """
-    search = Search(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
-    return bound(Call(graph, c, search, ceiling))
+    asked = Settings(time_limit, seed, workers, result, initial, on_progress, method, memory_limit)
+    return bound(Call.checked(graph, c, asked, ceiling))
 
 
 def bound(call: Call) -> TailBound:
-    found = call.usable(call.result, "forest") or _search(call)
+    found = call.usable(call.asked.result, "forest") or _search(call)
     statement = STATEMENT if call.c.equal else _WEIGHTED
     return call.priced(statement, "λ", found.certificate, _NOTE, found.verdict, _ADVICE)
 
 
 def _search(call: Call) -> Found:
-    start = call.usable(call.initial, "forest")
+    start = call.usable(call.asked.initial, "forest")
     result = solve(
         call.variables.graph,
-        call.search.method,
+        call.asked.method,
         in_order(call.variables.graph, call.variables.weights),
         time_limit=call.budget.time_limit,
         seed=call.budget.seed,
         workers=call.budget.workers,
         initial=start and start.certificate,
-        on_progress=call.search.on_progress,
-        memory_limit=call.search.memory_limit,
+        on_progress=call.asked.on_progress,
+        memory_limit=call.asked.memory_limit,
     )
     return call.solved("forest", result)
 

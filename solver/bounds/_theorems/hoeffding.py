@@ -3,9 +3,9 @@
 from ..._model.door import squarable, whole
 from .. import _says as says
 from .._call import Call, Theorem, declared
-from .._tail import Statement, TailBound
+from .._tail import TailBound
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "Hoeffding",
     "Hoeffding's inequality for sub-Gaussian variables",
     "the mean of the variables, less its expectation",
@@ -16,7 +16,7 @@ STATEMENT = Statement(
         "of $σ$ is not enough.",
     ),
 )
-BOUNDED = Statement(
+BOUNDED = says.Statement(
     "Hoeffding",
     "Hoeffding's inequality for bounded variables",
     says.CENTRED_SUM,

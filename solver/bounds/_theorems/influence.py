@@ -7,13 +7,13 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._model.door import SMALLEST
-from ...dependency import GaussianField, Influences, influences, internal
+from ...dependency import GaussianField, Influences, influences
 from .. import _says as says
-from .._call import Call, Search, summarise
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, summarise
+from .._tail import TailBound
 from .._witnesses.variables import Variables, read
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "influence",
     f"a coupling argument, {says.OUR_PROOFS}",
     says.CENTRED,
@@ -58,15 +58,15 @@ def influence(matrix: Any, c: Any, *, noise: Any = None, ceiling: float | None =
         matrix = influences(matrix, noise)
     elif noise is not None:
         raise InputError("noise= is part of the model: give dependency.influences(matrix, noise)")
-    return bound(Call(matrix, c, Search(), ceiling, fields=True))
+    return bound(Call.checked(matrix, c, Settings(), ceiling, fields=True))
 
 
 def bound(call: Call) -> TailBound:
     model, noise = call.variables.influences, call.variables.noise
     assert model is not None
-    c = call.differences.astype(np.float64)
+    c = call.variables.differences.astype(np.float64)
     scales = np.ones(len(c)) if noise is None else noise
-    u = internal.reach(model, c)
+    u = model._reach(c)
     steps = scales * u  # the length of each step of the martingale
     with np.errstate(over="ignore"):
         denominator = float(steps @ steps)

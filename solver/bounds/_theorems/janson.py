@@ -5,10 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, Theorem
+from .._tail import TailBound
+from .._witnesses.checkers import FractionalColouring
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "Janson",
     "Janson, Large deviations for sums of partly dependent random variables (2004)",
     says.CENTRED_SUM,
@@ -39,21 +40,23 @@ def janson(
     >>> bounds.janson(nx.cycle_graph(5), [1, 2, 3, 4, 5]).denominator
     137.5
     """
-    return bound(Call(graph, c, Search(time_limit, seed), ceiling))
+    return bound(Call.checked(graph, c, Settings(time_limit, seed), ceiling))
 
 
 def bound(call: Call) -> TailBound:
     from .._witnesses.colouring import find
 
-    call.variables.found["colouring"] = found = find(call.variables, call.budget)
-    colouring, proof = found.fractional, "is" if found.fractional.optimal else "is at least"
+    colouring = find(call.variables.graph, call.budget)
+    proof = "is" if colouring.optimal else "is at least"
     note = f"The colouring is checked, and $χ$ {proof} the fractional chromatic number."
-    return call.bound(STATEMENT, denominator(call), {"χ": colouring.value}, colouring, note)
+    return call.bound(
+        STATEMENT, denominator(call, colouring), {"χ": colouring.value}, colouring, note
+    )
 
 
-def denominator(call: Call) -> float:
-    """χ·Σc² for the colouring that was found, rounded up."""
-    exact = call.variables.found["colouring"].fractional.value * Fraction(call.c.squares)
+def denominator(call: Call, colouring: FractionalColouring) -> float:
+    """χ·Σc², rounded up."""
+    exact = colouring.value * Fraction(call.c.squares)
     return float(exact) if float(exact) >= exact else math.nextafter(float(exact), math.inf)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 from ..._model.door import whole
 from .. import _says as says
 from .._call import Call, Theorem, declared, without_graph
-from .._tail import Statement, TailBound
+from .._tail import TailBound
 from .mcdiarmid import mcdiarmid
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "m-dependent",
     f"Theorem 3.6 and Section 4.2 of {says.PAPER}",
     says.CENTRED,

@@ -4,9 +4,9 @@ from typing import Any
 
 from .. import _says as says
 from .._call import Call, Theorem, declared, without_graph
-from .._tail import Statement, TailBound
+from .._tail import TailBound
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "McDiarmid", says.MCDIARMID, says.CENTRED, "$D = Σ c_i²$", (says.INDEPENDENT, says.DIFFERENCES)
 )
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..._errors import InputError
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, Theorem
+from .._tail import TailBound
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "sources",
     f"{says.MCDIARMID}, applied to blocks of sources",
     says.CENTRED,
@@ -51,7 +51,9 @@ def sources(
     >>> bounds.sources(model, 1).denominator
     54.0
     """
-    return bound(Call(model, c, Search(time_limit, seed, workers, result, initial), ceiling))
+    return bound(
+        Call.checked(model, c, Settings(time_limit, seed, workers, result, initial), ceiling)
+    )
 
 
 def bound(call: Call) -> TailBound:
@@ -62,10 +64,12 @@ def bound(call: Call) -> TailBound:
             "the sources bound needs a dependency.Sources, from a builder with sources=True. A "
             "graph cannot say that sources are independent: on a graph, use the elimination bound"
         )
-    if found := call.usable(call.result, "sources"):
+    if found := call.usable(call.asked.result, "sources"):
         return call.priced(STATEMENT, "S", found.certificate, _NOTE)
-    start = call.usable(call.initial, "sources")
-    blocks = find(call.variables, call.budget, start and start.certificate)
+    start = call.usable(call.asked.initial, "sources")
+    blocks = find(
+        call.variables, call.budget, start and start.certificate, call.certificate_of("elimination")
+    )
     return call.priced(STATEMENT, "S", blocks, _NOTE)
 
 

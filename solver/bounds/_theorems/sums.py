@@ -1,14 +1,26 @@
-"""The bound for a sum in which each variable has a Hölder weight w of its own."""
+"""The bound for a sum in which each variable has a Hölder weight w of its own.
 
-from typing import Any
+A weighted mean is such a sum. The intervals and the bounds for classes rest on `weighted_mean`.
+"""
 
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._errors import InputError
+from ..._model.graph import LabelledGraph
+from ..._model.weights import vertex_weights
+from ..._runtime.budget import Budget
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
-from .._witnesses.holder import find
+from .._call import Call, Settings, Theorem, reweighted
+from .._tail import TailBound
+from .._witnesses import holder
+from .._witnesses.checkers import Floats, Ratios, SumWeights
+from .._witnesses.variables import Variables
 from . import influence, janson
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "sums",
     says.HOLDER,
     says.CENTRED_SUM,
@@ -55,21 +67,78 @@ def sums(
     >>> bounds.sums(nx.lollipop_graph(10, 990), 1).denominator
     2080.0
     """
-    return bound(Call(graph, c, Search(time_limit, seed, workers), ceiling, fields=True))
+    return bound(Call.checked(graph, c, Settings(time_limit, seed, workers), ceiling, fields=True))
 
 
-def bound(call: Call, *, independent_sets: bool = False) -> TailBound:
+def bound(call: Call, independent_sets: bool = False, known: Ratios | None = None) -> TailBound:
+    """``independent_sets`` rules out Finner's weights. Checked weights may be ``known`` already."""
     variables = call.variables
     if variables.influences is not None:
         return influence.bound(call)
-    weights = find(variables, call.budget, variables.found.get("weights"), independent_sets)
+    if known is None:
+        weights = holder.find(
+            variables, call.budget, independent_sets, call.certificate_of("Janson")
+        )
+    else:
+        weights = holder.priced(variables, known)
     denominator = weights.value * variables.unit**2
-    if "colouring" in variables.found and denominator > janson.denominator(call) * (1 - _ROUNDING):
-        denominator = janson.denominator(call)
-    statement = STATEMENT if variables.model is None or independent_sets else _ON_SOURCES
     if variables.field is not None:
         return call.bound(_ON_FIELD, denominator, {}, weights)
+    if weights._colouring is not None:
+        by_janson = janson.denominator(call, weights._colouring)
+        denominator = by_janson if denominator > by_janson * (1 - _ROUNDING) else denominator
+    statement = STATEMENT if variables.model is None or independent_sets else _ON_SOURCES
     return call.bound(statement, denominator, {}, weights, "The weights $w_i$ are checked.")
+
+
+class WeightedMean(NamedTuple):
+    """A mean with fixed weights, and the bound for it."""
+
+    bound: TailBound
+    shares: Floats  # of all the terms. They sum to 1.
+    variables: Variables  # the terms that count: those with a share and a width above 0
+    balanced: bool  # whether we chose the shares
+
+    @property
+    def holder(self) -> Floats | None:
+        """The Hölder weights of the `variables`. Influences give none, but only the `bound`."""
+        weights = self.bound.certificate
+        return np.divide(*weights._ratios) if isinstance(weights, SumWeights) else None
+
+
+def is_balanced(weights: Any) -> bool:
+    return isinstance(weights, str) and weights == "balanced"
+
+
+def weighted_mean(
+    terms: Variables,
+    weights: Any,
+    widths: Floats,
+    budget: Budget,
+    vertices: LabelledGraph | None = None,
+    independent_sets: bool = False,
+) -> WeightedMean:
+    """The mean of terms that lie in intervals of these widths. ``terms`` has c = 1.
+
+    The user's ``weights`` are matched to ``vertices``, which by default are those of the terms.
+    """
+    vertices, w = vertices or terms.vertices, None
+    if terms.noise is not None:  # a term's Lipschitz constant is its share, in any range
+        widths = np.sign(widths)
+    if is_balanced(weights):
+        w = holder.balanced(terms, budget, independent_sets)
+        amounts = w / np.where(widths > 0, widths, widths.max() or 1)
+    else:
+        amounts = vertex_weights(vertices, weights).astype(np.float64)
+    if not amounts.any():
+        raise InputError("weights: all are 0, and a mean needs one above 0")
+    shares = amounts / amounts.sum()
+    variables = reweighted(terms, amounts * widths / amounts.sum(), budget)
+    known = None if w is None else Ratios(w[variables.kept], np.ones(variables.n))
+    found = bound(Call(variables, budget), independent_sets, known)
+    return WeightedMean(
+        replace(found, _shares=(vertices.labels, shares)), shares, variables, w is not None
+    )
 
 
 THEOREM = Theorem(STATEMENT, bound, sums_only=True, effort=1)

@@ -7,11 +7,11 @@ import numpy as np
 from ..._errors import InputError
 from ..._model.graph import LabelledGraph, Partition
 from .. import _says as says
-from .._call import Call, Search, Theorem
-from .._tail import Statement, TailBound
+from .._call import Call, Settings, Theorem
+from .._tail import TailBound
 from .._witnesses.variables import forest_of
 
-STATEMENT = Statement(
+STATEMENT = says.Statement(
     "tree",
     f"Theorems 3.2 and 3.3 of {says.PAPER}",
     says.CENTRED,
@@ -33,7 +33,7 @@ def tree(graph: Any, c: Any, *, ceiling: float | None = None) -> TailBound:
     >>> bounds.tree(nx.path_graph(3), [1, 2, 3]).denominator
     35.0
     """
-    call = Call(graph, c, Search(), ceiling)
+    call = Call.checked(graph, c, Settings(), ceiling)
     if _cycle(call.variables.graph):
         raise InputError("graph has a cycle, so it is no tree; bounds.forest takes any graph")
     return bound(call)

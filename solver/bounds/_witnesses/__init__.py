@@ -1,6 +1,5 @@
-"""The solvers behind the probability bounds, each of which finds the witness that a bound rests on.
+"""The searches behind the probability bounds, each for the *witness* that a bound rests on.
 
-Each folder has a ``find(variables, budget)``, which may take an earlier answer as its ``start``. It
-returns only what a checker that shares no code with it has passed: the folder's ``check``, or for
-sources the one in `_model`. Import a ``find`` where it is called, as it may load kernels.
+A search returns only what has passed a checker that shares no code with it: one in `checkers`, or
+for blocks of sources the one in `_model`. `variables` has what they all search over.
 """

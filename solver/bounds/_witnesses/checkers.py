@@ -1,4 +1,8 @@
-"""The checkers of colourings and Hölder weights. They share no code with what finds them."""
+"""The checkers of colourings and Hölder weights. They share no code with what finds them.
+
+Each ``from_`` function turns a witness into the weights w that it proves. All but `from_loads`
+describe a random independent set, and give at most the chance that each vertex is in it.
+"""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -12,9 +16,10 @@ from numpy.typing import NDArray
 from ..._errors import InvalidCertificate, show
 from ..._model.graph import LabelledGraph
 
-# Fractional colourings and their checker, which shares no code with what finds them.
+Floats = NDArray[np.float64]
 
 _EDGES_AT_ONCE = 2**20
+_ROUNDING = 1e-12  # relative: a smaller gain is not worth the loss of an exact value
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,6 +48,7 @@ class FractionalColouring:
     _labels: Sequence[Hashable]
     _members: Any
     _copies: NDArray[np.int64]
+    _colours: Any = None  # the whole colouring that its search began with, as a start for others
 
     @cached_property
     def classes(self) -> list[tuple[frozenset[Hashable], Fraction]]:
@@ -93,16 +99,6 @@ def _require_independent(graph: LabelledGraph, members: Any) -> None:
             raise InvalidCertificate(f"the neighbours {show(u)} and {show(v)} share a colour")
 
 
-# From a witness to the weights that it proves. This shares no code with what finds witnesses.
-#
-# Each ``from_`` function but the last describes a random independent set, and gives at most the
-# chance that each vertex is in it.
-
-Floats = NDArray[np.float64]
-
-_ROUNDING = 1e-12  # relative: a smaller gain is not worth the loss of an exact value
-
-
 class Ratios(NamedTuple):
     """w = part / whole. The two are kept apart so that whole numbers give an exact D."""
 
@@ -137,6 +133,7 @@ class SumWeights:
     value: float
     _labels: Sequence[Hashable]
     _ratios: Ratios
+    _colouring: FractionalColouring | None = None  # if one was tried, these weights are no worse
 
     @cached_property
     def weights(self) -> dict[Hashable, float]:

@@ -1,6 +1,10 @@
-"""Good colourings: whole ones in linear time, and the best fractional one that we can find."""
+"""Good colourings: whole ones in linear time, and the best fractional one that we can find.
 
-from typing import NamedTuple
+A greedy colouring comes first, with a clique to judge it by. If the clique is smaller and the graph
+is small, `columns` improves it to a fractional one. Either way the answer is checked.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +16,29 @@ from ..._model.graph import LabelledGraph
 from ..._runtime import rates
 from ..._runtime.budget import Budget
 from .checkers import FractionalColouring, checked_colouring
-from .variables import Variables
-
-# Good whole colourings in linear time, and a clique to judge them by.
 
 _WORK = 20_000_000  # vertices and edge ends to visit while recolouring
+_SMALL = 200  # the most vertices for column generation, as the manual says
+
+
+def find(graph: LabelledGraph, budget: Budget) -> FractionalColouring:
+    rng, arrays = np.random.default_rng(budget.seed), arrays_of(graph)
+    colours, clique = colour(arrays, rng, budget) if graph.m else (np.zeros(graph.n, np.int32), 1)
+    count = int(colours.max(initial=-1)) + 1
+    if count > clique and graph.n <= _SMALL and not budget.expired():
+        from .columns import improve
+
+        classes, copies, lower = improve(arrays, colours, clique, rng, budget)
+        checked = checked_colouring(graph, csr_array(classes), copies, lower)
+    else:
+        entries = np.ones(graph.n, bool), colours, np.arange(graph.n + 1)
+        members = csr_array(entries, shape=(graph.n, count))
+        checked = checked_colouring(graph, members, np.ones(count, np.int64), clique)
+    return replace(checked, _colours=colours)
+
+
+def arrays_of(graph: LabelledGraph) -> Graph:
+    return from_edges(graph.tails, graph.heads, np.ones(graph.n))
 
 
 def colour(graph: Graph, rng: np.random.Generator, budget: Budget) -> tuple[Ints, int]:
@@ -145,36 +167,3 @@ def _clique_size(graph: Graph, colours: Ints, budget: Budget) -> int:
         if best == count:
             break
     return best
-
-
-# The best colourings that we can find. The fractional one is checked.
-
-_SMALL = 200  # the most vertices for column generation
-
-
-class Colourings(NamedTuple):
-    arrays: Graph
-    whole: Ints  # one colour a vertex
-    fractional: FractionalColouring
-
-
-def find(variables: Variables, budget: Budget, start: Colourings | None = None) -> Colourings:
-    """An earlier search's answer is taken as it is."""
-    return start or colourings(variables.graph, budget)
-
-
-def colourings(graph: LabelledGraph, budget: Budget) -> Colourings:
-    rng = np.random.default_rng(budget.seed)
-    arrays = from_edges(graph.tails, graph.heads, np.ones(graph.n))
-    colours, clique = colour(arrays, rng, budget) if graph.m else (np.zeros(graph.n, np.int32), 1)
-    count = int(colours.max(initial=-1)) + 1
-    if count > clique and graph.n <= _SMALL and not budget.expired():
-        from .columns import improve
-
-        classes, copies, lower = improve(arrays, colours, clique, rng, budget)
-        fractional = checked_colouring(graph, csr_array(classes), copies, lower)
-    else:
-        entries = np.ones(graph.n, bool), colours, np.arange(graph.n + 1)
-        members = csr_array(entries, shape=(graph.n, count))
-        fractional = checked_colouring(graph, members, np.ones(count, np.int64), clique)
-    return Colourings(arrays, colours, fractional)

@@ -1,4 +1,10 @@
-"""Hölder weights w for the bound on sums, D = Σ c²/w."""
+"""Hölder weights w for the bound on sums, D = Σ c²/w.
+
+Each kind of model has its own argument for which weights are valid. On a graph, w is the chance to
+be in a random independent set. On sources, the readers of each source have Σw ≤ 1, for Finner's
+inequality. On a Gaussian field w = c/(ρc). `find` gives good weights for a given c, and `balanced`
+gives weights of large sum. docs/appendix/bounds-proofs.md has the proofs.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -11,8 +17,10 @@ from ..._kernels.arrays import Graph, Ints
 from ..._kernels.jit import kernel
 from ..._model.graph import LabelledGraph
 from ..._runtime.budget import Budget
+from . import colouring
 from .checkers import (
     Floats,
+    FractionalColouring,
     Ratios,
     SumWeights,
     cheaper,
@@ -21,8 +29,44 @@ from .checkers import (
     from_intervals,
     from_loads,
 )
-from .colouring import Colourings, colourings, first_fit
+from .colouring import arrays_of, first_fit
 from .variables import Variables, induced
+
+
+def find(
+    variables: Variables,
+    budget: Budget,
+    independent_sets: bool = False,
+    coloured: FractionalColouring | None = None,
+) -> SumWeights:
+    """``independent_sets`` rules out Finner's weights. The graph may be ``coloured`` already."""
+    c, finner = variables.weight_array().astype(np.float64), None
+    if not len(c):
+        return priced(variables, Ratios(c, c))
+    if variables.field is not None:
+        return priced(variables, Ratios(c, variables.correlate(c)))
+    if variables.model is not None and not independent_sets:
+        first, component = budget.share(0.5 if variables.tiled else 1), variables.components
+        finner = best_on_sources(variables.readers, variables.labels, c, component, first)
+        # Readers of a named source are neighbours, so the graph has no better weights to offer.
+        # Readers of one tile of space may not be.
+        if not variables.tiled or variables.affordable_graph() is None:
+            return priced(variables, finner, coloured)
+    elif variables.affordable_graph() is None:
+        return priced(variables, from_clocks_of_readers(variables.readers, np.ones(len(c))))
+    coloured = coloured or colouring.find(variables.graph, budget.share(0.7))
+    ratios = best_on_graph(variables.graph, c, coloured, budget)
+    if finner is not None:
+        ratios = cheaper(finner, ratios, c, variables.components)
+    return priced(variables, ratios, coloured)
+
+
+def priced(
+    variables: Variables, ratios: Ratios, coloured: FractionalColouring | None = None
+) -> SumWeights:
+    costs = ratios.costs(variables.weight_array().astype(np.float64))
+    return SumWeights(math.fsum(costs.tolist()), variables.labels, ratios, coloured)
+
 
 # Weights for Finner's inequality: least Σ c²/w, where each source's readers have Σw ≤ 1.
 #
@@ -89,33 +133,37 @@ _RECOLOURED = 400  # vertices, in all the components that get a fractional colou
 _SHORTEST = 1e-100  # relative length of an interval, so that no ratio underflows
 
 
-def best_on_graph(graph: LabelledGraph, c: Floats, coloured: Colourings, budget: Budget) -> Ratios:
+def best_on_graph(
+    graph: LabelledGraph, c: Floats, coloured: FractionalColouring, budget: Budget
+) -> Ratios:
     """Never above Janson's bound from these colourings, nor above Σc² + 2 Σ over edges c·c ≤ Γ."""
-    component = graph.components()
-    best = cheaper(Ratios(*coloured.fractional._cover()), from_clocks(graph, c), c, component)
+    component, arrays = graph.components(), arrays_of(graph)
+    best = cheaper(Ratios(*coloured._cover()), from_clocks(graph, c), c, component)
 
     def timetable(schedule: tuple[Ints, Floats]) -> Ratios:
         if budget.expired():
             return best
-        intervals = _intervals(coloured.arrays, *schedule, component, budget)
+        intervals = _intervals(arrays, *schedule, component, budget)
         return from_intervals(graph, *intervals)
 
-    for ratios in budget.map(timetable, _schedules(coloured, c, component, budget)):
+    for ratios in budget.map(
+        timetable, _schedules(arrays, coloured._colours, c, component, budget)
+    ):
         best = cheaper(best, ratios, c, component)
     if component.any():
-        own = _coloured_apart(graph, coloured.whole, component, best, budget)
+        own = _coloured_apart(graph, coloured._colours, component, best, budget)
         best = cheaper(best, own, c, component)
     return best
 
 
 def _schedules(
-    coloured: Colourings, c: Floats, component: Ints, budget: Budget
+    graph: Graph, whole: Ints, c: Floats, component: Ints, budget: Budget
 ) -> Iterator[tuple[Ints, Floats]]:
     """Orders of the vertices, colour by colour, each with a first length for every interval."""
     c = np.maximum(c / c.max(), _SHORTEST)
-    choices = [lambda: coloured.whole]
+    choices = [lambda: whole]
     if c.min() < 1:  # heavy vertices cost least when they share a colour
-        choices.append(lambda: first_fit(coloured.arrays, _ascending(-c)))
+        choices.append(lambda: first_fit(graph, _ascending(-c)))
     for choice in choices:
         if budget.expired():
             return
@@ -183,54 +231,9 @@ def _coloured_apart(
         if budget.expired():
             break
         vertices = np.flatnonzero(component == number)
-        found = colourings(induced(graph, vertices), budget).fractional
+        found = colouring.find(induced(graph, vertices), budget)
         part[vertices], whole[vertices] = found._cover()
     return Ratios(part, whole)
-
-
-# From variables to checked weights, by whichever argument their model allows.
-
-
-def find(
-    variables: Variables,
-    budget: Budget,
-    start: Ratios | None = None,
-    independent_sets: bool = False,
-) -> SumWeights:
-    """Checked weights at the ``start`` are kept. ``independent_sets`` rules out Finner's."""
-    c = variables.weight_array().astype(np.float64)
-    if start is not None or not len(c):
-        ratios = start or Ratios(c, c)
-    elif variables.field is not None:
-        ratios = Ratios(c, variables.correlate(c))
-    elif variables.model is not None and not independent_sets:
-        ratios = _on_sources(variables, c, budget)
-    elif variables.affordable_graph() is not None:
-        ratios = _on_graph(variables, c, budget)
-    else:
-        ratios = from_clocks_of_readers(variables.readers, np.ones(len(c)))
-    variables.found["weights"] = ratios
-    return SumWeights(math.fsum(ratios.costs(c).tolist()), variables.labels, ratios)
-
-
-def _on_graph(variables: Variables, c: Floats, budget: Budget) -> Ratios:
-    from .colouring import find as find_colouring
-
-    found = variables.found
-    found["colouring"] = find_colouring(variables, budget.share(0.7), found.get("colouring"))
-    return best_on_graph(variables.graph, c, found["colouring"], budget)
-
-
-def _on_sources(variables: Variables, c: Floats, budget: Budget) -> Ratios:
-
-    # Readers of a named source are neighbours, so the graph has no better weights to offer.
-    # Readers of one tile of space may not be.
-    first = budget.share(0.5 if variables.tiled else 1)
-    component = variables.components
-    ratios = best_on_sources(variables.readers, variables.labels, c, component, first)
-    if variables.tiled and variables.affordable_graph() is not None:
-        ratios = cheaper(ratios, _on_graph(variables, c, budget), c, component)
-    return ratios
 
 
 # Hölder weights of large sum. A mean that is weighted by them has the effective size Σw.
@@ -251,8 +254,8 @@ _TINY, _NEGLIGIBLE = 1e-100, 1e-9  # the least rate or price, and a weight that 
 
 def balanced(variables: Variables, budget: Budget, independent_sets: bool = False) -> Floats:
     """Checked weights for variables with equal c. Each component takes its best candidate."""
-    find(variables, budget.share(0.3), None, independent_sets)
-    best, component = np.divide(*variables.found["weights"]), variables.components
+    plain = find(variables, budget.share(0.3), independent_sets)
+    best, component = np.divide(*plain._ratios), variables.components
     for w in _candidates(variables, budget, independent_sets):
         gains = np.bincount(component, w) > np.bincount(component, best) * (1 + _GAIN)
         best = np.where(gains[component], w, best)
@@ -292,7 +295,6 @@ def _iterated(weigh: Callable[[Floats], Ratios], c: Floats, rounds: int, budget:
 
 def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]:
     """Clocks, and then one independent set, which starts greedy and grows in a tabu search."""
-    from .colouring import first_fit
     from .columns import Pricing
 
     graph, random = variables.graph, np.random.default_rng(budget.seed)
@@ -300,7 +302,7 @@ def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]
     yield (w := _iterated(clocks, np.ones(graph.n), rounds, budget.share(0.4)))
     start = np.sqrt(w) * random.uniform(0.5, 1, graph.n)  # unequal rates break the ties
     order = np.argsort(-_iterated(clocks, start, rounds, budget.share(0.6))).astype(np.int32)
-    arrays = variables.found["colouring"].arrays
+    arrays = arrays_of(graph)
     chosen, search = first_fit(arrays, order) == 0, Pricing(arrays, random, budget)
     for _ in range(_SEARCHES):
         if not budget.expired():  # a move looks at every vertex
@@ -310,7 +312,7 @@ def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]
 
 
 def _packed(variables: Variables, budget: Budget) -> Floats:
-    """Finner's weights, by the prices of `finner`. Prices that cover each variable bound Σw."""
+    """Finner's weights, by the prices of `_by_prices`. Prices that cover each variable bound Σw."""
     readers, reads = variables.readers, variables.readers.T.tocsr()
     w = np.divide(*fitted(readers, reads, np.ones(variables.n)))
     prices = np.square(readers @ w)

@@ -13,15 +13,14 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from ..._engine.eliminate import eliminate
 from ..._kernels import clock
-from ..._model.certificates import SourceBlocks, ordering_of, priced
+from ..._model.certificates import EliminationCertificate, SourceBlocks, ordering_of, priced
 from ..._model.graph import collector_paused, grouped
 from ..._model.matching import in_order
 from ..._model.weights import Weights, vertex_weights
 from ..._runtime import rates
 from ..._runtime.budget import Budget
 from ..._runtime.supervise import Supervisor
-from ...dependency import Sources, internal
-from ...dependency.internal import Cuts, Listing
+from ...dependency import Cuts, Listing, Sources, fine_tiles
 from . import source_moves
 from .source_moves import Floats, Reading
 from .variables import Variables
@@ -342,13 +341,18 @@ _GRAPH_SHARE, _ELIMINATION_SHARE, _LEFTOVERS_SHARE = 0.15, 0.5, 0.3
 _TILING_SHARE = 0.2  # and as much again to check the tiles
 
 
-def find(variables: Variables, budget: Budget, start: SourceBlocks | None = None) -> SourceBlocks:
-    """Good blocks, checked, and no worse than the start. Ctrl-C raises `KeyboardInterrupt`."""
+def find(
+    variables: Variables,
+    budget: Budget,
+    start: SourceBlocks | None = None,
+    elimination: EliminationCertificate | None = None,
+) -> SourceBlocks:
+    """Good blocks, checked, and no worse than the start or the elimination. Ctrl-C is raised."""
     model, weights = variables.model, variables.weights_with_zeros()
     assert model is not None
     amounts = vertex_weights(variables.vertices, in_order(variables.vertices, weights))
     revealed = None
-    if elimination := variables.found.get("elimination") or _elimination(model, variables, budget):
+    if elimination := elimination or _elimination(model, variables, budget):
         revealed = np.full(len(model), len(model))  # deleted variables come last, at no cost
         revealed[variables.kept] = ordering_of(elimination).aligned(variables.graph).blocks
     supervisor: Supervisor[None] = Supervisor(None)
@@ -365,7 +369,7 @@ def _elimination(model: Sources, variables: Variables, budget: Budget) -> Any:
     least_seconds = len(model) / rates.ELIMINATED_VERTICES
     if not variables.n or budget.share(_ELIMINATION_SHARE).remaining() < least_seconds:
         return None
-    if not internal.is_small(model, budget.share(_GRAPH_SHARE).expired):
+    if not model._is_small(budget.share(_GRAPH_SHARE).expired):
         return None
     seconds = budget.share(_ELIMINATION_SHARE).remaining()
     if seconds < least_seconds + variables.whole_graph.m / rates.ELIMINATED_EDGES:
@@ -381,8 +385,7 @@ def _candidates(
     model: Sources, weights: Weights, revealed: Blocks | None, budget: Budget
 ) -> list[SourceBlocks]:
     """Certificates, not yet priced. ``revealed`` has each variable's block in an elimination."""
-    listed = internal.listing(model)
-    if listed is not None:
+    if isinstance(listed := model._read, Listing):
         return [SourceBlocks(_named(listed.names, _blocks(listed, weights, revealed, budget)), 0)]
     found = []
     if revealed is not None:
@@ -392,7 +395,7 @@ def _candidates(
         labels = [parts.names[variable] for variable in order.tolist()]
         found.append(SourceBlocks(_named(parts.names, blocks), 0, order=labels))
     started = clock.now()
-    cuts, tiles = internal.fine_tiling(model, budget.share(_TILING_SHARE).expired)
+    cuts, tiles = fine_tiles(model._shapes(), budget.share(_TILING_SHARE).expired)
     budget = replace(budget, deadline=budget.deadline - (clock.now() - started))
     blocks = _blocks(tiles, weights, None, budget, cuts)
     rows, names, blocks = pruned(cuts, np.array(tiles.names, np.int64), blocks)

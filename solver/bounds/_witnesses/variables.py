@@ -1,4 +1,9 @@
-"""The variables of a statistic, and the witness that a user may give for them."""
+"""The variables of a statistic, and the certificate that a user may give for them.
+
+The user's *model* of dependence is a graph, a `Sources` or a field. `Variables` joins it to the
+bounded differences c, and works out what a theorem asks of the two, such as the graph of the
+variables that matter. `adopt` checks a ``result=`` or an ``initial=``, and prices it again with c.
+"""
 
 import math
 import os
@@ -30,9 +35,7 @@ from ..._model.matching import in_order
 from ..._model.results import ResultBase
 from ..._model.weights import Weights, vertex_weights
 from ..._runtime.budget import Budget
-from ...dependency import GaussianField, Influences, Sources, internal
-
-# The variables of a statistic: their differences, and their graph or the sources they read.
+from ...dependency import GaussianField, Influences, Listing, Sources, as_declared
 
 # The variables times a typical source's readers, which is near the number of edges. Up to here a
 # bound that is tighter with the graph builds it.
@@ -48,12 +51,12 @@ Given = LabelledGraph | Sources | Field
 def read(graph: Any, *, fields: bool = False) -> Given:
     """Every bound reads its model here. A `Field` is refused, unless ``fields`` are taken."""
     taken = isinstance(graph, Sources) or (fields and isinstance(graph, Field))
-    return graph if taken else internal.as_declared(graph)
+    return graph if taken else as_declared(graph)
 
 
 def vertices_of(given: Given) -> LabelledGraph:
     """The labels and attributes that differences and values are matched to. Ignore its edges."""
-    return given if isinstance(given, LabelledGraph) else internal.variables_of(given)
+    return given if isinstance(given, LabelledGraph) else given._variables
 
 
 def induced(graph: LabelledGraph, kept: NDArray[np.intp]) -> LabelledGraph:
@@ -72,6 +75,8 @@ class Variables:
 
     Attributes
     ----------
+    given, differences
+        The user's model, and c for all its variables in their order.
     model, field
         The user's `Sources` or `Field`. Both are None if only a graph was given.
     influences, noise
@@ -80,23 +85,20 @@ class Variables:
         The numbers and labels of the variables that are left, and how many they are.
     weights, unit
         c = weights × unit. Equal differences have no weights, so that λ stays a whole number.
-    found
-        What searches have found for these variables, by name. Later ones start from it.
     """
 
     def __init__(self, given: Given, c: Weights, budget: Budget) -> None:
-        self._budget = budget
+        self.given, self.differences, self._budget = given, c, budget
         self.model = given if isinstance(given, Sources) else None
         self.field = given if isinstance(given, Field) else None
         self.influences = given if isinstance(given, Influences) else None
-        self.noise = internal.noise_of(given) if isinstance(given, Influences) else None
+        self.noise = given._noise if isinstance(given, Influences) else None
         self.vertices = vertices_of(given)
         self.kept = np.flatnonzero(c > 0)
         self.n, self.deleted = len(self.kept), len(c) - len(self.kept)
         equal = (c[self.kept] == c.max(initial=0)).all()
         self.weights = None if equal else c[self.kept]
         self.unit = float(c.max(initial=0)) if equal else 1.0
-        self.found: dict[str, Any] = {}
 
     @cached_property
     def labels(self) -> Sequence[Hashable]:
@@ -117,7 +119,7 @@ class Variables:
     @property
     def whole_graph(self) -> LabelledGraph:
         assert self.field is None, "a field has no graph, and must not pass for one with no edges"
-        return self.vertices if self.model is None else internal.labelled_graph(self.model)
+        return self.vertices if self.model is None else self.model._labelled_graph
 
     @cached_property
     def graph(self) -> LabelledGraph:
@@ -127,13 +129,13 @@ class Variables:
     @property
     def tiled(self) -> bool:
         """Whether the variables read space, so that `readers` has tiles for its sources."""
-        return self.model is not None and internal.listing(self.model) is None
+        return self.model is not None and not isinstance(self.model._read, Listing)
 
     @cached_property
     def readers(self) -> Any:
         """A CSR matrix of ones, of the model's sources by the variables that are left."""
         assert self.model is not None
-        readers = internal.readers(self.model, self._budget.share(_TILING_SHARE).expired)
+        readers = self.model._readers(self._budget.share(_TILING_SHARE).expired)
         return (readers[:, self.kept] if self.deleted else readers).astype(np.float64)
 
     def correlate(self, c: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -142,7 +144,7 @@ class Variables:
         padded = np.zeros(self.vertices.n)
         padded[self.kept] = c
         if isinstance(self.field, Influences):
-            return internal.overlap(self.field, padded)[self.kept]
+            return self.field._overlap(padded)[self.kept]
         return self.field.correlate(in_order(self.vertices, padded))[self.kept]
 
     @cached_property
@@ -159,13 +161,13 @@ class Variables:
 
     def graph_is_small(self) -> bool:
         """Whether the user gave the graph, or it takes only seconds to build and solve."""
-        return self.model is None or internal.is_small(self.model)
+        return self.model is None or self.model._is_small()
 
     def affordable_graph(self) -> LabelledGraph | None:
         """The graph, unless it would have to be built and the sharing is dense."""
         model, expired = self.model, self._budget.share(_GRAPH_SHARE).expired
         # Tiles overstate who shares with whom, so for shapes first try the graph itself.
-        if model is not None and not (self.tiled and internal.is_small(model, expired)):
+        if model is not None and not (self.tiled and model._is_small(expired)):
             crowds = np.diff(self.readers.indptr).astype(np.float64)
             if self.n * (crowds @ crowds) > _AFFORDABLE * crowds.sum():
                 return None
@@ -184,9 +186,6 @@ class Variables:
         return int(spans.max(initial=0))
 
 
-# What the user gives as ``result=`` or ``initial=``: checked, and priced again with c.
-
-
 class Found(NamedTuple):
     """A checked certificate for the variables that are left, and what is known of its value."""
 
@@ -200,7 +199,7 @@ class Found(NamedTuple):
 
 
 def adopt(variables: Variables, given: Any) -> Found:
-    """Its own value is never believed."""
+    """Check a certificate, a result or a file. Its own value is never believed."""
     if isinstance(given, str | os.PathLike):
         given = read_answer(given, variables.vertices)
     certificate = given.certificate if isinstance(given, ResultBase) else given
