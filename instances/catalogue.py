@@ -101,9 +101,9 @@ def parse(text: str) -> Name:
 def _require_sizes(name: Name) -> None:
     family = FAMILIES[name.family]
     needs = f"instance {name}: {name.family}:{family.sizes} needs"
-    for letter, size, least in zip(family.sizes[::2], name.sizes, family.least, strict=False):
-        if size < least:
-            raise InputError(f"{needs} {letter} ≥ {least}")
+    if any(size < least for size, least in zip(name.sizes, family.least, strict=False)):
+        letters = re.split("[x:]", family.sizes)[: len(family.least)]
+        raise InputError(f"{needs} {', '.join(letters)} ≥ {family.least[0]}")
     if family.rule and not family.rule[1](*name.sizes):
         raise InputError(f"{needs} {family.rule[0]}")
     vertices, edges = family.measure(*name.sizes)

@@ -55,7 +55,7 @@ class Family(NamedTuple):
     generate: Callable[..., make.Links]
     measure: Callable[..., tuple[int, int]]  # vertices, and edges or an estimate of them
     closed_forms: Callable[..., ClosedForms] = lambda *sizes: ClosedForms()
-    least: tuple[int, ...] = (1,)  # of the first sizes; the others may be 0
+    least: tuple[int, ...] = (1,)  # of the first sizes, and alike for each; others may be 0
     rule: tuple[str, Callable[..., bool]] | None = None  # any further demand, in words and as code
     seeded: bool = False
 
