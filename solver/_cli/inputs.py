@@ -25,7 +25,7 @@ from .._input.read import facts, listed, read_labelled
 from .._model.graph import LabelledGraph
 
 if TYPE_CHECKING:
-    from .._compare.task import Imported
+    from .._compare.entrants import Imported
 
 _TITLES = {"one_way": "one-way links", "used_columns": "used columns", "ignored_columns": "ignored"}
 
@@ -94,7 +94,7 @@ def method_from(text: str) -> "str | Imported":
         return text
     if not (source and name):
         raise InputError(f"the method {show(text)} must be written module:function")
-    from .._compare.task import Folder, Imported
+    from .._compare.entrants import Folder, Imported
 
     is_file = source.endswith(".py")
     folder = Folder(str((Path(source).parent if is_file else Path()).resolve()))

@@ -16,9 +16,10 @@ from .._files.atomic import FilePath
 from .._files.outputs import guard
 from .._runtime.cluster import require_address
 from .comparison import Comparison
-from .plan import Evidence, Plan, entrants
+from .entrants import entrants
+from .plan import Plan
 from .pool import Dispatcher, Pool
-from .results_file import ResultsFile
+from .results_file import Evidence, ResultsFile
 from .rows import Reference, Row
 from .sources import files_of, sources
 

@@ -1,4 +1,11 @@
-"""A digest of a user's function, which changes when its answers may."""
+"""A digest of a user's function, which changes when its answers may.
+
+It covers the function's bytecode, defaults and closure, the globals that it names, and so on
+through the user's own functions, classes, modules and data. An installed library counts by its
+version and the file that is used. File names, line numbers, comments and the order of sets do not
+count, so the digest is the same in another process. An object that keeps its state hidden, such
+as an open file, makes the digest differ every time.
+"""
 
 import dis
 import hashlib
@@ -17,87 +24,6 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
-
-# The source files behind a user's function, found without running any of them.
-
-
-def is_own_file(module: str, file: str | None) -> bool:
-    """Whether it is Python source that is neither installed nor ours."""
-    path = Path(file or "")
-    return (
-        path.suffix == ".py"
-        and not {"site-packages", "dist-packages"} & set(path.parts)
-        and not path.is_relative_to(sysconfig.get_path("stdlib"))
-        and module.partition(".")[0] != "forest_complexity"
-    )
-
-
-def imported_files(code: CodeType, home: str) -> list[bytes]:
-    """The files behind the imports inside a function, which the worker will read from its disk.
-
-    A package of the user's counts whole, with all that it imports.
-    """
-    contents, seen = [], set()
-    waiting = _import_names(code, home)
-    while waiting:
-        name = waiting.pop()
-        if name in seen:
-            continue
-        seen.add(name)
-        for file in _files_of(name):
-            contents.append(source := content(file))
-            if is_own_file(name, file):
-                with suppress(SyntaxError, ValueError):  # the rows will report it
-                    waiting += _import_names(compile(source, file, "exec"), name)
-    return contents
-
-
-def _import_names(code: CodeType, home: str) -> list[str]:
-    """The top-level packages that the code imports. A relative import stands for ``home``'s."""
-    steps = [step for step in instructions(code) if step.opname != "EXTENDED_ARG"]
-    return [
-        (home if level.argval else step.argval).partition(".")[0]
-        for level, step in zip(steps, steps[2:], strict=False)  # the level is pushed two before
-        if step.opname == "IMPORT_NAME"
-    ]
-
-
-def _files_of(name: str) -> list[str]:
-    """A module's file, and those in its folders if it is a package of the user's."""
-    try:
-        spec = find_spec(name)
-    except ValueError:  # a script or a notebook
-        return []
-    if spec is None:
-        return []
-    folders = spec.submodule_search_locations or []
-    if spec.origin and not (folders and is_own_file(name, spec.origin)):
-        return [spec.origin]
-    inside = (str(file) for folder in folders for file in sorted(Path(folder).rglob("*.py")))
-    return [file for file in inside if is_own_file(name, file)]
-
-
-def content(path: str | None) -> bytes:
-    try:
-        return Path(path or "").read_bytes()
-    except OSError:  # it is built in, or in an archive
-        return b""
-
-
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from instructions(constant)
-
-
-# A digest of a user's function, which changes when its answers may.
-#
-# It covers the function's bytecode, defaults and closure, the globals that it names, and so on
-# through the user's own functions, classes, modules and data. An installed library counts by its
-# version and the file that is used. File names, line numbers, comments and the order of sets do not
-# count, so the digest is the same in another process. An object that keeps its state hidden, such
-# as an open file, makes the digest differ every time.
 
 _ATOMS = (type(None), bool, float, complex, str)
 _CACHED = type(cache(abs))
@@ -188,17 +114,17 @@ class CodeDigest:
         if not self._is_own(home):
             return [function.__qualname__, home, getattr(function, "__wrapped__", None), *cells]
         parts: list[Any] = [function.__code__, function.__defaults__, function.__kwdefaults__]
-        for step in instructions(function.__code__):
+        for step in _instructions(function.__code__):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
                 parts.append(function.__globals__[step.argval])
-        files = imported_files(function.__code__, function.__globals__.get("__name__", ""))
+        files = _imported_files(function.__code__, function.__globals__.get("__name__", ""))
         return [*parts, *cells, *_members(function), *files]
 
     def _is_own(self, module: ModuleType | None) -> bool:
         """Whether it is a script, a notebook, or Python source that is not installed."""
         if module is None or module.__name__ == "__main__":
             return True
-        own = is_own_file(module.__name__, vars(module).get("__file__"))
+        own = _is_own_file(module.__name__, vars(module).get("__file__"))
         if own:
             self.modules.add(module)
         return own
@@ -221,4 +147,77 @@ def _members(holder: Any) -> list[Any]:
 def _release(module: ModuleType) -> list[Any]:
     package = sys.modules.get(module.__name__.partition(".")[0], module)
     version = str(vars(package).get("__version__"))
-    return [module.__name__, version, content(vars(module).get("__file__"))]
+    return [module.__name__, version, _content(vars(module).get("__file__"))]
+
+
+# The source files behind a user's function, found without running any of them.
+
+
+def _is_own_file(module: str, file: str | None) -> bool:
+    """Whether it is Python source that is neither installed nor ours."""
+    path = Path(file or "")
+    return (
+        path.suffix == ".py"
+        and not {"site-packages", "dist-packages"} & set(path.parts)
+        and not path.is_relative_to(sysconfig.get_path("stdlib"))
+        and module.partition(".")[0] != "forest_complexity"
+    )
+
+
+def _imported_files(code: CodeType, home: str) -> list[bytes]:
+    """The files behind the imports inside a function, which the worker will read from its disk.
+
+    A package of the user's counts whole, with all that it imports.
+    """
+    contents, seen = [], set()
+    waiting = _import_names(code, home)
+    while waiting:
+        name = waiting.pop()
+        if name in seen:
+            continue
+        seen.add(name)
+        for file in _files_of(name):
+            contents.append(source := _content(file))
+            if _is_own_file(name, file):
+                with suppress(SyntaxError, ValueError):  # the rows will report it
+                    waiting += _import_names(compile(source, file, "exec"), name)
+    return contents
+
+
+def _import_names(code: CodeType, home: str) -> list[str]:
+    """The top-level packages that the code imports. A relative import stands for ``home``'s."""
+    steps = [step for step in _instructions(code) if step.opname != "EXTENDED_ARG"]
+    return [
+        (home if level.argval else step.argval).partition(".")[0]
+        for level, step in zip(steps, steps[2:], strict=False)  # the level is pushed two before
+        if step.opname == "IMPORT_NAME"
+    ]
+
+
+def _files_of(name: str) -> list[str]:
+    """A module's file, and those in its folders if it is a package of the user's."""
+    try:
+        spec = find_spec(name)
+    except ValueError:  # a script or a notebook
+        return []
+    if spec is None:
+        return []
+    folders = spec.submodule_search_locations or []
+    if spec.origin and not (folders and _is_own_file(name, spec.origin)):
+        return [spec.origin]
+    inside = (str(file) for folder in folders for file in sorted(Path(folder).rglob("*.py")))
+    return [file for file in inside if _is_own_file(name, file)]
+
+
+def _content(path: str | None) -> bytes:
+    try:
+        return Path(path or "").read_bytes()
+    except OSError:  # it is built in, or in an archive
+        return b""
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

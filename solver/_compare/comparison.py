@@ -24,7 +24,7 @@ from .sources import unused_name
 if TYPE_CHECKING:
     import pandas as pd
 
-# The rows summed up: over the seeds of each graph, and over the graphs of each method.
+_STYLES = {".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
 
 class OverSeeds(NamedTuple):
@@ -202,11 +202,6 @@ def _statistic(x: float, of: Number) -> str:
 def _percent(gap: float | None) -> str:
     """A gap that is not zero never reads as zero."""
     return "" if gap is None else f"{max(gap, 1e-4) if gap else 0:.2%}"
-
-
-# What `compare` returns, and its outputs.
-
-_STYLES = {".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
 
 class Comparison:

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 from .._engine.options import cores
 from .._runtime.cluster import Cluster
 from .._runtime.workers import Workers
-from .task import BATCH_SECONDS, Answer, Task, cause, run_batch, warm_up
+from .rows import cause
+from .task import BATCH_SECONDS, Answer, Task, run_batch, warm_up
 
 _log = logging.getLogger("forest_complexity")
 

@@ -1,8 +1,13 @@
-"""The results file: a line that names the format, then a line of JSON for each finished row."""
+"""What a comparison stores as it goes: the results file, and the folder of certificates.
 
+The file has a line that names the format, and then a line of JSON for each finished row.
+"""
+
+import hashlib
 import json
 import logging
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -10,17 +15,24 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import get_args, get_type_hints
 
-from .._errors import InputError
+from .._engine.check import check
+from .._errors import InputError, InvalidCertificate, show
 from .._files import envelope
-from .._files.atomic import FilePath, errors_naming, write_atomically
+from .._files.atomic import FilePath, errors_naming, require_writable, write_atomically
 from .._files.outputs import locked
+from .._model.certificates import packed
+from .._model.graph import LabelledGraph
+from .._model.matching import in_order
+from .._model.weights import Weights
 from .rows import Row, with_gaps
+from .task import Answer
 
 _VERSION = 3
 _HEADER = json.dumps({"format": "forest-complexity results", "version": _VERSION}).encode() + b"\n"
 _LONGEST_LINE = 2**20
 _SYNC_SECONDS = 1.0  # quicker rows share one wait for the disk
 _TIMES_A_TRY = 20  # the wait after a rewrite, so that failing ones take little of the time
+_LONGEST_PART = 60  # characters of a graph's or a method's name in a certificate's
 
 # These depend on the other rows and on the tables, so they are worked out at each reading.
 _DERIVED = ("best", "gap", "gap_to", "best_lower_bound")
@@ -198,3 +210,55 @@ def _row(line: bytes, version: int) -> Row | None:
     if row.error is None:
         return None if None in (row.value, row.lower_bound, row.fingerprint) else row
     return row if row.error and row.value is None else None
+
+
+class Evidence:
+    """The folder in which each row's certificate is kept."""
+
+    def __init__(self, folder: FilePath) -> None:
+        if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+            raise InputError(f"certificates must be the name of a folder, not {show(folder)}")
+        self._folder = Path(folder)
+        self.lacks_files = False
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise InputError(f"cannot keep certificates in {folder}: {cause}") from None
+        require_writable(self._folder / "certificate.json")
+
+    def save(self, answer: Answer, graph: LabelledGraph, weights: Weights | None) -> Row:
+        """Write the certificate with the user's labels, and return the row with the file's name."""
+        row = answer.row
+        if answer.partition is None or row.value is None:
+            return row
+        partition, name = answer.partition._replace(labels=graph.labels), _file_name(row)
+        try:
+            packed(partition, row.value, weights, answer.claims).save(self._folder / name)
+        except InputError as error:
+            self.lacks_files = True
+            _log.warning(
+                "No certificate for %s on %s: %s", *map(show, (row.method, row.graph)), error
+            )
+            return row
+        return row._replace(certificate=name)
+
+    def backs(self, row: Row, graph: LabelledGraph, weights: Weights | None) -> bool:
+        """Whether a saved row's certificate is here, and holds."""
+        if row.certificate != _file_name(row):
+            return False
+        try:
+            value = check(graph, self._folder / row.certificate, in_order(graph, weights))
+            return value == row.value
+        except (InputError, InvalidCertificate):
+            return False
+
+
+def _file_name(row: Row) -> str:
+    """Plain on every system. The hash keeps rows apart, even where case does not count."""
+    graph, method = (
+        "-".join(re.findall("[A-Za-z0-9]+", name))[-_LONGEST_PART:].lstrip("-") or "x"
+        for name in (row.graph, row.method)
+    )
+    digest = hashlib.sha256(ascii(row.request()).encode()).hexdigest()[:12]
+    return f"{graph}_{method}_{str(row.seed)[-_LONGEST_PART:]}_{digest}.json"

@@ -1,4 +1,9 @@
-"""The rows of a comparison, and the reference against which each row's gap is measured."""
+"""The rows of a comparison, and what each row's gap is measured against.
+
+That is the best that any row, a table or a closed form knows of its graph. Where Λ is still open
+after those, a short run of `auto` is made, the *reference*. It is no row of the table. Its value
+and lower bound are noted on one of the graph's rows, so that a results file keeps them.
+"""
 
 import math
 from collections import defaultdict
@@ -16,9 +21,11 @@ from .._model.results import number_text
 from .._model.weights import Number
 from .._release import __version__, is_trusted
 
-# A row of a comparison.
-
 OPTIMUM, BEST_KNOWN = "optimum", "best known"
+
+# By default the reference does `auto`'s fixed amount of work, so that a table repeats. That grows
+# with the graph, so above these vertices it has these seconds instead.
+_MOST_UNTIMED, _SECONDS = 1500, 2.0
 
 
 class Row(NamedTuple):
@@ -64,7 +71,12 @@ class Row(NamedTuple):
         return self._replace(error=cause)
 
 
-# What the rows and the tables together know of each graph, and each row's gap to that.
+def cause(error: BaseException) -> str:
+    """An error as a row gives it: on one line, and with its type unless the error is our own."""
+    text = " ".join(str(error).splitlines())[:1000]
+    if text and isinstance(error, InputError | ChildProcessError):
+        return text
+    return f"{type(error).__name__}: {text}".removesuffix(": ")
 
 
 class _Claim(NamedTuple):
@@ -157,16 +169,6 @@ def _against(row: Row, target: _Target) -> Row:
     close = isinstance(best, float) and math.isclose(row.value, best, rel_tol=TOLERANCE)
     gap = 0.0 if close or not best else (row.value - best) / best
     return row._replace(best=best, gap=gap, gap_to=gap_to, best_lower_bound=floor)
-
-
-# The reference of a comparison: a short run of `auto` on each graph whose Λ is not yet known.
-#
-# It is no row of the table. Its value and lower bound are noted on one of the graph's rows, so that
-# a results file keeps them.
-
-# By default it does `auto`'s fixed amount of work, so that a table repeats. That grows with the
-# graph, so above these vertices it has these seconds instead.
-_MOST_UNTIMED, _SECONDS = 1500, 2.0
 
 
 class Reference:

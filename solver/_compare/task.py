@@ -4,12 +4,10 @@ import pickle
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache, lru_cache
-from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from forest_complexity.instances import catalogue
@@ -17,7 +15,6 @@ from forest_complexity.instances import catalogue
 from .._engine.check import check
 from .._engine.options import METHODS
 from .._engine.solve import solve
-from .._errors import InputError
 from .._kernels import jit
 from .._model.certificate_files import Claims
 from .._model.certificates import partition_of
@@ -26,54 +23,8 @@ from .._model.matching import in_order
 from .._model.weights import Weights
 from .._release import __version__
 from .._runtime.workers import stopped_after
-from .rows import Row
-
-# Keeping apart the modules of methods that come from different folders.
-#
-# Python has one module of each name. But ``old/h.py`` and ``new/h.py`` are two methods, and each
-# may import a ``helper`` of its own.
-
-
-class Folder:
-    """Its modules can be imported, and are in `sys.modules`, only while it is `opened`."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self._modules: dict[str, ModuleType] = {}
-
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        before = sys.modules.copy()
-        sys.modules.update(self._modules)
-        sys.path.insert(0, self.path)
-        try:
-            yield
-        finally:
-            added = {name: x for name, x in sys.modules.copy().items() if x is not before.get(name)}
-            self._modules = {name: x for name, x in added.items() if self._holds(name, x)}
-            for name in self._modules:
-                del sys.modules[name]
-            sys.modules.update({name: before[name] for name in self._modules.keys() & before})
-            with suppress(ValueError):  # the method may have changed the path too
-                sys.path.remove(self.path)
-
-    def _holds(self, name: str, module: ModuleType) -> bool:
-        """Whether it came from here, and not from a library that is installed further down."""
-        known = getattr(module, "__dict__", {})
-        place = Path(known.get("__file__") or next(iter(known.get("__path__") or [""])))
-        package = Path(self.path, name.partition(".")[0])
-        is_here = place.parent == package.parent or place.is_relative_to(package)
-        return is_here and package.name != "forest_complexity"
-
-
-class Imported(NamedTuple):
-    """A function that the command line named, and the folder in which it must run."""
-
-    function: Callable[..., Any]
-    folder: Folder
-
-
-# The work of a row, as a worker does it.
+from .entrants import Folder
+from .rows import Row, cause
 
 BATCH_SECONDS = 0.2  # a batch starts no further row after so long
 
@@ -200,10 +151,3 @@ def _line_of(error: BaseException) -> str:
         if not str(frame.f_globals.get("__name__")).startswith(("forest_complexity", "concurrent")):
             return f" (in {frame.f_code.co_name}, line {line})"
     return ""
-
-
-def cause(error: BaseException) -> str:
-    text = " ".join(str(error).splitlines())[:1000]
-    if text and isinstance(error, InputError | ChildProcessError):
-        return text
-    return f"{type(error).__name__}: {text}".removesuffix(": ")
