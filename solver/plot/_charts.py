@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, cycle
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -11,17 +11,53 @@ import numpy as np
 
 from .._compare.comparison import Comparison
 from .._compare.rows import BEST_KNOWN, OPTIMUM
-from .._errors import InputError, show
+from .._errors import InputError, printable, show
 from .._files.atomic import FilePath
 from .._model.results import EliminationResult, Result, number_text
-from ._canvas import chart, legend, set_literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.text import Text
 
     from ..bounds import TailBound
 
-# The value and the lower bound over time.
+_LONGEST_LABEL = 60
+
+
+def pyplot() -> Any:
+    """matplotlib is optional, so it is imported only to draw."""
+    try:
+        import matplotlib.pyplot
+    except ImportError:
+        raise ImportError(
+            'plots need matplotlib: pip install matplotlib, or pip install ".[plot]" in the project'
+        ) from None
+    return matplotlib.pyplot
+
+
+def _chart(ax: "Axes | None", height: float = 3.8) -> "Axes":
+    """The caller's axes as they are, or new ones with a quiet frame."""
+    if ax is not None:
+        return ax
+    new: Axes = pyplot().subplots(figsize=(6.4, height), layout="constrained")[1]
+    new.spines[["top", "right"]].set_visible(False)
+    new.grid(color="0.92")
+    new.set_axisbelow(True)
+    return new
+
+
+def _legend(ax: "Axes", handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
+    # Labels are set afterwards, as matplotlib hides those that start with an underscore.
+    box = ax.legend(handles, ["?"] * len(labels), frameon=False, **options)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        _set_literal(text, label)
+
+
+def _set_literal(text: "Text", label: str) -> None:
+    label = printable(label)
+    if len(label) > _LONGEST_LABEL:
+        label = label[: _LONGEST_LABEL - 1] + "…"
+    text.set(text=label, parse_math=False, usetex=False)
 
 
 def history(result: Result | EliminationResult, *, ax: "Axes | None" = None) -> "Axes":
@@ -37,7 +73,7 @@ def history(result: Result | EliminationResult, *, ax: "Axes | None" = None) -> 
     """
     if not isinstance(result, Result | EliminationResult):
         raise InputError(f"history needs the result of solve or eliminate, not {show(result)}")
-    ax = chart(ax)
+    ax = _chart(ax)
     steps = [*result.history, (result.seconds, result.value, result.lower_bound)]
     seconds, values, lowers = np.array(steps, float).T
     ax.fill_between(seconds, lowers, values, step="post", color="0.5", alpha=0.12, linewidth=0)
@@ -48,7 +84,7 @@ def history(result: Result | EliminationResult, *, ax: "Axes | None" = None) -> 
     proved = ", proved optimal" if result.optimal else ""
     value, lower = ("λ", "lower bound") if isinstance(result, Result) else ("D", "lower bound on Γ")
     labels = [f"{value} = {number_text(result.value)}{proved}"]
-    legend(ax, lines, [*labels, f"{lower} = {number_text(result.lower_bound)}"])
+    _legend(ax, lines, [*labels, f"{lower} = {number_text(result.lower_bound)}"])
     # The first answers come within milliseconds, and can be thousands of times the last.
     if seconds[-1] > 20 * seconds[0] > 0:
         ax.set_xscale("log")
@@ -94,19 +130,19 @@ def methods(
     if not means:
         raise InputError("the comparison has no finished row to draw")
     if profile:
-        return _draw_profile(chart(ax), comparison, timed=profile == "seconds")
-    ax = chart(ax, height=1.4 + 0.45 * len(means))
+        return _draw_profile(_chart(ax), comparison, timed=profile == "seconds")
+    ax = _chart(ax, height=1.4 + 0.45 * len(means))
     marks = _draw_rows(ax, comparison, list(means))
     marks["geometric mean"] = ax.scatter(
         list(means.values()), range(len(means)), s=420, marker="|", color="C3"
     )
     ax.set_yticks(range(len(means)), list(means))
     for text, name in zip(ax.get_yticklabels(), means, strict=True):
-        set_literal(text, name)
+        _set_literal(text, name)
     ax.set(ylim=(len(means) - 0.5, -0.5), xlabel=_ratio_label(comparison))
     _scale_ratios(ax)
     above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3, "fontsize": "small"}
-    legend(ax, list(marks.values()), list(marks), handletextpad=0.1, columnspacing=1, **above)
+    _legend(ax, list(marks.values()), list(marks), handletextpad=0.1, columnspacing=1, **above)
     return ax
 
 
@@ -142,7 +178,7 @@ def _draw_profile(ax: "Axes", comparison: Comparison, timed: bool) -> "Axes":
     ax.set(xlabel=label, ylabel="share of rows within that factor", ylim=(-0.03, 1.03))
     ax.yaxis.set_major_formatter("{x:.0%}")
     _scale_ratios(ax)
-    legend(ax, list(lines.values()), list(lines), loc="lower right")
+    _legend(ax, list(lines.values()), list(lines), loc="lower right")
     return ax
 
 
@@ -217,7 +253,7 @@ def tails(
         raise InputError(f"down_to must be a probability between 0 and 1, not {show(down_to)}")
     # Curves may cross any part of the axes, so on our own the legend stands beside them.
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if ax is None else {}
-    ax = chart(ax)
+    ax = _chart(ax)
     # Not `deviation`, which would warn of a vacuous bound at a δ that the caller never chose.
     ends = [
         bound.offset + np.sqrt(bound.denominator * (bound.log_factor - np.log(down_to)) / 2)
@@ -235,7 +271,7 @@ def tails(
     ax.set(yscale="log", xlim=(0, reach), ylim=(down_to, 1.5))
     ax.set(xlabel="x", ylabel="bound on P(Z ≥ x)")
     labels = [x + " (vacuous)" * idle for (x, _), idle in zip(labelled, vacuous, strict=True)]
-    legend(ax, lines, labels, fontsize="small", **beside)
+    _legend(ax, lines, labels, fontsize="small", **beside)
     return ax
 
 

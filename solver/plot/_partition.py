@@ -13,14 +13,15 @@ from .._model.certificates import as_certificate, partition_of
 from .._model.graph import LabelledGraph
 from .._model.results import number_text
 from .._model.weights import vertex_weights
-from ._canvas import pyplot
-from ._layout import Colours, Hanging, Points, bag_colours, hang
-from ._places import fill, places, touching_bags
+from ._charts import pyplot
+from ._layout import Colours, Hanging, Points, bag_colours, hang, places
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_AS_VECTORS = 3000  # more marks than this go into a PDF or SVG as a bitmap
+_MOST_CORNERS = 200_000  # and so do more corners of polygons than this
+_HAIRLINE = 1e-4  # a gap of this share of a map's width cannot be seen
 _LARGEST_BAG = 30.0  # points across
 
 
@@ -71,7 +72,7 @@ def partition(
     loads = np.bincount(bags, weights, len(nodes))
     diameters = np.maximum(np.sqrt(loads / (loads.max() or 1)), 0.05)
     hanging = hang(edges, np.bincount(bags, minlength=len(nodes)), diameters)
-    touching = edges if polygons is None else np.vstack([edges, touching_bags(polygons, bags)])
+    touching = edges if polygons is None else np.vstack([edges, _touching_bags(polygons, bags)])
     colours = bag_colours(hanging, touching)
     if axes is None:
         axes = plt.subplots(1, 2, figsize=(10, 5), layout="constrained")[1]
@@ -79,7 +80,7 @@ def partition(
     if polygons is None:
         _draw_graph(left, labelled, points, bags, colours)
     else:
-        fill(left, polygons, colours[bags])
+        _fill(left, polygons, colours[bags])
     left.set_aspect(aspect, adjustable="datalim")
     left.set_axis_off()
     _draw_forest(right, hanging, edges, diameters, loads, colours)
@@ -168,3 +169,35 @@ def _lines(ax: "Axes", tails: Points, heads: Points, colours: Any, width: float)
 def _dots(ax: "Axes", points: Points, diameters: Any, colours: Colours) -> None:
     many = len(points) > _MOST_AS_VECTORS
     ax.scatter(points.real, points.imag, diameters**2, colours, lw=0, zorder=2, rasterized=many)
+
+
+def _touching_bags(polygons: Any, bags: NDArray[Any]) -> NDArray[Any]:
+    """The pairs of bags that touch on the map. The graph need not join them."""
+    import shapely
+
+    width = np.ptp(shapely.total_bounds(polygons).reshape(2, 2), axis=0).max()
+    near = shapely.STRtree(polygons).query(polygons, "dwithin", distance=_HAIRLINE * width)
+    pairs = bags[near.T]
+    return np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0)
+
+
+def _fill(ax: "Axes", polygons: Any, colours: Colours) -> None:
+    import shapely
+    from matplotlib.collections import PathCollection
+    from matplotlib.path import Path
+
+    # In normal form a hole runs against its shell, which is how matplotlib knows to leave it open.
+    paths = [
+        Path.make_compound_path(
+            *(
+                Path(shapely.get_coordinates(ring), closed=True)
+                for ring in shapely.get_rings(shapely.get_parts(polygon))
+            )
+        )
+        for polygon in shapely.normalize(polygons)
+    ]
+    border = min(0.6, 6 / np.sqrt(len(paths)))
+    patches = PathCollection(paths, facecolors=colours, edgecolors="white", linewidths=border)
+    patches.set_rasterized(shapely.get_num_coordinates(polygons).sum() > _MOST_CORNERS)
+    ax.add_collection(patches)
+    ax.autoscale_view()

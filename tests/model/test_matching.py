@@ -14,7 +14,7 @@ from libpysal.weights import W
 import forest_complexity as fc
 from forest_complexity import bounds, dependency
 from forest_complexity._input.read import as_labelled
-from forest_complexity.plot._places import places
+from forest_complexity.plot._layout import places
 
 pytestmark = pytest.mark.filterwarnings("ignore:the .* is vacuous")
 
