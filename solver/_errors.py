@@ -1,21 +1,34 @@
-"""The two errors that the package raises, and text that is safe to print."""
+"""The two errors that the package raises, and text that is safe to print in them or elsewhere.
+
+Windows gives redirected output a code page that has no λ. A library must not change the user's
+streams, so `legible` spells out what they lack. With UTF-8, as in a terminal, it changes nothing.
+"""
 
 import reprlib
 import sys
 import unicodedata
 from numbers import Integral
 
-# Text that `print` can write, whatever the encoding of standard output.
-#
-# Windows gives redirected output a code page that has no λ. A library must not change the user's
-# streams, so we spell out what they lack. With UTF-8, as in a terminal or notebook, nothing
-# changes.
-
 _SIGNS = {
     **{"≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "∞": "inf", "→": "->", "∈": "in", "√": "sqrt"},
     **{"−": "-", "–": "-", "·": "*", "×": "x", "±": "+-", "‖": "||", "Σ": "sum"},
     **{"λ": "lambda", "Λ": "Lambda", "ö": "oe", "…": "..."},  # Unicode's name is "lamda"
 }
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
+
+
+class _Error(ValueError):
+    def __str__(self) -> str:
+        return legible(super().__str__())
+
+
+class InputError(_Error):
+    """A graph, file or argument cannot be used. The message names the cause and the place."""
+
+
+class InvalidCertificate(_Error):
+    """A certificate does not hold for the graph. The message names the rule that it breaks."""
 
 
 def stdout_encoding() -> str:
@@ -39,26 +52,6 @@ def _spelled(character: str) -> str:
         case ["SUPERSCRIPT", _] | ["MODIFIER", "LETTER", "CAPITAL", _]:
             return "^" + ascii(unicodedata.normalize("NFKC", character))[1:-1]
     return ascii(character)[1:-1]
-
-
-# The two errors that the package raises, and how a value is quoted in them.
-
-
-class _Error(ValueError):
-    def __str__(self) -> str:
-        return legible(super().__str__())
-
-
-class InputError(_Error):
-    """A graph, file or argument cannot be used. The message names the cause and the place."""
-
-
-class InvalidCertificate(_Error):
-    """A certificate does not hold for the graph. The message names the rule that it breaks."""
-
-
-_BRIEF = reprlib.Repr()
-_BRIEF.maxstring = _BRIEF.maxother = 80
 
 
 def show(value: object) -> str:

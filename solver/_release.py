@@ -1,16 +1,9 @@
 """The version of this release, and which lower bounds of earlier ones may be believed."""
 
-
-# The release.
-
 __version__ = "0.3.0"
 
-
-# Which stored lower bounds may be believed.
-#
 # The search of release 0.2.0 could discard the best partition, so its lower bounds, and the optima
 # that rest on them, may be false. Its values were checked, and stand.
-
 _UNSOUND_RELEASE = "0.2.0"
 # The arguments that ran that search, and the methods and the call that may have used them.
 _RAN_THE_SEARCH = {"search", "packing", "auto", "lower_bound"}

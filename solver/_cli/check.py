@@ -10,7 +10,6 @@ from .._errors import InputError, InvalidCertificate, printable
 from .._input.vertex_files import read_answer
 from .._model.certificate_files import Claims
 from .._model.certificates import EliminationCertificate, own_weights
-from .._model.forest_checker import TOLERANCE
 from .._model.graph import LabelledGraph
 from .._model.results import is_tight, number_text
 from .._model.weights import Number
@@ -88,7 +87,7 @@ def _in_words(verdict: dict[str, Any]) -> str:
 def _claims_in_words(claims: Claims, least: str, value: Number) -> str:
     lower, argument, version = claims
     claim = f"{least} ≥ {number_text(lower)} ({argument}), by version {version}"
-    if lower > value * (1 if isinstance(value, int) else 1 + TOLERANCE):
+    if claims.is_above(value):
         return printable(f"claimed, and false as it is above the value: {claim}")
     if least == "Λ" and not is_trusted(argument, version):
         return printable(f"claimed by a search that was unsound, so solve again: {claim}")

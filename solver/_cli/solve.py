@@ -23,7 +23,6 @@ from .._files.outputs import guard, require_apart
 from .._input.read import describe
 from .._model import certificate_files
 from .._model.certificates import Certificate, EliminationCertificate, own_weights
-from .._model.forest_checker import TOLERANCE
 from .._model.graph import LabelledGraph
 from .._model.results import ResultBase, number_text
 from .._model.weights import vertex_weights
@@ -133,7 +132,6 @@ class CertificateOutput:
         self, path: str, kind: Any, graph: LabelledGraph, weights: Any, reads: Iterable[Any]
     ) -> None:
         certificate_files.plain_labels(graph.labels)
-        outputs.require_kind(path, kind._kind)
         self._path, self._kind, self._graph, self._weights = path, kind, graph, weights
         self._is_input = any(outputs.replaces(path, source) for source in reads)
         if self._is_input:
@@ -184,7 +182,7 @@ class CertificateOutput:
         if not claims or (new.claims and new.claims.lower_bound >= claims.lower_bound):
             return best
         lower, trusted = number_text(claims.lower_bound), is_trusted(*claims[1:])
-        if claims.lower_bound > best.value * (1 if isinstance(best.value, int) else 1 + TOLERANCE):
+        if claims.is_above(best.value):
             if trusted:
                 raise self._refusal(f"claims a lower bound of {lower}, so it is for another graph")
             self._say(f"loses its lower bound of {lower} from {claims.version}, which was false")

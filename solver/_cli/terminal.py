@@ -14,13 +14,14 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     from .._model.results import Progress
 
-_SECONDS_BETWEEN_DRAWINGS = 0.25  # of the line
+_REDRAW_SECONDS = 0.25
 
 
 def prepare() -> None:
@@ -136,23 +137,14 @@ def _line(symbol: str, steps: str | None) -> Iterator["Callable[[Progress], None
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 
+    from .._runtime.supervise import repeating
+
     layout = "{elapsed}  {desc}{postfix}  (Ctrl-C keeps the best)"
     line = tqdm(desc="starting", bar_format=layout, leave=False, dynamic_ncols=True)
-    done = threading.Event()
-
-    def keep_drawing() -> None:
-        """The clock must move even when nothing improves."""
-        while not done.wait(_SECONDS_BETWEEN_DRAWINGS):
-            line.set_postfix_str(_size(steps))
-
-    painter = threading.Thread(target=keep_drawing, daemon=True)
-    with line, logging_redirect_tqdm():
-        painter.start()
-        try:
-            yield lambda now: line.set_description_str(f"{symbol} {_text(now)}", refresh=False)
-        finally:
-            done.set()
-            painter.join()
+    # The clock must move even when nothing improves.
+    drawing = repeating(lambda: line.set_postfix_str(_size(steps)), repeat(_REDRAW_SECONDS))
+    with line, logging_redirect_tqdm(), drawing:
+        yield lambda now: line.set_description_str(f"{symbol} {_text(now)}", refresh=False)
 
 
 def _text(progress: "Progress") -> str:

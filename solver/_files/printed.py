@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from .._errors import legible, printable
 
-# A user's text, made to stay text wherever it is shown.
-
 # The Greek letters that LaTeX has in formulas. The others look like Latin ones.
 _GREEK = {
     **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "varepsilon", "ϵ": "epsilon"},
@@ -70,9 +68,6 @@ def latex(text: str) -> str:
 def _for_each_engine(letters: re.Match[str]) -> str:
     points = " ".join(f"U+{ord(c):04X}" for c in letters[0])
     return rf"\ifdefined\Umathchar{{}}{letters[0]}\else({points})\fi{{}}"
-
-
-# Tables of cells that are ready to read, in each language that we write.
 
 
 class Table(NamedTuple):

@@ -17,6 +17,7 @@ from .._errors import InputError, InvalidCertificate, show
 from .._files import envelope, outputs
 from .._files.atomic import FilePath
 from .door import Rows, as_float, is_number
+from .forest_checker import TOLERANCE
 from .graph import LabelledGraph, Ordering, Partition, collector_paused, grouped
 from .weights import Number, Weights, vertex_weights
 
@@ -26,7 +27,6 @@ FOREST, ELIMINATION = "certificate", "elimination certificate"
 _VERSION = 1  # of both formats
 
 _DEEPEST_LABEL = 32
-_LARGEST_FLOAT = sys.float_info.max
 
 
 class Claims(NamedTuple):
@@ -35,6 +35,10 @@ class Claims(NamedTuple):
     lower_bound: Number
     argument: str
     version: str
+
+    def is_above(self, value: Number) -> bool:
+        """Whether a checked value shows the lower bound to be false."""
+        return self.lower_bound > value * (1 if isinstance(value, int) else 1 + TOLERANCE)
 
 
 class Contents(NamedTuple):
@@ -88,21 +92,20 @@ def _worth(contents: Contents) -> Worth:
 def as_text(contents: Contents) -> str:
     answer, value, weights, claims = contents
     if isinstance(answer, Partition):
-        numbers, size = answer.bags, len(answer.nodes)
+        kind, numbers, size = FOREST, answer.bags, len(answer.nodes)
     else:
-        numbers, size = answer.blocks, answer.size
+        kind, numbers, size = ELIMINATION, answer.blocks, answer.size
     if weights is not None:
         weights = grouped(_validated(weights, answer.labels).tolist(), numbers, size)
     groups = grouped(plain_labels(answer.labels), numbers, size)
     fields: dict[str, Any] = {"value": _plain_value(value)}
     if isinstance(answer, Partition):
-        fields |= {"bags": groups, "forest": answer.edges.tolist()}
+        fields |= {"bags": groups, "forest": answer.edges.tolist(), "weights": weights}
     else:
-        fields["blocks"] = groups
-    fields["weights"] = weights
+        fields |= {"blocks": groups, "weights": weights}
     if claims is not None:
         fields["claims"] = claims._asdict()
-    return envelope.as_text(FOREST if "bags" in fields else ELIMINATION, _VERSION, fields)
+    return envelope.as_text(kind, _VERSION, fields)
 
 
 def load(path: FilePath, reader: Callable[[Any], T]) -> T:
@@ -148,7 +151,7 @@ def _plain(part: Any, label: Any, room: int) -> Hashable:
 def _plain_value(value: Any) -> Number:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
-    if is_number(value) and abs(as_float(value)) < _LARGEST_FLOAT:
+    if is_number(value) and abs(as_float(value)) < sys.float_info.max:
         return as_float(value)
     raise InputError(f"the value must be a finite number, not {show(value)}")
 

@@ -1,19 +1,24 @@
-"""The three kinds of certificate: a forest approximation, an elimination and blocks of sources."""
+"""The three kinds of certificate: a forest approximation, an elimination and blocks of sources.
+
+At a million vertices, mappings would cost seconds. So the solver and `load` make a *packed* forest
+or elimination, which holds arrays, and each attribute is unpacked when it is first asked for. The
+caller may then edit that attribute, so from there on it counts, and the arrays do not.
+"""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 
 from .._errors import InputError, InvalidCertificate, show
 from .._files import envelope, outputs
 from .._files.atomic import FilePath
-from .._files.envelope import kind_of
 from . import certificate_files
-from .certificate_files import Claims, Contents, plain_labels
+from .certificate_files import Claims, Contents, Worth, loss_by_worth, plain_labels
 from .door import Rows, is_number
 from .forest_checker import require_value
 from .graph import Ordering, Partition, grouped, is_label
@@ -24,14 +29,16 @@ from .weights import Number, Weights, vertex_weights
 if TYPE_CHECKING:
     import networkx as nx
 
-# What forest and elimination certificates have in common: a value, weights and claims.
+A = TypeVar("A", Partition, Ordering)
+
+_SOURCES, _SOURCES_VERSION = "sources certificate", 1
 
 
-class CertificateBase:
-    # At a million vertices, mappings would cost seconds. So the solver and `load` make a *packed*
-    # certificate of arrays, and each attribute is unpacked when it is first asked for. The caller
-    # may then edit it, so from there on the attribute counts.
+class CertificateBase(ABC, Generic[A]):
+    """What forests and eliminations have in common: an answer, its value, weights and claims."""
+
     value: Number
+    _answer: A
     _labels: Sequence[Hashable]
     _weights: Weights | None  # in the order of `_labels`
     _claims: Claims | None = None
@@ -39,16 +46,17 @@ class CertificateBase:
 
     @classmethod
     def _packed(
-        cls,
-        labels: Sequence[Hashable],
-        value: Number,
-        weights: Weights | None,
-        claims: Claims | None,
+        cls, answer: A, value: Number, weights: Weights | None, claims: Claims | None = None
     ) -> Self:
         self = cls.__new__(cls)
-        self._labels, self._weights, self._claims = labels, weights, claims
+        self._answer, self._labels = answer, answer.labels
+        self._weights, self._claims = weights, claims
         self.value = self._claimed_value = value
         return self
+
+    @abstractmethod
+    def _arrays(self) -> A:
+        """The answer as it now stands, in its own vertex order."""
 
     @cached_property
     def weights(self) -> Mapping[Any, Number] | None:
@@ -61,8 +69,20 @@ class CertificateBase:
         # A new value may come from other weights or another graph, of which nothing was claimed.
         return self._claims if self._claims and self.value == self._claimed_value else None
 
+    def save(self, path: FilePath) -> None:
+        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them.
 
-def own_weights(certificate: CertificateBase, labels: Sequence[Hashable]) -> Any:
+        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
+        Another kind of our files is refused.
+        """
+        certificate_files.save(path, self._contents())
+
+    def _contents(self) -> Contents:
+        answer = self._arrays()
+        return Contents(answer, self.value, own_weights(self, answer.labels), self.claims)
+
+
+def own_weights(certificate: CertificateBase[Any], labels: Sequence[Hashable]) -> Any:
     """Its weights or None: as labelled rows if they are in this order, else a mapping."""
     if "weights" not in vars(certificate):
         weights, own = certificate._weights, certificate._labels
@@ -71,9 +91,156 @@ def own_weights(certificate: CertificateBase, labels: Sequence[Hashable]) -> Any
     return certificate.weights
 
 
-# The certificate of a bound by sources. docs/appendix/certificates.md states its format.
+class Certificate(CertificateBase[Partition]):
+    """A forest approximation and its value. It unpacks as ``phi, forest, value``.
 
-KIND, _VERSION = "sources certificate", 1
+    Making or loading one proves nothing: `check` does.
+
+    Attributes
+    ----------
+    phi : mapping
+        The node of the forest on which each vertex lies.
+    forest : networkx.Graph
+        The forest F.
+    value : int or float
+        λ(φ, F).
+    weights : mapping or None
+        The weight of each vertex, or None if all are 1.
+    claims : named tuple or None
+        The ``lower_bound`` on Λ, its ``argument`` and the ``version`` of the run that made it.
+        Nothing checks these.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import forest_complexity as fc
+    >>> certificate = fc.Certificate({0: "a", 1: "b", 2: "c"}, nx.path_graph("abc"), 9)
+    >>> fc.check(nx.path_graph(3), certificate)
+    9
+    """
+
+    _kind = certificate_files.FOREST
+
+    def __init__(
+        self,
+        phi: Mapping[Any, Any],
+        forest: "nx.Graph",
+        value: Number,
+        weights: Mapping[Any, Number] | None = None,
+    ) -> None:
+        vars(self).update(phi=phi, forest=forest, value=value, weights=weights)
+
+    @cached_property
+    def phi(self) -> Mapping[Any, Any]:
+        labels, bags, nodes, _ = self._answer
+        return dict(zip(labels, map(nodes.__getitem__, bags.tolist()), strict=True))
+
+    @cached_property
+    def forest(self) -> "nx.Graph":
+        import networkx as nx
+
+        _, _, nodes, edges = self._answer
+        forest: nx.Graph = nx.Graph()
+        forest.add_nodes_from(nodes)
+        forest.add_edges_from((nodes[a], nodes[b]) for a, b in edges.tolist())
+        return forest
+
+    def _is_packed(self) -> bool:
+        return not {"phi", "forest"} & vars(self).keys()
+
+    def _arrays(self) -> Partition:
+        if self._is_packed():
+            return self._answer
+        phi, forest = self.phi, self.forest
+        if not callable(getattr(phi, "items", None)) or isinstance(phi, type):
+            raise InvalidCertificate(f"φ must be a mapping from vertices to nodes, not {show(phi)}")
+        if not (hasattr(forest, "nodes") and hasattr(forest, "edges")) or isinstance(forest, type):
+            raise InvalidCertificate(f"F must be a networkx graph, not {show(forest)}")
+        number = {node: i for i, node in enumerate(forest.nodes)}
+        labels, bags = [], []
+        for label, node in phi.items():
+            if not (is_label(node) and node in number):
+                raise InvalidCertificate(
+                    f"vertex {show(label)} is on {show(node)}, which is not a node of the forest"
+                )
+            labels.append(label)
+            bags.append(number[node])
+        edges = np.array([(number[a], number[b]) for a, b in forest.edges()], np.int64)
+        return Partition(labels, np.array(bags, np.int64), list(number), edges.reshape(-1, 2))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.phi, self.forest, self.value))
+
+    def __repr__(self) -> str:
+        if self._is_packed():
+            vertices, bags = len(self._answer.labels), len(self._answer.nodes)
+        elif isinstance(self.phi, Sized) and isinstance(self.forest, Sized):
+            vertices, bags = len(self.phi), len(self.forest)
+        else:
+            return f"Certificate({show(self.phi)}, {show(self.forest)}, {show(self.value)})"
+        return f"Certificate(value={self.value}, vertices={vertices}, bags={bags})"
+
+    @staticmethod
+    def load(path: FilePath) -> "Certificate | Any":
+        """Read a file that `save` wrote. A damaged one raises `InputError`.
+
+        A file of another kind gives an `EliminationCertificate` or `SourceBlocks`.
+        """
+        return certificate_files.load(path, from_fields)
+
+
+class EliminationCertificate(CertificateBase[Ordering]):
+    """An ordered partition and its value D. It shows that Γ ≤ D, and says nothing about Λ.
+
+    Making or loading one proves nothing: `check` does.
+
+    Attributes
+    ----------
+    blocks : list of lists
+        The labels in each block, in the order in which the blocks are revealed.
+    value : int or float
+        D = Σ over blocks (weight of the block + weight of its rim)².
+    weights : mapping or None
+        The weight of each vertex, or None if all are 1.
+    claims : named tuple or None
+        The ``lower_bound`` on Γ, its ``argument`` and the ``version`` of the run that made it.
+        Nothing checks these.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import forest_complexity as fc
+    >>> fc.check(nx.path_graph(3), fc.EliminationCertificate([[0], [1, 2]], 8))
+    8
+    """
+
+    _kind = certificate_files.ELIMINATION
+
+    def __init__(
+        self, blocks: Iterable[Any], value: Number, weights: Mapping[Any, Number] | None = None
+    ) -> None:
+        vars(self).update(blocks=blocks, value=value, weights=weights)
+
+    @cached_property
+    def blocks(self) -> list[list[Hashable]]:
+        return grouped(*self._answer)
+
+    def _arrays(self) -> Ordering:
+        return Ordering.from_lists(self.blocks) if "blocks" in vars(self) else self._answer
+
+    def __repr__(self) -> str:
+        labels, _, count = self._arrays()
+        return f"EliminationCertificate(value={self.value}, vertices={len(labels)}, blocks={count})"
+
+    @staticmethod
+    def load(path: FilePath) -> "EliminationCertificate":
+        """Read a file that `save` wrote. A damaged one, or a forest's, raises `InputError`."""
+        ordering, value, weights, claims = certificate_files.load(path, certificate_files.contents)
+        if not isinstance(ordering, Ordering):
+            raise InputError(
+                f"{os.fspath(path)}: it is a forest certificate, which Certificate.load reads"
+            )
+        return packed_ordering(ordering, value, weights, claims)
 
 
 @dataclass(repr=False)
@@ -139,23 +306,19 @@ class SourceBlocks:
         if self.weights is not None:
             labels = plain_labels(list(self.weights))
             fields["weights"] = list(zip(labels, self.weights.values(), strict=True))
-        outputs.require_kind(path, KIND)
-        loss = partial(
-            certificate_files.loss_by_worth,
-            _worth(self),
-            lambda held: _worth(blocks_from_fields(held)),
-        )
-        outputs.write(path, envelope.as_text(KIND, _VERSION, fields), KIND, loss)
+        outputs.require_kind(path, _SOURCES)
+        loss = partial(loss_by_worth, _worth(self), lambda held: _worth(_source_blocks(held)))
+        outputs.write(path, envelope.as_text(_SOURCES, _SOURCES_VERSION, fields), _SOURCES, loss)
 
     @staticmethod
     def load(path: FilePath) -> "SourceBlocks":
         """Read a file that `save` wrote. A damaged one raises `InputError`."""
-        return certificate_files.load(path, blocks_from_fields)
+        return certificate_files.load(path, _source_blocks)
 
 
-def _worth(certificate: SourceBlocks) -> certificate_files.Worth:
+def _worth(certificate: SourceBlocks) -> Worth:
     sources = {source for block in certificate.blocks for source in plain_labels(block)}
-    return certificate_files.Worth((sources, certificate.weights), certificate.value)
+    return Worth((sources, certificate.weights), certificate.value)
 
 
 def priced(model: Model, given: SourceBlocks, weights: Weights | None) -> SourceBlocks:
@@ -166,8 +329,8 @@ def priced(model: Model, given: SourceBlocks, weights: Weights | None) -> Source
     return replace(given, value=value, weights=None if weights is None else dict(pairs))
 
 
-def blocks_from_fields(fields: Any) -> SourceBlocks:
-    envelope.version_of(fields, KIND, _VERSION)
+def _source_blocks(fields: Any) -> SourceBlocks:
+    envelope.version_of(fields, _SOURCES, _SOURCES_VERSION)
     if not is_number(fields.get("value")):
         raise InputError(f'"value" must be a number, not {show(fields.get("value"))}')
     blocks = [list(plain_labels(block)) for block in envelope.lists(fields, "blocks")]
@@ -185,201 +348,24 @@ def blocks_from_fields(fields: Any) -> SourceBlocks:
     return certificate
 
 
-# The certificate of an elimination: blocks in order, and their value D.
+# From arrays and files to certificates, and back.
 
-
-class EliminationCertificate(CertificateBase):
-    """An ordered partition and its value D. It shows that Γ ≤ D, and says nothing about Λ.
-
-    Making or loading one proves nothing: `check` does.
-
-    Attributes
-    ----------
-    blocks : list of lists
-        The labels in each block, in the order in which the blocks are revealed.
-    value : int or float
-        D = Σ over blocks (weight of the block + weight of its rim)².
-    weights : mapping or None
-        The weight of each vertex, or None if all are 1.
-    claims : named tuple or None
-        The ``lower_bound`` on Γ, its ``argument`` and the ``version`` of the run that made it.
-        Nothing checks these.
-
-    Examples
-    --------
-    >>> import networkx as nx
-    >>> import forest_complexity as fc
-    >>> fc.check(nx.path_graph(3), fc.EliminationCertificate([[0], [1, 2]], 8))
-    8
-    """
-
-    _kind = certificate_files.ELIMINATION
-    _ordering: Ordering
-
-    def __init__(
-        self, blocks: Iterable[Any], value: Number, weights: Mapping[Any, Number] | None = None
-    ) -> None:
-        vars(self).update(blocks=blocks, value=value, weights=weights)
-
-    @cached_property
-    def blocks(self) -> list[list[Hashable]]:
-        return grouped(*self._ordering)
-
-    def __repr__(self) -> str:
-        labels, _, count = ordering_of(self)
-        return f"EliminationCertificate(value={self.value}, vertices={len(labels)}, blocks={count})"
-
-    def save(self, path: FilePath) -> None:
-        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them.
-
-        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
-        Another kind of our files is refused.
-        """
-        certificate_files.save(path, self._contents())
-
-    def _contents(self) -> Contents:
-        ordering = ordering_of(self)
-        return Contents(ordering, self.value, own_weights(self, ordering.labels), self.claims)
-
-    @staticmethod
-    def load(path: FilePath) -> "EliminationCertificate":
-        """Read a file that `save` wrote. A damaged one, or a forest's, raises `InputError`."""
-        ordering, value, weights, claims = certificate_files.load(path, certificate_files.contents)
-        if not isinstance(ordering, Ordering):
-            raise InputError(
-                f"{os.fspath(path)}: it is a forest certificate, which Certificate.load reads"
-            )
-        return packed_ordering(ordering, value, weights, claims)
-
-
-def packed_ordering(
-    ordering: Ordering, value: Number, weights: Weights | None, claims: Claims | None = None
-) -> EliminationCertificate:
-    """The certificate of these arrays."""
-    certificate = EliminationCertificate._packed(ordering.labels, value, weights, claims)
-    certificate._ordering = ordering
-    return certificate
-
-
-def ordering_of(certificate: EliminationCertificate) -> Ordering:
-    """The certificate's blocks as arrays, in its own vertex order."""
-    if "blocks" in vars(certificate):
-        return Ordering.from_lists(certificate.blocks)
-    return certificate._ordering
-
-
-# The certificate (φ, F, λ).
-
-
-class Certificate(CertificateBase):
-    """A forest approximation and its value. It unpacks as ``phi, forest, value``.
-
-    Making or loading one proves nothing: `check` does.
-
-    Attributes
-    ----------
-    phi : mapping
-        The node of the forest on which each vertex lies.
-    forest : networkx.Graph
-        The forest F.
-    value : int or float
-        λ(φ, F).
-    weights : mapping or None
-        The weight of each vertex, or None if all are 1.
-    claims : named tuple or None
-        The ``lower_bound`` on Λ, its ``argument`` and the ``version`` of the run that made it.
-        Nothing checks these.
-
-    Examples
-    --------
-    >>> import networkx as nx
-    >>> import forest_complexity as fc
-    >>> certificate = fc.Certificate({0: "a", 1: "b", 2: "c"}, nx.path_graph("abc"), 9)
-    >>> fc.check(nx.path_graph(3), certificate)
-    9
-    """
-
-    _kind = certificate_files.FOREST
-    _partition: Partition
-
-    def __init__(
-        self,
-        phi: Mapping[Any, Any],
-        forest: "nx.Graph",
-        value: Number,
-        weights: Mapping[Any, Number] | None = None,
-    ) -> None:
-        vars(self).update(phi=phi, forest=forest, value=value, weights=weights)
-
-    @cached_property
-    def phi(self) -> Mapping[Any, Any]:
-        labels, bags, nodes, _ = self._partition
-        return dict(zip(labels, map(nodes.__getitem__, bags.tolist()), strict=True))
-
-    @cached_property
-    def forest(self) -> "nx.Graph":
-        import networkx as nx
-
-        _, _, nodes, edges = self._partition
-        forest: nx.Graph = nx.Graph()
-        forest.add_nodes_from(nodes)
-        forest.add_edges_from((nodes[a], nodes[b]) for a, b in edges.tolist())
-        return forest
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.phi, self.forest, self.value))
-
-    def __repr__(self) -> str:
-        if _is_packed(self):
-            vertices, bags = len(self._partition.labels), len(self._partition.nodes)
-        elif isinstance(self.phi, Sized) and isinstance(self.forest, Sized):
-            vertices, bags = len(self.phi), len(self.forest)
-        else:
-            return f"Certificate({show(self.phi)}, {show(self.forest)}, {show(self.value)})"
-        return f"Certificate(value={self.value}, vertices={vertices}, bags={bags})"
-
-    def save(self, path: FilePath) -> None:
-        """Write versioned JSON, atomically. Labels must be integers, strings or tuples of them.
-
-        A better certificate in the file, or one for another problem, is moved to ``NAME.old``.
-        Another kind of our files is refused.
-        """
-        certificate_files.save(path, self._contents())
-
-    def _contents(self) -> Contents:
-        partition = partition_of(self)
-        return Contents(partition, self.value, own_weights(self, partition.labels), self.claims)
-
-    @staticmethod
-    def load(path: FilePath) -> "Certificate | Any":
-        """Read a file that `save` wrote. A damaged one raises `InputError`.
-
-        A file of another kind gives an `EliminationCertificate` or `SourceBlocks`.
-        """
-        return certificate_files.load(path, from_fields)
+packed_ordering = EliminationCertificate._packed
+packed_with_names = Certificate._packed
 
 
 def packed(
     partition: Partition, value: Number, weights: Weights | None, claims: Claims | None = None
 ) -> Certificate:
-    """The certificate of these arrays. Its nodes are numbered from 0."""
+    """As `packed_with_names`, but the nodes of the forest are numbered from 0."""
     numbered = partition._replace(nodes=range(len(partition.nodes)))
     return packed_with_names(numbered, value, weights, claims)
 
 
-def packed_with_names(
-    partition: Partition, value: Number, weights: Weights | None, claims: Claims | None = None
-) -> Certificate:
-    """The same, but its nodes keep their names."""
-    certificate = Certificate._packed(partition.labels, value, weights, claims)
-    certificate._partition = partition
-    return certificate
-
-
 def from_fields(fields: Any) -> Any:
     """A certificate of whichever of the three kinds the parsed JSON holds."""
-    if kind_of(fields) == KIND:
-        return blocks_from_fields(fields)
+    if envelope.kind_of(fields) == _SOURCES:
+        return _source_blocks(fields)
     return from_contents(certificate_files.contents(fields))
 
 
@@ -388,10 +374,6 @@ def from_contents(contents: Contents) -> Certificate | EliminationCertificate:
     if isinstance(answer, Ordering):
         return packed_ordering(answer, value, weights, claims)
     return packed(answer, value, weights, claims)
-
-
-def _is_packed(certificate: Certificate) -> bool:
-    return not {"phi", "forest"} & vars(certificate).keys()
 
 
 def as_certificate(certificate: Any) -> Certificate:
@@ -419,21 +401,8 @@ def as_certificate(certificate: Any) -> Certificate:
 
 def partition_of(certificate: Certificate) -> Partition:
     """The certificate's φ and F as arrays, in its own vertex order."""
-    if _is_packed(as_certificate(certificate)):
-        return certificate._partition
-    phi, forest = certificate.phi, certificate.forest
-    if not callable(getattr(phi, "items", None)) or isinstance(phi, type):
-        raise InvalidCertificate(f"φ must be a mapping from vertices to nodes, not {show(phi)}")
-    if not (hasattr(forest, "nodes") and hasattr(forest, "edges")) or isinstance(forest, type):
-        raise InvalidCertificate(f"F must be a networkx graph, not {show(forest)}")
-    number = {node: i for i, node in enumerate(forest.nodes)}
-    labels, bags = [], []
-    for label, node in phi.items():
-        if not (is_label(node) and node in number):
-            raise InvalidCertificate(
-                f"vertex {show(label)} is on {show(node)}, which is not a node of the forest"
-            )
-        labels.append(label)
-        bags.append(number[node])
-    edges = np.array([(number[a], number[b]) for a, b in forest.edges()], np.int64)
-    return Partition(labels, np.array(bags, np.int64), list(number), edges.reshape(-1, 2))
+    return as_certificate(certificate)._arrays()
+
+
+def ordering_of(certificate: EliminationCertificate) -> Ordering:
+    return certificate._arrays()

@@ -1,4 +1,8 @@
-"""The one door for users' data: single numbers are validated, and rows come out as NumPy arrays."""
+"""The one door for users' data: rows come out as NumPy arrays, and single numbers are validated.
+
+No code behind the door knows of pandas, polars, Arrow or tensors. Throughout, ``name`` is the
+argument that errors speak of.
+"""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
@@ -12,11 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import InputError, show
-
-# The one door for users' data: whatever holds it, it comes out as NumPy arrays and row labels.
-#
-# No code behind the door knows of pandas, polars, Arrow or tensors. ``name`` is the argument that
-# errors speak of.
+from .graph import is_label
 
 Labels = Sequence[Hashable]
 
@@ -160,11 +160,7 @@ def is_missing(value: Any) -> bool:
 
 def identifies(value: Any) -> bool:
     """Whether it can be a label or an id: it is hashable, and is not missing."""
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return not is_missing(value)
+    return is_label(value) and not is_missing(value)
 
 
 def is_collection(data: Any) -> bool:
@@ -305,7 +301,7 @@ def _plain_time(time: Any) -> Any:
     return time if isinstance(item, int) or (item is not None and rounded != time) else item
 
 
-# Single numbers as users give them, validated. ``name`` is the argument that errors speak of.
+# Single numbers as users give them, validated.
 
 # A bound squares its inputs. Within these limits a square neither overflows nor becomes zero.
 SMALLEST, LARGEST = 1e-140, 1e140

@@ -1,4 +1,7 @@
-"""The labelled graph that every input becomes, and answers on it as arrays."""
+"""The labelled graph that every input becomes, and the two kinds of answer on it, as arrays.
+
+A `Partition` is the (φ, F) of a forest approximation, and an `Ordering` is an elimination.
+"""
 
 import gc
 import zlib
@@ -13,11 +16,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._errors import InvalidCertificate, show
 
-# Pausing Python's cycle collector, which millions of new lists would set off again and again.
-
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
+    """Pause Python's cycle collector, which millions of new lists would set off very often."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -25,9 +27,6 @@ def collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-# The labelled graph: what every input becomes, and what the checker reads.
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +131,6 @@ def _distinct(ordered: NDArray[np.int64]) -> NDArray[np.int64]:
     return ordered if first.all() else ordered[first]
 
 
-# Answers as arrays: the (φ, F) of a forest approximation, and the blocks of an elimination.
-
-
 class Partition(NamedTuple):
     """``labels[i]`` lies on node ``bags[i]`` of ``nodes``. Only the checker says if it is valid."""
 
@@ -154,12 +150,9 @@ class Partition(NamedTuple):
         forest = LabelledGraph.from_links(nodes, bags[graph.tails], bags[graph.heads])
         return cls(graph.labels, bags, nodes, np.column_stack([forest.tails, forest.heads]))
 
-    def in_order_of(self, graph: LabelledGraph) -> bool:
-        return graph.labels is self.labels or graph.labels == self.labels
-
     def aligned(self, graph: LabelledGraph) -> Self:
         """The same in the graph's vertex order. It must place each vertex exactly once."""
-        if self.in_order_of(graph):
+        if graph.labels is self.labels or graph.labels == self.labels:
             return self
         bags = np.empty(graph.n, np.int64)
         bags[vertex_numbers(graph, self.labels)] = self.bags

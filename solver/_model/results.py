@@ -23,9 +23,7 @@ class Progress(NamedTuple):
 class ResultBase(Generic[C]):
     """The fields that `Result` describes. Neither of the two kinds passes as the other."""
 
-    # What the value, and the least value that it bounds, are called.
-    symbol: ClassVar[str]
-    least_symbol: ClassVar[str]
+    _titles: ClassVar[tuple[str, str]]  # of the value and the lower bound, in the summary
 
     value: Number
     lower_bound: Number
@@ -53,8 +51,8 @@ class ResultBase(Generic[C]):
     def _rows(self) -> list[tuple[str, str]]:
         ending = ", interrupted" if self.interrupted else ""
         return [
-            (self.symbol, number_text(self.value)),
-            ("lower bound", f"{number_text(self.lower_bound)} ({self.lower_bound_argument})"),
+            (self._titles[0], number_text(self.value)),
+            (self._titles[1], f"{number_text(self.lower_bound)} ({self.lower_bound_argument})"),
             ("gap", f"{self.gap:.2%}"),
             ("proved optimal", "yes" if self.optimal else "no"),
             ("effective sample size", f"{self.effective_sample_size:.6g}"),
@@ -103,8 +101,7 @@ class Result(ResultBase[Certificate]):
         The lower bound that the written proof file shows, or None if there is no such file.
     """
 
-    symbol: ClassVar[str] = "λ"
-    least_symbol: ClassVar[str] = "Λ"
+    _titles = "λ", "lower bound"
 
     proof_bound: Number | None = None
     _proof_is_cut: bool = field(default=False, kw_only=True)  # short, by a full disk
@@ -128,12 +125,7 @@ class EliminationResult(ResultBase[EliminationCertificate]):
     blocks, and ``certificate`` is an `EliminationCertificate`.
     """
 
-    symbol: ClassVar[str] = "D"
-    least_symbol: ClassVar[str] = "Γ"
-
-    def _rows(self) -> list[tuple[str, str]]:
-        (_, value), (_, lower), *rest = super()._rows()
-        return [("elimination value D", value), ("lower bound on Γ", lower), *rest]
+    _titles = "elimination value D", "lower bound on Γ"
 
 
 def is_tight(value: Number, lower: Number) -> bool:
