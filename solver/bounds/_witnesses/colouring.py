@@ -7,14 +7,13 @@ is small, `columns` improves it to a fractional one. Either way the answer is ch
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..._kernels.arrays import Graph, Ints, from_edges
-from ..._kernels.jit import kernel
 from ..._model.graph import LabelledGraph
 from ..._runtime import rates
 from ..._runtime.budget import Budget
+from . import set_kernels
 from .checkers import FractionalColouring, checked_colouring
 
 _WORK = 20_000_000  # vertices and edge ends to visit while recolouring
@@ -69,20 +68,8 @@ def colour(graph: Graph, rng: np.random.Generator, budget: Budget) -> tuple[Ints
 def first_fit(graph: Graph, order: Ints) -> Ints:
     """The greedy colouring in this order."""
     colours = np.full(graph.n, graph.n, np.int32)
-    _fit(graph.indptr, graph.indices, order, colours, np.full(graph.n + 1, -1, np.int32))
+    set_kernels.fit(graph.indptr, graph.indices, order, colours, np.full(graph.n + 1, -1, np.int32))
     return colours
-
-
-@kernel
-def _fit(indptr: Ints, indices: Ints, order: Ints, colours: Ints, barred_for: Ints) -> None:
-    """Give each vertex in turn the least colour that no neighbour has."""
-    for v in order:
-        for e in range(indptr[v], indptr[v + 1]):
-            barred_for[colours[indices[e]]] = v
-        least = 0
-        while barred_for[least] == v:
-            least += 1
-        colours[v] = least
 
 
 def _saturation_order(graph: Graph) -> Ints:
@@ -106,49 +93,10 @@ def _order(graph: Graph, priority: Ints, saturation: bool) -> Ints:
     top = np.full(degrees.max() + 1, -1, np.int32)
     np.maximum.at(top, levels, np.arange(graph.n, dtype=np.int32))
     order, seen = np.empty(graph.n, np.int32), np.zeros(graph.n, np.int64)
-    _pick(graph.indptr, graph.indices, priority, top, vertex, below, seen, saturation, order)
+    set_kernels.pick(
+        graph.indptr, graph.indices, priority, top, vertex, below, seen, saturation, order
+    )
     return order
-
-
-@kernel
-def _pick(
-    indptr: Ints,
-    indices: Ints,
-    priority: Ints,
-    top: Ints,
-    vertex: Ints,
-    below: Ints,
-    seen: NDArray[np.int64],
-    saturation: bool,
-    order: Ints,
-) -> None:
-    """Take the vertex of highest priority, and raise the priority of its neighbours by one.
-
-    With ``saturation`` only a neighbour to which its colour is new is raised. ``seen`` has a bit
-    for each of the first 64 colours, and any later colour counts as new.
-    """
-    level, entries, taken = len(top) - 1, len(order), 0
-    while taken < len(order):
-        entry = top[level]
-        if entry < 0:
-            level -= 1
-            continue
-        top[level], v = below[entry], vertex[entry]
-        if priority[v] != level:  # taken already, or raised since
-            continue
-        priority[v], order[taken] = -1, v
-        taken += 1
-        bit = ~seen[v] & (seen[v] + 1) if saturation else 0
-        for e in range(indptr[v], indptr[v + 1]):
-            u = indices[e]
-            if priority[u] >= 0 and seen[u] & bit == 0:
-                seen[u] |= bit
-                priority[u] += 1
-                vertex[entries], below[entries] = u, top[priority[u]]
-                top[priority[u]] = entries
-                entries += 1
-                if priority[u] > level:
-                    level = priority[u]
 
 
 def _clique_size(graph: Graph, colours: Ints, budget: Budget) -> int:

@@ -8,9 +8,8 @@ CP-SAT finds the rest or proves that none is left.
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +17,27 @@ from ortools.linear_solver import pywraplp
 from scipy.sparse import csr_array
 
 from ..._kernels.arrays import Floats, Graph, Ints
-from ..._kernels.jit import kernel
 from ..._runtime.budget import Budget
+from ..._runtime.supervise import follow
+from . import set_kernels
 
 Flags = NDArray[np.bool_]
 
 _SLACK = 1e-10
 _SCALE = 2**44  # real numbers go to whole ones in these units
 
-# The fixed work of a call with no time limit: rounds, and CP-SAT's deterministic seconds.
-_ROUNDS, _PROOF_EFFORT = 300, 5.0
-_SEARCHES, _MOVES = 12, 400
-_POLL = 0.05  # seconds
+
+@dataclass(frozen=True)
+class ColumnsTuning:
+    """These trade time for proofs that a colouring is the best. No benchmark varies them."""
+
+    rounds: int = 300  # of the linear programme, where no deadline ends them
+    proof_effort: float = 5.0  # CP-SAT's deterministic seconds in all, likewise
+    searches: int = 12  # tabu searches in a round, each from another set
+    moves: tuple[int, ...] = (400, 4000, 20_000)  # of each search: more only if all have failed
+
+
+TUNING = ColumnsTuning()
 
 
 def improve(
@@ -39,7 +47,7 @@ def improve(
     cover, pricing = _Cover(graph.n), Pricing(graph, rng, budget)
     cover.add([colours == colour for colour in range(colours.max() + 1)])
     weights, rounds = np.ones(len(cover.classes)), 0
-    while (not budget.expired() if budget.timed else rounds < _ROUNDS) and cover.solve():
+    while rounds < budget.cap(TUNING.rounds) and not budget.expired() and cover.solve():
         rounds += 1
         weights, prices = cover.weights(), cover.prices()
         if weights.sum() <= lower + _SLACK:
@@ -108,15 +116,15 @@ class Pricing:
         self._adjacent = csr_array(
             (np.ones(2 * graph.m), graph.indices, graph.indptr), (graph.n,) * 2
         )
-        self._effort = math.inf if budget.timed else _PROOF_EFFORT
+        self._effort = budget.cap(TUNING.proof_effort)
 
     def search(self, prices: Floats, used: Flags) -> list[Flags]:
         """A few short searches, and long ones if they fail: either costs less than CP-SAT.
 
         They start from sets in use. Those are worth exactly 1, so any gain is enough.
         """
-        for moves in (_MOVES, 10 * _MOVES, 50 * _MOVES):
-            starts = self._rng.choice(used, _SEARCHES)
+        for moves in TUNING.moves:
+            starts = self._rng.choice(used, TUNING.searches)
             found = [self.tabu(prices, start, moves) for start in starts]
             if found := [members for members in found if prices[members].sum() > 1 + _SLACK]:
                 break
@@ -130,7 +138,9 @@ class Pricing:
         gain = worth - self._adjacent @ (worth * inside)
         # No one tenure suits all graphs, so each search draws its own.
         tenures = self._rng.integers(2, 2 ** self._rng.integers(3, 8), moves)
-        _swap(*self._graph[:2], worth, gain, np.zeros(n, np.int64), tenures, inside, best)
+        set_kernels.swap(
+            *self._graph[:2], worth, gain, np.zeros(n, np.int64), tenures, inside, best
+        )
         return best
 
     def prove(self, prices: Floats) -> tuple[list[Flags], float]:
@@ -148,59 +158,10 @@ class Pricing:
         solver.parameters.catch_sigint_signal = False
         solver.parameters.max_deterministic_time = max(0, self._effort)
         solver.parameters.max_time_in_seconds = self._budget.remaining()
-        status = _interruptibly(solver, model)
-        self._effort -= solver.deterministic_time
-        if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        news = follow(lambda tell: tell(solver.solve(model)), solver.stop_search, self._budget)
+        if not {cp_model.OPTIMAL, cp_model.FEASIBLE}.intersection(list(news)):
             return [], math.inf
+        self._effort -= solver.deterministic_time
         members = np.array([solver.boolean_value(flag) for flag in chosen])
         found = [members] if prices[members].sum() > 1 + _SLACK else []
         return found, solver.best_objective_bound / _SCALE
-
-
-def _interruptibly(solver: Any, model: Any) -> Any:
-    """Solve on another thread, as Python hears no Ctrl-C on one that is inside CP-SAT."""
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(solver.solve, model)
-        try:
-            while not running.done():
-                wait([running], _POLL)
-        finally:
-            while not running.done():  # a stop is lost if it comes before the search begins
-                solver.stop_search()
-                wait([running], _POLL)
-    return running.result()
-
-
-@kernel
-def _swap(
-    indptr: Ints,
-    indices: Ints,
-    worth: Floats,
-    gain: Floats,
-    free_at: NDArray[np.int64],
-    tenures: NDArray[np.int64],
-    inside: Flags,
-    best: Flags,
-) -> None:
-    """Take in the vertex that gains most, and bar the neighbours that it drives out for a while."""
-    total = record = 0.0
-    for move in range(len(tenures)):
-        v = -1
-        for u in range(len(worth)):
-            if not inside[u] and free_at[u] <= move and (v < 0 or gain[u] > gain[v]):
-                v = u
-        if v < 0:
-            continue
-        total += gain[v]
-        inside[v] = True
-        for e in range(indptr[v], indptr[v + 1]):
-            u = indices[e]
-            gain[u] -= worth[v]
-            if inside[u]:
-                inside[u], free_at[u] = False, move + tenures[move]
-                for f in range(indptr[u], indptr[u + 1]):
-                    gain[indices[f]] += worth[u]
-        if total > record:
-            record = total
-            for u in range(len(worth)):
-                best[u] = inside[u]

@@ -8,16 +8,16 @@ gives weights of large sum. docs/appendix/bounds-proofs.md has the proofs.
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..._kernels.arrays import Graph, Ints
-from ..._kernels.jit import kernel
 from ..._model.graph import LabelledGraph
 from ..._runtime.budget import Budget
-from . import colouring
+from . import colouring, set_kernels
 from .checkers import (
     Floats,
     FractionalColouring,
@@ -31,6 +31,38 @@ from .checkers import (
 )
 from .colouring import arrays_of, first_fit
 from .variables import Variables, induced
+
+_LIGHTEST, _CHEAPEST = 1e-60, 1e-200  # the least relative c and price, so that nothing underflows
+_TINY = 1e-100  # likewise for a rate, a share or the length of an interval
+_NEGLIGIBLE = 1e-9  # a balanced weight below this is dropped
+_GAIN = 1e-6  # relative: a smaller change in balanced weights does not count
+# Intervals have whole ends below 2⁵³, which compare exactly. Simple fractions of this are whole.
+_HORIZON = float(np.lcm.reduce(np.arange(1, 31)) * 2**9)
+
+
+@dataclass(frozen=True)
+class WeightsTuning:
+    """*Work* counts the variables, edges and reads that are visited, and so bounds the time.
+
+    `python bench/bounds_tuning.py weights` varies ``stretches``. No benchmark varies the others.
+    """
+
+    stretches: int = 4  # rounds in which intervals grow into the room that others left
+    recoloured: int = 400  # vertices, in all the components that get a colouring of their own
+    pricing_work: float = 3e8  # in all the rounds that price the sources
+    pricing_rounds: tuple[int, int] = (10, 5000)  # the fewest and the most, whatever their work
+    rounds_between_tests: int = 20  # of the gap, as a test costs more than a round
+    pricing_gap: float = 1e-8  # relative: the prices stop so near to their lower bound
+    balancing_work: float = 1e8  # in one search for balanced weights
+    balancing_rounds: tuple[int, int] = (5, 300)  # the fewest and the most
+    balancing_gap: float = 1e-3  # relative: on sources it stops so near to the largest sum
+    settling_rounds: int = 8  # in which the prices settle, before the shares move again
+    product_work: int = 100  # for each variable: a guess at what one product ρc costs
+    searches: int = 8  # tabu searches for a large independent set
+    moves_a_vertex: int = 20  # in each of them
+
+
+TUNING = WeightsTuning()
 
 
 def find(
@@ -74,12 +106,6 @@ def priced(
 # best w is c/√(the prices of its sources). A source's price is multiplied by its load Σw, so it
 # rises while the source is overloaded. Every price gives a lower bound, which says when to stop.
 
-_WORK = 3e8  # variables and entries of the matrix to visit, over all rounds
-_FEWEST_ROUNDS, _MOST_ROUNDS = 10, 5000
-_ROUNDS_BETWEEN_TESTS = 20
-_GAP = 1e-8  # relative, between the value and the lower bound
-_LIGHTEST, _CHEAPEST = 1e-60, 1e-200  # relative c and price, so that nothing underflows
-
 
 def best_on_sources(
     readers: Any, labels: Sequence[Hashable], c: Floats, component: Ints, budget: Budget
@@ -110,27 +136,21 @@ def fitted(readers: Any, reads: Any, part: Floats) -> Ratios:
 def _by_prices(readers: Any, reads: Any, c: Floats, budget: Budget) -> Floats:
     own = np.where(np.diff(reads.indptr) == 0, c * c, 0)  # the price of w ≤ 1, with no source
     prices = np.square(readers @ c)
-    rounds = int(np.clip(_WORK / (len(c) + readers.nnz), _FEWEST_ROUNDS, _MOST_ROUNDS))
+    rounds = int(np.clip(TUNING.pricing_work / (len(c) + readers.nnz), *TUNING.pricing_rounds))
     for done in range(1, rounds + 1):
         roots = np.sqrt(reads @ prices + own)
         w = c / roots
         if budget.expired():
             break
-        if done % _ROUNDS_BETWEEN_TESTS == 0:
+        if done % TUNING.rounds_between_tests == 0:
             lower = 2 * (c * roots).sum() - prices.sum() - own.sum()
-            if fitted(readers, reads, w).costs(c).sum() <= lower * (1 + _GAP):
+            if fitted(readers, reads, w).costs(c).sum() <= lower * (1 + TUNING.pricing_gap):
                 break
         prices = np.maximum(prices * (readers @ w), _CHEAPEST)
     return np.divide(*fitted(readers, reads, w))
 
 
 # Random independent sets of a graph: from clocks, from colourings and from intervals of time.
-
-# Intervals have whole ends below 2⁵³, which compare exactly. Simple fractions of this are whole.
-_HORIZON = float(np.lcm.reduce(np.arange(1, 31)) * 2**9)
-_STRETCHES = 4  # rounds in which intervals grow into the room that others left
-_RECOLOURED = 400  # vertices, in all the components that get a fractional colouring of their own
-_SHORTEST = 1e-100  # relative length of an interval, so that no ratio underflows
 
 
 def best_on_graph(
@@ -160,14 +180,13 @@ def _schedules(
     graph: Graph, whole: Ints, c: Floats, component: Ints, budget: Budget
 ) -> Iterator[tuple[Ints, Floats]]:
     """Orders of the vertices, colour by colour, each with a first length for every interval."""
-    c = np.maximum(c / c.max(), _SHORTEST)
-    choices = [lambda: whole]
-    if c.min() < 1:  # heavy vertices cost least when they share a colour
-        choices.append(lambda: first_fit(graph, _ascending(-c)))
-    for choice in choices:
+    c = np.maximum(c / c.max(), _TINY)
+    colourings = [whole]
+    if c.min() < 1 and not budget.expired():  # heavy vertices cost least when they share a colour
+        colourings.append(first_fit(graph, _ascending(-c)))
+    for colours in colourings:
         if budget.expired():
             return
-        colours = choice()
         order = _ascending(colours)
         yield order, c
         if not budget.expired():
@@ -188,7 +207,7 @@ def _intervals(
     Dividing each length by the longest path through its vertex leaves no path longer than 1.
     """
     backwards = order[::-1].copy()
-    for _ in range(_STRETCHES):
+    for _ in range(TUNING.stretches):
         through = _ends(graph, order, lengths) + _ends(graph, backwards, lengths) - lengths
         lengths = lengths / through
         if budget.expired():
@@ -201,19 +220,8 @@ def _intervals(
 
 def _ends(graph: Graph, order: Ints, lengths: Floats) -> Floats:
     ends = np.zeros(graph.n)
-    _wait(graph.indptr, graph.indices, order, lengths, ends)
+    set_kernels.wait(graph.indptr, graph.indices, order, lengths, ends)
     return ends
-
-
-@kernel
-def _wait(indptr: Ints, indices: Ints, order: Ints, lengths: Floats, ends: Floats) -> None:
-    """A neighbour that comes later still has the end 0."""
-    for v in order:
-        start = 0.0
-        for e in range(indptr[v], indptr[v + 1]):
-            if ends[indices[e]] > start:
-                start = ends[indices[e]]
-        ends[v] = start + lengths[v]
 
 
 def _coloured_apart(
@@ -227,7 +235,7 @@ def _coloured_apart(
     # A fractional colouring gains nothing on a bipartite component or on a clique.
     wanted = np.flatnonzero((counts > 2) & (counts < sizes))
     wanted = wanted[np.argsort(sizes[wanted], kind="stable")]
-    for number in wanted[np.cumsum(sizes[wanted]) <= _RECOLOURED]:
+    for number in wanted[np.cumsum(sizes[wanted]) <= TUNING.recoloured]:
         if budget.expired():
             break
         vertices = np.flatnonzero(component == number)
@@ -243,14 +251,6 @@ def _coloured_apart(
 # linear programme would keep one of each group and drop the rest. On a graph the largest sum is the
 # size of a largest independent set, so there the answer may fall short of it.
 
-_BALANCING_WORK = 1e8  # variables, edges and reads to visit in one search
-_FEWEST_BALANCINGS, _MOST_BALANCINGS = 5, 300
-_PRICINGS = 8  # rounds in which the prices of sources settle, before the shares move again
-_SEARCHES, _MOVES_A_VERTEX = 8, 20  # of the tabu search
-_SOLVES = 100  # passes over the variables, as a guess at what one product ρc costs
-_GAIN, _BALANCING_GAP = 1e-6, 1e-3  # relative: a gain that counts, and a shortfall that does not
-_TINY, _NEGLIGIBLE = 1e-100, 1e-9  # the least rate or price, and a weight that is dropped
-
 
 def balanced(variables: Variables, budget: Budget, independent_sets: bool = False) -> Floats:
     """Checked weights for variables with equal c. Each component takes its best candidate."""
@@ -265,7 +265,7 @@ def balanced(variables: Variables, budget: Budget, independent_sets: bool = Fals
 def _candidates(variables: Variables, budget: Budget, independent_sets: bool) -> Iterator[Floats]:
     ones = np.ones(variables.n)
     if variables.field is not None:
-        rounds = _rounds(_SOLVES * variables.n)
+        rounds = _rounds(TUNING.product_work * variables.n)
         yield _iterated(lambda c: Ratios(c, variables.correlate(c)), ones, rounds, budget)
         return
     finner = variables.model is not None and not independent_sets
@@ -280,8 +280,8 @@ def _candidates(variables: Variables, budget: Budget, independent_sets: bool) ->
         yield _iterated(clocks, ones, _rounds(3 * variables.readers.nnz), budget)
 
 
-def _rounds(size: float, work: float = _BALANCING_WORK) -> int:
-    return int(np.clip(work / size, _FEWEST_BALANCINGS, _MOST_BALANCINGS))
+def _rounds(work_a_round: float) -> int:
+    return int(np.clip(TUNING.balancing_work / work_a_round, *TUNING.balancing_rounds))
 
 
 def _iterated(weigh: Callable[[Floats], Ratios], c: Floats, rounds: int, budget: Budget) -> Floats:
@@ -304,9 +304,10 @@ def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]
     order = np.argsort(-_iterated(clocks, start, rounds, budget.share(0.6))).astype(np.int32)
     arrays = arrays_of(graph)
     chosen, search = first_fit(arrays, order) == 0, Pricing(arrays, random, budget)
-    for _ in range(_SEARCHES):
-        if not budget.expired():  # a move looks at every vertex
-            moves = int(min(_MOVES_A_VERTEX * graph.n, _BALANCING_WORK / _SEARCHES / graph.n))
+    affordable = TUNING.balancing_work / TUNING.searches / graph.n  # a move looks at every vertex
+    moves = int(min(TUNING.moves_a_vertex * graph.n, affordable))
+    for _ in range(TUNING.searches):
+        if not budget.expired():
             chosen = search.tabu(np.ones(graph.n), chosen, moves)
     yield np.divide(*clocks(np.where(chosen, 1, _TINY)))  # checked: these clocks ring first
 
@@ -316,15 +317,13 @@ def _packed(variables: Variables, budget: Budget) -> Floats:
     readers, reads = variables.readers, variables.readers.T.tocsr()
     w = np.divide(*fitted(readers, reads, np.ones(variables.n)))
     prices = np.square(readers @ w)
-    for _ in range(_rounds(_PRICINGS * (variables.n + readers.nnz), 5 * _BALANCING_WORK)):
+    for _ in range(_rounds(TUNING.settling_rounds * (variables.n + readers.nnz) / 5)):
         shares = w
-        for _ in range(_PRICINGS):
+        for _ in range(TUNING.settling_rounds):
             w = np.maximum(shares / np.sqrt(reads @ prices), _TINY)
             prices = np.maximum(prices * (readers @ w), _TINY)
         w = np.divide(*fitted(readers, reads, w))
-        if (
-            budget.expired()
-            or w.sum() * (reads @ prices).min() >= (1 - _BALANCING_GAP) * prices.sum()
-        ):
+        most = prices.sum() / (reads @ prices).min()
+        if budget.expired() or w.sum() >= (1 - TUNING.balancing_gap) * most:
             break
     return np.divide(*from_loads(readers, variables.labels, fitted(readers, reads, w)))

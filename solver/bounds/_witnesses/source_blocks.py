@@ -1,7 +1,17 @@
-"""The search for good blocks of independent sources."""
+"""The search for good blocks of independent sources.
+
+The value of a partition is the sum, over its blocks, of the squared weight of their readers. The
+search sees a `System`: a matrix of who reads what, with weights and no names. *Blocks* here are
+arrays with a block number for each source, below the number of sources. A *read* is a pair of a
+source and a variable that reads it.
+
+`find`, at the end, turns a model into a system, and gives it starts: from an elimination, and for
+shapes from whole tiles. `search` merges the sources that cost nothing together, and anneals the
+rest with the kernels of `source_moves`.
+"""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count, pairwise
 from typing import Any
@@ -12,7 +22,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from ..._engine.eliminate import eliminate
-from ..._kernels import clock
 from ..._model.certificates import EliminationCertificate, SourceBlocks, ordering_of, priced
 from ..._model.graph import collector_paused, grouped
 from ..._model.matching import in_order
@@ -25,13 +34,34 @@ from . import source_moves
 from .source_moves import Floats, Reading
 from .variables import Variables
 
-# Sources as the optimiser sees them: a matrix of who reads what, with weights and no names.
-#
-# *Blocks* here are arrays with a block number for each source, below the number of sources.
-
 Blocks = NDArray[Any]
 
 _TIE = 1e-12  # a relative gain below this may be rounding
+_SLICE = 1_000_000  # work between two looks at the clock
+_CACHED_READS = 30_000  # the tables of a system with no more fit in a processor's cache
+
+
+@dataclass(frozen=True)
+class BlocksTuning:
+    """*Work* is in the kernels' unit, which is about one look at a reader.
+
+    `python bench/bounds_tuning.py blocks` varies the first three. No benchmark varies the others.
+    """
+
+    heat: float = 0.035  # at which a chain starts. Blocks of many sources melt near 0.05.
+    work_a_read: int = 2500  # of a chain in the first round
+    host_work_a_read: int = 50  # to find the sources that cost nothing together
+    work_limits: tuple[int, int] = (300_000, 120_000_000)  # of that chain, whatever the reads
+    growth: int = 3  # of the work from round to round, where a deadline leaves time for more
+    least_stages: int = 30  # of cooling
+    # Shares of the time that is left, under a deadline.
+    graph_share: float = 0.15  # to build the graph
+    elimination_share: float = 0.5  # to eliminate it
+    leftovers_share: float = 0.3  # for blocks of what each shape adds to those before it
+    tiling_share: float = 0.2  # to cut space, and as much again to check the tiles
+
+
+TUNING = BlocksTuning()
 
 
 class System:
@@ -191,22 +221,6 @@ def pruned(
 
 # The search for good blocks: annealing on the sources, and then on the blocks that they form.
 
-# Work is in the kernels' unit, which is about one look at a reader.
-_SLICE = 1_000_000  # between two looks at the clock
-_GROWTH = 3  # of a chain's work from round to round
-# With no time limit the last round's chains do this much for each read, within these limits.
-_LAST_WORK_A_READ, _LEAST_LAST_WORK, _MOST_LAST_WORK = 2500, 300_000, 120_000_000
-_FIRST_WORK_A_READ, _MOST_ROUNDS = 12, 5  # with less, a chain would hardly try each source
-_IDLE_ROUNDS = 2  # with a time limit they go on, until so many in a row gain nothing
-_HOST_WORK_A_READ = 50
-_CACHED_READS = 30_000  # the tables of a system with no more fit in a processor's cache
-
-# Each round has a fresh chain and one from the best blocks, with these heats in turn. Blocks melt
-# near 0.05 where they hold many sources, and later where they hold few.
-_FRESH_HEATS = (0.025, 0.035, 0.06, 0.04, 0.035)
-_REHEATS = (0.04, 0.03, 0.03, 0.04, 0.03)
-_LEAST_STAGES = 30  # of cooling
-
 
 def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
     """Good blocks, which are no worse than any of the starts."""
@@ -235,7 +249,7 @@ def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
 def _hosts(system: System, budget: Budget) -> Blocks:
     """For each source, one that all its readers read too. It costs nothing in that one's block."""
     host, source = system.apart().astype(np.int32), 0
-    for _ in range(1 + _HOST_WORK_A_READ * system.reads // _SLICE):
+    for _ in range(1 + TUNING.host_work_a_read * system.reads // _SLICE):
         if source == system.sources or budget.expired():
             break
         source = source_moves.find_hosts(system.reading, host, source, _SLICE)
@@ -245,29 +259,24 @@ def _hosts(system: System, budget: Budget) -> Blocks:
 
 
 def _improve(system: System, best: Best, budget: Budget) -> None:
+    """A round has a fresh chain and one from the best blocks. With no deadline one is enough."""
     random = np.random.default_rng(budget.seed)
-    work = min(max(_LAST_WORK_A_READ * system.reads, _LEAST_LAST_WORK), _MOST_LAST_WORK)
-    rounds, idle = 1, 0
-    while rounds < _MOST_ROUNDS and work >= _GROWTH * _FIRST_WORK_A_READ * system.reads:
-        rounds, work = rounds + 1, work // _GROWTH
-    for turn in count():
+    work = int(np.clip(TUNING.work_a_read * system.reads, *TUNING.work_limits))
+    for rounds in count(1):
         before = best.value
-        heats = _FRESH_HEATS[turn % len(_FRESH_HEATS)], _REHEATS[turn % len(_REHEATS)]
         # One worker runs the second chain after the first, so the first leaves it half the time.
         budgets = budget.share(1 if budget.workers > 1 else 0.5), budget
         chains = [
-            partial(_chain, system, start, heat, work, own_random, own_budget)
-            for start, heat, own_random, own_budget in zip(
-                (system.apart(), best.blocks), heats, random.spawn(2), budgets, strict=True
+            partial(_chain, system, start, TUNING.heat, work, own_random, own_budget)
+            for start, own_random, own_budget in zip(
+                (system.apart(), best.blocks), random.spawn(2), budgets, strict=True
             )
         ]
         for blocks in budget.map(lambda chain: chain(), chains):
             best.offer(blocks)
-        work *= _GROWTH
-        idle = idle + 1 if best.value >= before else 0
-        enough = turn + 1 >= rounds and (not budget.timed or idle >= _IDLE_ROUNDS)
-        if enough or budget.expired():
+        if rounds >= budget.cap(1) or best.value >= before or budget.expired():
             return
+        work *= TUNING.growth
 
 
 def _chain(
@@ -309,11 +318,11 @@ def _anneal(
         source_moves.place(system.reading, state, start, stop)
         if budget.expired():
             return blocks
-    seconds, stages = budget.remaining(), max(_LEAST_STAGES, work // _SLICE)
+    cooling, stages = budget.share(1), max(TUNING.least_stages, work // _SLICE)
     for stage in range(1, stages + 1):
         if budget.expired():
             break
-        left = min(1 - stage / stages, budget.remaining() / seconds if budget.timed else 1)
+        left = 1 - cooling.progress(stage / stages)
         # The last tenth only descends.
         source_moves.wander(system.reading, state, heat * max(left - 0.1, 0) / 0.9, work // stages)
     return renumbered(state.block_of)
@@ -335,10 +344,6 @@ def _empty_state(system: System, blocks: Blocks, random: np.random.Generator) ->
 
 
 # From a model to a checked certificate of good blocks.
-
-# Shares of the time that is left.
-_GRAPH_SHARE, _ELIMINATION_SHARE, _LEFTOVERS_SHARE = 0.15, 0.5, 0.3
-_TILING_SHARE = 0.2  # and as much again to check the tiles
 
 
 def find(
@@ -367,11 +372,11 @@ def find(
 def _elimination(model: Sources, variables: Variables, budget: Budget) -> Any:
     """The certificate that `bounds.elimination` finds, if the graph is small and there is time."""
     least_seconds = len(model) / rates.ELIMINATED_VERTICES
-    if not variables.n or budget.share(_ELIMINATION_SHARE).remaining() < least_seconds:
+    if not variables.n or budget.share(TUNING.elimination_share).remaining() < least_seconds:
         return None
-    if not model._is_small(budget.share(_GRAPH_SHARE).expired):
+    if not model._is_small(budget.share(TUNING.graph_share).expired):
         return None
-    seconds = budget.share(_ELIMINATION_SHARE).remaining()
+    seconds = budget.share(TUNING.elimination_share).remaining()
     if seconds < least_seconds + variables.whole_graph.m / rates.ELIMINATED_EDGES:
         return None
     weights = in_order(variables.graph, variables.weights)
@@ -391,12 +396,12 @@ def _candidates(
     if revealed is not None:
         order = np.argsort(revealed, kind="stable")
         parts = model._sources(order=order)
-        blocks = _blocks(parts, weights, revealed, budget.share(_LEFTOVERS_SHARE))
+        blocks = _blocks(parts, weights, revealed, budget.share(TUNING.leftovers_share))
         labels = [parts.names[variable] for variable in order.tolist()]
         found.append(SourceBlocks(_named(parts.names, blocks), 0, order=labels))
-    started = clock.now()
-    cuts, tiles = fine_tiles(model._shapes(), budget.share(_TILING_SHARE).expired)
-    budget = replace(budget, deadline=budget.deadline - (clock.now() - started))
+    tiling = budget.share(TUNING.tiling_share)
+    cuts, tiles = fine_tiles(model._shapes(), tiling.expired)
+    budget = budget.keeping(tiling.spent())
     blocks = _blocks(tiles, weights, None, budget, cuts)
     rows, names, blocks = pruned(cuts, np.array(tiles.names, np.int64), blocks)
     return [*found, SourceBlocks(_named(names, blocks), 0, cuts=rows)]
@@ -426,7 +431,7 @@ def _blocks(
         firsts = np.minimum.reduceat(revealed[heavy][matrix.indices], matrix.indptr[:-1])
         starts.append(firsts)
     reserve = listed.readers.nnz / rates.CHECKED_READS + len(listed.names) / rates.CHECKED_NAMES
-    budget = replace(budget, deadline=budget.deadline - reserve)
+    budget = budget.keeping(reserve)
     if cuts is not None:
         starts.append(whole_tiles(cuts, np.array(listed.names, np.int64)[read], system, budget))
     blocks = np.zeros(len(read), np.int64)
