@@ -50,8 +50,10 @@ class PortfolioTuning:
     # Together they are over a third of the limit.
     trial_share: float = 0.1
     near_share: float = 0.35
-    # A proof looks near if it is forecast to need at most so many times the steps that are left.
+    # A proof is near, or due, if it is forecast to need at most so many times the steps that are
+    # left. An early forecast is often far too high.
     near: float = 100
+    due: float = 4
     # Seconds of local search and of proof side by side, on one core each, turn after turn.
     turns: tuple[tuple[float, float], ...] = ((0.02, 2), (0.1, 20), (0.5, 200), (2, 20))
     cluster_turns: tuple[tuple[float, float], ...] = ((0.02, 1), (1, 1))
@@ -60,6 +62,8 @@ class PortfolioTuning:
     fixed_arguments_share: float = 0.1
     # The local search before a search or a model that takes all the rest.
     local_share: float = 0.15
+    # The same, before a search that only raises the lower bound.
+    far_local_share: float = 0.4
     # A limit of so many times the effort may well be cut short by Ctrl-C, so it begins with a short
     # run of the heuristics.
     long_run: float = 30
@@ -100,16 +104,23 @@ class _Job:
         return self.n <= MOST_VERTICES
 
     def is_near(self) -> bool:
-        """Whether the search may finish its proof in the time that is left."""
-        budget = self._budget
-        if not self.fits_search():
-            return False
-        steps_left = budget.remaining() * budget.workers * rates.SEARCH_STEPS
-        return budget.cluster is not None or self.prover.forecast() <= TUNING.near * steps_left
+        """Whether the proof looks near enough to be worth a good part of the time."""
+        return self._needs_at_most(TUNING.near)
+
+    def is_due(self) -> bool:
+        """Whether the search is likely to finish its proof in the time that is left."""
+        return self._needs_at_most(TUNING.due)
 
     def search_pays(self) -> bool:
         """Whether more search may bring the proof, or at least raise the best lower bound."""
-        return self.is_near() or (self.fits_search() and self.component.argument == "search")
+        return self.is_due() or (self.fits_search() and self.component.argument == "search")
+
+    def _needs_at_most(self, times: float) -> bool:
+        budget = self._budget
+        if not self.fits_search():
+            return False
+        steps_left = budget.seconds() * budget.cores * rates.SEARCH_STEPS
+        return budget.cluster is not None or self.prover.forecast() <= times * steps_left
 
 
 class _Stage(NamedTuple):
@@ -141,7 +152,7 @@ def auto(component: Component, budget: Budget) -> None:
             _Stage(_local_early, when=lambda job: not job.fits_search()),
             _Stage(_search_in_turns, TUNING.trial_share, when=_Job.fits_search),
             _Stage(_search_in_turns, TUNING.near_share, when=_Job.is_near),
-            _Stage(_arguments, TUNING.arguments_share, when=lambda job: not job.is_near()),
+            _Stage(_arguments, TUNING.arguments_share, when=lambda job: not job.is_due()),
             _Stage(_local, when=lambda job: not job.search_pays()),
             _Stage(_local_briefly, when=lambda job: job.fits_search() and not budget.cluster),
             _Stage(_search_to_the_end, when=_Job.fits_search),
@@ -150,7 +161,8 @@ def auto(component: Component, budget: Budget) -> None:
         stages = [
             *_opening(),
             _Stage(_local, 1 - TUNING.fixed_arguments_share),
-            _Stage(_search_while_near, when=_Job.fits_search),
+            # On a small component the search also gives the best lower bound for its work.
+            _Stage(_search_while_near, when=lambda job: n <= QUICK_VERTICES or job.is_near()),
             _Stage(_arguments, TUNING.fixed_arguments_share),
         ]
     _run(component, budget, stages)
@@ -225,9 +237,7 @@ def eliminate(component: Component, budget: Budget) -> None:
         fits = n <= revealed_sets.MOST_VERTICES
         stages = [
             _Stage(lambda _, part: closed_forms.run(component, part), TUNING.quick_share),
-            _Stage(
-                _enumerate, TUNING.enumeration_share, when=lambda _: fits
-            ),
+            _Stage(_enumerate, TUNING.enumeration_share, when=lambda _: fits),
             _Stage(_orders),
         ]
         _run(component, budget, stages)
@@ -275,7 +285,8 @@ def _local_early(job: _Job, budget: Budget) -> None:
 
 def _local_briefly(job: _Job, budget: Budget) -> None:
     """Its share, and on top what a run with no limit would give it, or half of a short limit."""
-    job.local.run(budget.share(TUNING.local_share, own=min(budget.effort, budget.seconds() / 2)))
+    share = TUNING.local_share if job.is_due() else TUNING.far_local_share
+    job.local.run(budget.share(share, own=min(budget.effort, budget.seconds() / 2)))
 
 
 def _local_by_size(job: _Job, budget: Budget) -> None:
