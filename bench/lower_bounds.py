@@ -1,6 +1,6 @@
 """Measure the lower bounds: python bench/lower_bounds.py [PART ...] [--scale FACTOR] [--update].
 
-GRAPHS names a folder with your copies of the public graphs, for `medium`, `large` and `auto`.
+GRAPHS names a folder with your copies of the public graphs, for the first four parts.
 OTHER names the Python of another release, which then runs beside this one.
 RIVAL names a program for `unseen`. It is called as ``RIVAL FILE name=value ...`` and prints a lower
 bound. The file holds "n m" and then the edges, counted from 0.
@@ -22,11 +22,25 @@ from public import with_rows
 
 import forest_complexity as fc
 from forest_complexity._input.read import as_labelled
+from forest_complexity._kernels.arrays import components, from_edges, induced
+from forest_complexity._lower_bounds import closed_forms, packing, schedule, sizes
+from forest_complexity._lower_bounds.cycles import turns
 from forest_complexity._model.graph import LabelledGraph
+from forest_complexity._runtime.budget import Budget
+from forest_complexity._runtime.component import Component
 from forest_complexity.instances import best_known, catalogue
 
 MEDIUM, LARGE = range(101, 401), range(401, 10**9)  # vertices
 SEQUENCES = [(1000, 10), (10_000, 100), (100_000, 5), (20_000, 30)]  # n and m
+ALONE = [
+    "auckland-districts",
+    "germany-districts",
+    "cora",
+    "hep-th-coauthors",
+    "mesh-4elt",
+    "lucas-county-houses",
+    "mesh-wing",
+]
 RIVAL_COVERS = 0.5, 2, 6  # it gets the time for each, and its best counts
 
 # It loads the kernels, and then prints the value and the lower bound of one call.
@@ -45,7 +59,7 @@ against_other: dict[str, float] = {}  # each lower bound of the part that runs, 
 
 
 def main() -> None:
-    everything = [medium, large, auto] * ("GRAPHS" in os.environ)
+    everything = [alone, medium, large, auto] * ("GRAPHS" in os.environ)
     everything += [unseen, bipartite, generated, sequences, long, named]
     parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -69,6 +83,29 @@ def main() -> None:
                 f"and at least {against_other[worst]:.3f} ({worst})"
             )
             against_other.clear()
+
+
+def alone(options: argparse.Namespace) -> None:
+    """Sizes, packing and cycles alone, and as scheduled: 3 s on one worker, largest component."""
+    for row, labelled in with_rows(Path(os.environ["GRAPHS"]), 1):
+        if row.name not in ALONE:
+            continue
+        graph = from_edges(labelled.tails, labelled.heads, np.ones(labelled.n))
+        starts, order = components(graph)
+        largest = max(np.split(order, starts[1:-1]), key=len)
+        graph, lowers = induced(graph, np.sort(largest), np.zeros(graph.n, np.int32)), []
+        for argument in sizes, packing, turns, schedule:
+            component, budget = Component(graph), Budget().within(3 * options.scale)
+            closed_forms.prove_closed_forms(component)
+            if argument is schedule:
+                schedule.run(component, budget)
+            else:
+                level = closed_forms.prove_connectivity(component, budget)
+                given = [level] if argument is sizes else []
+                list(argument.rounds(component, *given, budget))
+            lowers.append(component.lower)
+        cells = "".join(f"{lower:12.0f}" for lower in lowers)
+        print(f"{row.name:34}{cells}{lowers[-1] / max(lowers[:-1]):8.2f}", flush=True)
 
 
 def medium(options: argparse.Namespace) -> None:

@@ -117,12 +117,9 @@ def _file_record(kind: Kind, spool: Spool, record: list[Any], argument: str) -> 
 
 def _file_packing(graph: Graph, spool: Spool, budget: Budget) -> list[FiledPiece]:
     """Packing keeps no records of the many pieces that it tries, so the best are proved again."""
-    packed = Component(graph)
-    for _ in packing.rounds(packed, budget.share(_FINDING_SHARE)):
-        pass
-    if packed.pieces is None:
+    if (found := packing.best_pieces(graph, budget.share(_FINDING_SHARE))) is None:
         return []
-    firsts, lowers = packed.pieces
+    firsts, lowers = found
     piece_of, number = renumbered(firsts), np.zeros(graph.n, np.int32)
     starts, order = group(piece_of, int(piece_of.max()) + 1)
     vertices = np.split(order, starts[1:-1])

@@ -1,63 +1,17 @@
-"""Lower bounds with a formula, on Λ and on Γ. docs/appendix/lower-bounds.md has the proofs."""
+"""Lower bounds with a formula in the weights and the levels of `connectivity`, on Λ and on Γ.
 
-from typing import TYPE_CHECKING, NamedTuple
+docs/appendix/lower-bounds.md has the proofs for Λ, and docs/appendix/elimination.md those for Γ.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.arrays import Graph, Ints, biconnected_size
+from .._kernels.arrays import Floats, Graph, Ints, biconnected_size
 from .._runtime.budget import Budget
 from .._runtime.component import Component
 from .connectivity import highest_level, levels
 from .rounding import rounded_down
-
-if TYPE_CHECKING:
-    from .._kernels.arrays import Graph, Ints
-
-# Λ of a complete bipartite graph. docs/appendix/complexity.md has the proof.
-#
-# The smaller side is one bag, so edges within that side change nothing. The larger side is divided
-# among leaves.
-
-
-class Leaves(NamedTuple):
-    value: int  # λ
-    lightest: int  # vertices in one leaf, or 0 if the whole graph is one bag
-    others: int  # leaves, which share the rest evenly
-
-
-def best_leaves(a: int, b: int) -> Leaves:
-    """The best partition, for sides of a ≤ b vertices."""
-    best = Leaves((a + b) ** 2, 0, 0)
-    for lightest in range(1, min(2 * a + 1, b)):
-        rest = b - lightest
-        for others in (max(1, rest // a), rest // a + (rest % a > 0)):
-            size, larger = divmod(rest, others)
-            value = (others - larger) * (a + size) ** 2 + larger * (a + size + 1) ** 2
-            value += (a + lightest) ** 2 + min(a, lightest) ** 2
-            best = min(best, Leaves(value, lightest, others))
-    return best
-
-
-def optimum(graph: "Graph") -> "tuple[int, Ints] | None":
-    """Λ with all weights 1 and each vertex's bag, if the graph is complete bipartite."""
-    degree = np.diff(graph.indptr)
-    v = int(degree.argmin())
-    a, b = int(degree[v]), graph.n - int(degree[v])
-    if not 0 < a <= b or graph.m < a * b:
-        return None
-    in_larger = np.ones(graph.n, bool)
-    in_larger[graph.indices[graph.indptr[v] : graph.indptr[v + 1]]] = False
-    # No degree is under a, so a vertex with no neighbour on its own side has all of the other.
-    if in_larger[graph.indices[np.repeat(in_larger, degree)]].any():
-        return None
-    value, lightest, others = best_leaves(a, b)
-    bags = np.zeros(graph.n, np.int32)
-    if lightest:
-        bags[in_larger] = np.r_[np.full(lightest, 1), 2 + np.arange(b - lightest) % others]
-    return value, bags
-
-
-# Lower bounds with a formula. docs/appendix/lower-bounds.md has the proofs.
 
 
 def prove_closed_forms(component: Component) -> None:
@@ -91,21 +45,30 @@ def prove_connectivity(component: Component, budget: Budget) -> Ints:
 
 def connectivity_prospect(graph: Graph) -> int:
     """What connectivity would give if the degrees were the only limit on levels."""
-    return _level_bound(graph, np.minimum(np.diff(graph.indptr), highest_level(graph)))
+    return _level_bound(graph, _hoped_levels(graph))
+
+
+def _hoped_levels(graph: Graph) -> Ints:
+    return np.asarray(np.minimum(np.diff(graph.indptr), highest_level(graph)))
+
+
+def cuts_and_masses(graph: Graph, level: Ints, masses: Floats) -> tuple[Floats, Floats]:
+    """For each k from 0 to the top level: c(k), and the mass of the vertices of level k or more.
+
+    c(k) is the weight of the k lightest vertices, so no cut of k vertices weighs less.
+    """
+    top = int(level.max())
+    lightest = np.sort(np.partition(graph.weights, top - 1)[:top])
+    return np.cumsum(np.r_[0.0, lightest]), np.cumsum(np.bincount(level, masses)[::-1])[::-1]
 
 
 def _level_bound(graph: Graph, level: Ints) -> int:
-    """Λ ≥ 4 Σ w(v)·min(cut(v), K) − 4K² for any K up to the highest cut."""
-    least, top = int(level.min()), int(level.max())
-    # A cut of k vertices weighs at least as much as the k lightest.
-    lightest = np.sort(np.partition(graph.weights, top - 1)[:top]).astype(np.int64).tolist()
-    held = np.cumsum(np.bincount(level, graph.weights)[::-1])[::-1].astype(np.int64).tolist()
-    best = tolls = cut = 0
-    for k, weight in enumerate(lightest, 1):
-        cut += weight
-        tolls += 4 * weight * held[k]
-        best = max(best, _connected_bound(held[0], cut) if k <= least else 0)
-        best = max(best, tolls - 4 * cut * cut)
+    """Λ ≥ 4 Σ w(v)·c(min(level(v), K)) − 4·c(K)², for any K up to the top level."""
+    cuts, held = ([int(x) for x in row] for row in cuts_and_masses(graph, level, graph.weights))
+    best, tolls = max(_connected_bound(held[0], cut) for cut in cuts[: level.min() + 1]), 0
+    for k in range(1, len(cuts)):
+        tolls += 4 * (cuts[k] - cuts[k - 1]) * held[k]
+        best = max(best, tolls - 4 * cuts[k] ** 2)
     return best
 
 
@@ -114,32 +77,72 @@ def _connected_bound(total: int, cut: int) -> int:
     return min(total * total, 4 * cut * total - 3 * cut * cut - cut * cut // 2)
 
 
-# Lower bounds on Γ from connectivity. docs/appendix/elimination.md has the proof.
-#
-# No argument for Λ may be used here: Γ is the smaller.
+class Leaves(NamedTuple):
+    """A best partition of a complete bipartite graph. docs/appendix/complexity.md has the proof.
+
+    The smaller side is one bag, so edges within that side change nothing. The larger side is
+    divided among leaves.
+    """
+
+    value: int  # λ
+    lightest: int  # vertices in one leaf, or 0 if the whole graph is one bag
+    others: int  # leaves, which share the rest evenly
+
+
+def best_leaves(a: int, b: int) -> Leaves:
+    """The best partition, for sides of a ≤ b vertices."""
+    best = Leaves((a + b) ** 2, 0, 0)
+    for lightest in range(1, min(2 * a + 1, b)):
+        rest = b - lightest
+        for others in (max(1, rest // a), rest // a + (rest % a > 0)):
+            size, larger = divmod(rest, others)
+            value = (others - larger) * (a + size) ** 2 + larger * (a + size + 1) ** 2
+            value += (a + lightest) ** 2 + min(a, lightest) ** 2
+            best = min(best, Leaves(value, lightest, others))
+    return best
+
+
+def optimum(graph: Graph) -> tuple[int, Ints] | None:
+    """Λ with all weights 1 and each vertex's bag, if the graph is complete bipartite."""
+    degree = np.diff(graph.indptr)
+    v = int(degree.argmin())
+    a, b = int(degree[v]), graph.n - int(degree[v])
+    if not 0 < a <= b or graph.m < a * b:
+        return None
+    in_larger = np.ones(graph.n, bool)
+    in_larger[graph.indices[graph.indptr[v] : graph.indptr[v + 1]]] = False
+    # No degree is under a, so a vertex with no neighbour on its own side has all of the other.
+    if in_larger[graph.indices[np.repeat(in_larger, degree)]].any():
+        return None
+    value, lightest, others = best_leaves(a, b)
+    bags = np.zeros(graph.n, np.int32)
+    if lightest:
+        bags[in_larger] = np.r_[np.full(lightest, 1), 2 + np.arange(b - lightest) % others]
+    return value, bags
+
+
+# Γ is at most Λ, so none of the arguments above may be used for it.
 
 
 def prove_connected(component: Component) -> None:
-    """What follows from being connected at all. It is exact on unweighted trees."""
-    _prove(component, np.ones(component.graph.n, np.int32))
+    """What follows for Γ from being connected at all. It is exact on unweighted trees."""
+    lower = _elimination_bound(component.graph, np.ones(component.graph.n, np.int32))
+    component.prove(rounded_down(lower), "connectivity")
 
 
 def run(component: Component, budget: Budget) -> None:
+    """What follows for Γ from the levels."""
     graph = component.graph
-    hoped = np.minimum(np.diff(graph.indptr), highest_level(graph))
-    if not (component.proved or budget.expired()) and _bound(graph, hoped) > component.lower:
-        _prove(component, levels(graph, budget))
+    if component.proved or budget.expired():
+        return
+    if _elimination_bound(graph, _hoped_levels(graph)) > component.lower:
+        lower = _elimination_bound(graph, levels(graph, budget))
+        component.prove(rounded_down(lower), "connectivity")
 
 
-def _prove(component: Component, level: Ints) -> None:
-    component.prove(rounded_down(_bound(component.graph, level)), "connectivity")
-
-
-def _bound(graph: Graph, level: Ints) -> int:
-    """No cut between two vertices of level k or more weighs less than the k lightest vertices."""
-    top = int(level.max())
-    cuts = np.cumsum(np.sort(np.partition(graph.weights, top - 1)[:top]))
-    held = np.cumsum(np.bincount(level, graph.weights)[::-1])[::-1][1:]
+def _elimination_bound(graph: Graph, level: Ints) -> int:
+    """No cut between two vertices of level k or more weighs less than c(k)."""
+    cuts, held = cuts_and_masses(graph, level, graph.weights)
     return max(_least_squares(int(total), int(cut)) for total, cut in zip(held, cuts, strict=True))
 
 

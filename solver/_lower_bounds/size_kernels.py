@@ -1,4 +1,13 @@
-"""The kernels of the size recursion: stars of flow, and the cheapest tree of bags."""
+"""The kernels of the size recursion: stars of flow, and the cheapest tree of bags.
+
+A *terminal* is a vertex with a *mass*, which is its weight. Other vertices only carry flow. A
+*star* is a tree from one terminal, its source, to terminals that have a mass of at least the
+*reach* together, the source among them. Each gets the product of its mass and the source's.
+
+The recursion knows only how heavy each bag must be. Its proof is under "The recursion" in
+docs/appendix/lower-bounds.md. A *rate* is a cost for each unit of mass. Weights and masses are
+taken a range at a time, and every step takes the worse end of a range.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,12 +16,6 @@ import numpy as np
 
 from .._kernels.arrays import Floats, Graph, Ints
 from .._kernels.jit import kernel, step
-
-# Sending stars of flow round the vertices that are crowded.
-#
-# A *terminal* is a vertex with a *mass*, which is its weight. Other vertices only carry flow. A
-# *star* is a tree from one terminal, its source, to terminals that have a mass of at least the
-# *reach* together, the source among them. Each gets the product of its mass and the source's.
 
 # The columns of the tally, which has a row for each vertex.
 TRANSIT = 0  # the flow that passed through it, and neither began nor ended there
@@ -27,6 +30,10 @@ _VERTEX_VISITS = 6  # what a vertex of a star costs, where each of its edges cos
 _CROWDED = 64
 _BUCKETS = 256  # a power of two, and above every length
 _LENGTHS = np.minimum(1 + 30 * np.exp(7 * (np.arange(2 * _CROWDED) / _CROWDED - 1)), _BUCKETS - 1)
+
+_ROUNDING = 1e-9  # relative, and far above the error of the sums that it covers
+_COARSE = 1.2  # the ratio of the ranges of weights that no bag is forced to have
+_PASSES = 3  # over each range of masses: all but the first use the last one's rates
 
 
 class Plan(NamedTuple):
@@ -101,17 +108,6 @@ def send(graph: Graph, plan: Plan, sources: Ints, tally: Floats) -> int:
     return visits
 
 
-# The cheapest tree of bags, when all that is known is how heavy each bag must be.
-#
-# docs/appendix/lower-bounds.md has the proof, under "The recursion". A *rate* is a cost for each
-# unit of mass. Weights and masses are taken a range at a time, and every step takes the worse end
-# of a range.
-
-_ROUNDING = 1e-9  # relative, and far above the error of the sums that it covers
-_COARSE = 1.2  # the ratio of the ranges of weights that no bag is forced to have
-_PASSES = 3  # over each range of masses: all but the first use the last one's rates
-
-
 class Ranges(NamedTuple):
     """Consecutive ranges of whole numbers, both ends included. The first holds 0 alone."""
 
@@ -162,7 +158,8 @@ def least_cost(masses: Ranges, least: Floats, weight: float, ratio: float, cut: 
     rates[0] = 0
     below = np.maximum(masses.low[:, None], total - bags.high)
     costs = np.where(below <= masses.high[:, None], below * rates, np.inf).min(axis=0)
-    # A root of 2·cut or more costs its square, with or without a child.
+    # The rule *alone*: the terms of a root of weight p ≥ 2·cut cost p² more than the tolls of its
+    # children, whatever those are. docs/appendix/lower-bounds.md has the proof.
     alone = np.where(bags.low >= 2 * cut, bags.low * (bags.low - 4 * cut), -np.inf)
     beyond = np.maximum(costs * (1 - _ROUNDING) - 4 * cut * bags.high, alone).min()
     return math.ceil(beyond - _ROUNDING * abs(beyond))

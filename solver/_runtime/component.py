@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._kernels import pricing
-from .._kernels.arrays import Floats, Graph, Ints
+from .._kernels.arrays import Graph, Ints
 
 # Whole numbers below this are exact in float64. Above it a proof holds to a relative `SLACK`.
 EXACT = 2.0**53
@@ -40,8 +40,6 @@ class Component:
         self.value = float(graph.weights.sum()) ** 2
         self.lower = 0.0
         self.argument = "none"
-        # The best packing: the first vertex of each vertex's piece, and there its lower bound.
-        self.pieces: tuple[Ints, Floats] | None = None
         self.on_change = on_change
         self._lock = threading.Lock()
 

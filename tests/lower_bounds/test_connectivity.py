@@ -74,7 +74,7 @@ def test_leaves_do_not_hide_a_dense_core():
 
 def test_a_dense_graph_keeps_its_budget(monkeypatch):
     graph = component_of(nx.gnp_random_graph(100, 0.6, seed=1)).graph
-    stop, fans, fan = threading.Event(), [], connectivity._fan
-    monkeypatch.setattr(connectivity, "_fan", lambda *a: fans.append(stop.set()) or fan(*a))
+    stop, fans, fan = threading.Event(), [], connectivity.fan
+    monkeypatch.setattr(connectivity, "fan", lambda *a: fans.append(stop.set()) or fan(*a))
     connectivity.levels(graph, Budget(stop=stop))
     assert len(fans) == 1

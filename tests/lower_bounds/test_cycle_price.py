@@ -3,7 +3,8 @@
 Let m(u, v) count the terms of λ that hold u and v. The price is the least of many sums of charges,
 and for each partition one of those must charge no pair more than its m. The compiled kernel is
 probed with shares that allow no other outcome. Its source also runs as plain Python on symbols,
-which lists every sum.
+which lists every sum. That is the tuner's price. The check's own is probed in the same way, and
+must equal the tuner's wherever that rounds nothing.
 """
 
 import random
@@ -15,6 +16,7 @@ from brute_force import partitions, value_of
 
 from forest_complexity._lower_bounds.cycles import price as pricing
 from forest_complexity._lower_bounds.cycles.price import LONGEST, ONE, new_tables
+from forest_complexity._proofs import cycle_kernels
 
 
 @cache
@@ -73,7 +75,16 @@ def prices(shares, weights, satellites):
     return found[:, 0].astype(np.int64) << found[:, 1]
 
 
-def overcharged(walks):
+def checked_prices(shares, weights, satellites):
+    cycles = np.tile(np.arange(len(weights), dtype=np.int32), (len(shares), 1))
+    shares = np.ascontiguousarray(shares, np.int32)
+    batches = [slice(first, first + 256) for first in range(0, len(shares), 256)]
+    return np.concatenate(
+        [cycle_kernels.prices(cycles[b], shares[b], weights, satellites) for b in batches]
+    )
+
+
+def overcharged(walks, prices):
     """Each pair in turn gets one unit of share. One with m = 0 gets too much to be charged."""
     m, same = counts(walks)
     length = len(walks[0][0])
@@ -98,13 +109,25 @@ def test_the_walks_are_all_the_tree_partitions():
 
 @pytest.mark.parametrize("length", range(3, 13))
 def test_no_pair_is_overcharged_in_any_partition(length):
-    assert not overcharged(closed_walks(length))
+    assert not overcharged(closed_walks(length), prices)
+    assert length > 10 or not overcharged(closed_walks(length), checked_prices)
 
 
 @pytest.mark.parametrize(("length", "count"), [(13, 500), (16, 200), (24, 40), (36, 4)])
 def test_no_pair_is_overcharged_in_random_partitions(length, count):
     rng = random.Random(length)
-    assert not overcharged([random_walk(length, rng) for _ in range(count)])
+    walks = [random_walk(length, rng) for _ in range(count)]
+    assert not overcharged(walks, prices)
+    assert length > 16 or not overcharged(walks, checked_prices)
+
+
+@pytest.mark.parametrize("length", [*range(3, 17), 25, 40])
+def test_the_checks_price_equals_the_tuners(length):
+    rng = np.random.default_rng(length)
+    weights, satellites = rng.integers(0, 6, (2, length))
+    shares = (rng.random((70, length * (length + 1) // 2)) ** 4 * 1000).astype(int)
+    expected = prices(shares, weights, satellites)
+    assert (checked_prices(shares, weights, satellites) == expected).all()
 
 
 @pytest.mark.parametrize("length", [4, 6, 8, 9])
@@ -127,7 +150,7 @@ def test_the_largest_numbers_do_not_overflow(weight):
 
 
 class Sums:
-    """Stands for the lanes: all the sums of which they hold the least, as a row of charges each."""
+    """Stands for a vector: all the sums of which it holds the least, as a row of charges each."""
 
     def __init__(self, rows):
         self.rows = rows

@@ -2,6 +2,7 @@
 
 import threading
 import tracemalloc
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -10,32 +11,34 @@ from brute_force import by_subsets, connected_case, false_optima, glued_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._lower_bounds.cycles import finding, pool, tuning
-from forest_complexity._lower_bounds.cycles.check import checked_bound
+from forest_complexity._kernels.arrays import induced
+from forest_complexity._lower_bounds.cycles import claims, finding, turns
 from forest_complexity._lower_bounds.cycles.pool import Pool
-from forest_complexity._lower_bounds.cycles.price import HEAVIEST, ONE
+from forest_complexity._lower_bounds.cycles.price import ONE
+from forest_complexity._proofs.cycles import Bundle, Witness, checked_bound
+from forest_complexity._proofs.referee import Refused
 from forest_complexity._runtime.budget import Budget
 
 
 def bound(graph, weights=None, effort=0.01):
     budget = Budget(effort=effort)
-    return Pool(component_of(graph, weights).graph, budget).improve(budget)
+    return Pool(component_of(graph, weights).graph, budget).improve(budget)[0]
 
 
 def by_turns(graph, **budget):
     component = component_of(graph)
-    for _ in pool.rounds(component, Budget(**budget)):
+    for _ in turns.rounds(component, Budget(**budget)):
         pass
     return component.lower
 
 
-def witness(cycles, share=ONE):
+def checked(graph, cycles, share=ONE, hosts=(), weights=None, unit=1):
+    """``hosts`` has pairs of a satellite and its host."""
     rows = [np.array([cycle], np.int32) for cycle in cycles]
-    return [(r, np.full((1, r.size * (r.size + 1) // 2), share, np.int32)) for r in rows]
-
-
-def checked(graph, *arguments, weights=None):
-    return checked_bound(component_of(graph, weights).graph, witness(*arguments), Budget())
+    bundles = [Bundle(r, np.full((1, r.size * (r.size + 1) // 2), share, np.int32)) for r in rows]
+    host_of = np.array([dict(hosts).get(v, -1) for v in range(len(graph))], np.int32)
+    witness = Witness(bundles, ONE, host_of, unit)
+    return checked_bound(component_of(graph, weights).graph, witness, Budget())
 
 
 def test_the_checker_adds_prices_satellites_and_free_pairs():
@@ -44,12 +47,19 @@ def test_the_checker_adds_prices_satellites_and_free_pairs():
     assert checked(graph, [range(10)]) == checked(graph, [range(10)] * 2, ONE // 2) == 8 * 10 - 16
     graph.add_edges_from((v, v + 10) for v in range(10))
     # Bags of 1, 2, 2, 2, 2 and 1 cost 66, and eight satellites pair with their hosts' mates.
-    assert checked(graph, [range(10)]) == 66 + 2 * 8 + 3 * 10
+    hosts = [(v + 10, v) for v in range(10)]
+    assert checked(graph, [range(10)], hosts=hosts) == 66 + 2 * 8 + 3 * 10
+
+
+def test_what_is_left_of_an_edge_counts_and_weights_are_rounded_down():
+    graph = nx.cycle_graph(10)
+    assert checked(graph, [range(10)], ONE // 2) == (64 + 30) // 2
+    assert checked(graph, [range(10)], weights=[8] * 10, unit=3) == 64 * 6**2
 
 
 def test_a_satellite_keeps_only_the_edge_to_its_host():
     graph = nx.wheel_graph(11)
-    assert checked(graph, [range(1, 11)]) == 66 + 3  # the host has a bag to itself
+    assert checked(graph, [range(1, 11)], hosts=[(0, 1)]) == 66 + 3  # the host has a bag to itself
 
 
 @pytest.mark.parametrize(
@@ -69,19 +79,28 @@ def test_the_checker_refuses_a_false_witness(cycles, share):
     graph = nx.cycle_graph(4)
     nx.add_cycle(graph, [0, 4, 5, 6])
     assert checked(graph, [[0, 1, 2, 3], [0, 4, 5, 6]], ONE // 2) > 0
-    with pytest.raises(AssertionError, match="not one of the graph's, or a pair is overspent"):
+    with pytest.raises(Refused, match="not one of the graph's, or a pair is overspent"):
         checked(graph, cycles, share)
 
 
 def test_the_checker_refuses_a_weight_that_could_overflow():
-    with pytest.raises(AssertionError, match="too large"):
-        checked(nx.cycle_graph(4), [range(4)], weights=[1, 1, 1, HEAVIEST + 1])
+    with pytest.raises(Refused, match="too large"):
+        checked(nx.cycle_graph(4), [range(4)], weights=[1, 1, 1, 2**22])
+
+
+@pytest.mark.parametrize("pair", [(0, 1), (4, 1), (5, 4), (4, 4), (4, 6)])
+def test_the_checker_refuses_a_false_satellite(pair):
+    graph = nx.cycle_graph(4)
+    nx.add_path(graph, [0, 4, 5])
+    assert checked(graph, [range(4)], hosts=[(4, 0)]) > 0
+    with pytest.raises(Refused, match="satellite"):
+        checked(graph, [range(4)], hosts=[pair])
 
 
 def test_only_the_checkers_sum_is_reported(monkeypatch):
     bound(nx.grid_2d_graph(4, 4))  # so that the kernel that calls it is compiled already
-    monkeypatch.setattr(tuning, "divide", lambda cycles, claims, totals, shares: shares.fill(ONE))
-    with pytest.raises(AssertionError, match="overspent"):
+    monkeypatch.setattr(claims, "divide", lambda cycles, own, totals, shares: shares.fill(ONE))
+    with pytest.raises(Refused, match="overspent"):
         bound(nx.grid_2d_graph(4, 4))
 
 
@@ -138,12 +157,25 @@ def test_cycles_are_sought_in_every_block():
 
 def test_cells_add_up_on_any_number_of_workers(monkeypatch):
     sizes, graph = [], fc.instances.load("delaunay:1200")
-    monkeypatch.setattr(pool, "_MOST_VERTICES", 300)
-    monkeypatch.setattr(pool, "_MOST_IN_CELL", 300)
-    monkeypatch.setattr(pool, "Pool", lambda cell, b: sizes.append(cell.n) or Pool(cell, b))
+    monkeypatch.setattr(turns, "TUNING", replace(turns.TUNING, most_vertices=300, most_in_cell=300))
+    monkeypatch.setattr(turns, "Pool", lambda cell, b: sizes.append(cell.n) or Pool(cell, b))
     one, three = (by_turns(graph, effort=0.2, workers=workers) for workers in (1, 3))
     assert 20 * len(graph) < one == three < fc.solve(graph, "tree-layering").value
     assert max(sizes) < 330
+
+
+@pytest.mark.parametrize("most", [150, 8000])
+def test_the_cells_that_are_handed_back_are_disjoint_and_check_again(most, monkeypatch):
+    monkeypatch.setattr(
+        turns, "TUNING", replace(turns.TUNING, most_vertices=most, most_in_cell=150)
+    )
+    graph = component_of(fc.instances.load("delaunay:400"), [1, 2] * 200).graph
+    cells = turns.best_cells(graph, Budget(effort=0.2))
+    assert sorted(np.concatenate([cell.vertices for cell in cells])) == list(range(400))
+    assert (len(cells) > 1) == (most < 400)
+    for vertices, lower, witness in cells:
+        subgraph = induced(graph, vertices, np.zeros(400, np.int32))
+        assert checked_bound(subgraph, witness, Budget()) == lower > 30 * len(vertices)
 
 
 def test_it_keeps_to_the_memory_limit():
@@ -157,18 +189,18 @@ def test_it_keeps_to_the_memory_limit():
 
 
 def test_a_stop_ends_it_with_the_last_lower_bound_that_was_checked(monkeypatch):
-    stop, calls, tune = threading.Event(), [], tuning.tune
+    stop, calls, tune = threading.Event(), [], claims.tune
     component = component_of(nx.grid_2d_graph(12, 12))
-    rounds = pool.rounds(component, Budget(effort=1000, stop=stop))
+    rounds = turns.rounds(component, Budget(effort=2, stop=stop))
     next(rounds)
     first = component.lower
-    monkeypatch.setattr(tuning, "tune", lambda *a: calls.append(stop.set()) or tune(*a))
+    monkeypatch.setattr(claims, "tune", lambda *a: calls.append(stop.set()) or tune(*a))
     list(rounds)
     assert len(calls) == 1 and component.lower == first > 2000
 
 
 def test_under_a_time_limit_all_workers_tune(monkeypatch):
-    tables, tune = set(), tuning.tune
+    tables, tune = set(), claims.tune
     both = threading.Barrier(2, timeout=60)
 
     def meet(own, *arguments):
@@ -178,14 +210,14 @@ def test_under_a_time_limit_all_workers_tune(monkeypatch):
             budget.stop.set()
         tune(own, *arguments)
 
-    monkeypatch.setattr(tuning, "tune", meet)
+    monkeypatch.setattr(claims, "tune", meet)
     budget = Budget(workers=2, memory=10**6).within(1000)
     Pool(component_of(nx.grid_2d_graph(12, 12)).graph, budget).improve(budget)
     assert len(tables) == 2
 
 
 def test_nothing_is_compiled_for_a_short_budget_or_a_graph_with_one_cycle(monkeypatch):
-    monkeypatch.setattr(pool, "Pool", None)
+    monkeypatch.setattr(turns, "Pool", None)
     assert by_turns(nx.grid_2d_graph(20, 20), effort=0.1) == by_turns(nx.cycle_graph(200)) == 0
     assert fc.solve(fc.instances.load("delaunay:1000")).lower_bound > 0
     assert fc.solve(fc.instances.load("karate"), time_limit=100).optimal

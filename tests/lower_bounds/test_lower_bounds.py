@@ -1,6 +1,5 @@
 """Each argument by itself, against optima."""
 
-import itertools
 from collections import Counter
 
 import networkx as nx
@@ -9,16 +8,14 @@ from brute_force import connected_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._engine.portfolios import lower_bounds
 from forest_complexity._kernels.arrays import biconnected_size
-from forest_complexity._lower_bounds import closed_forms
-from forest_complexity._lower_bounds.cycles import pool
+from forest_complexity._lower_bounds import closed_forms, schedule
 from forest_complexity._runtime.budget import Budget
 
 ARGUMENTS = [
     lambda component, budget: closed_forms.prove_closed_forms(component),
     closed_forms.prove_connectivity,
-    lower_bounds._take_turns,
+    schedule.run,
 ]
 REGULAR = [nx.random_regular_graph(d, n, seed=n) for d in (3, 4, 6) for n in (8, 12, 16, 20)]
 
@@ -69,41 +66,44 @@ def test_with_no_time_limit_the_workers_do_not_matter(name):
     found = set()
     for workers in (1, 3):
         component = component_of(fc.instances.load(name))
-        lower_bounds.run(component, Budget(effort=0.1, workers=workers))
+        schedule.run(component, Budget(effort=0.1, workers=workers))
         found.add((component.lower, component.argument))
     assert len(found) == 1
 
 
-def time_taken(monkeypatch, ripe=0, **prospects):
-    """Hundredths of a second that each argument gets. The cycles take 2, then 10, then the rest."""
-    taken = Counter()
+def time_taken(**arguments):
+    """Hundredths of the budget that each gets. An argument is a standing and its most steps."""
+    taken, budget = Counter(), Budget(effort=100)
 
-    def argument(name):
-        def rounds(*arguments):
-            budget = arguments[-1]
-            for turn in [2, 10, 100] if name == "turns" else itertools.repeat(1):
-                turn = min(turn, 100 * budget.seconds())
-                taken[name] += turn
-                budget.count(turn / 100)
-                yield pool.Prospect(prospects[name], 1, 0) if name == "turns" else prospects[name]
+    def rounds(name, standing, steps):
+        for _ in range(steps):
+            taken[name] += 1
+            budget.count(1)
+            yield standing
 
-        return rounds
-
-    for name in prospects:
-        module = pool if name == "turns" else getattr(lower_bounds, name)
-        monkeypatch.setattr(module, "rounds", argument(name))
-    monkeypatch.setattr(lower_bounds.race, "ripe_seconds", lambda graph: ripe)
-    lower_bounds.run(component_of(nx.grid_2d_graph(20, 20)), Budget())
+    running = [rounds(name, *argument) for name, argument in arguments.items()]
+    schedule.favour_the_leader(running, component_of(nx.cycle_graph(9)), budget)
     return taken
 
 
-def test_the_time_goes_to_the_argument_with_the_better_prospect(monkeypatch):
-    taken = time_taken(monkeypatch, race=100, packing=200, turns=150)
-    assert taken["turns"] == 2 < taken["race"] < 10 < 85 < taken["packing"]
-    assert time_taken(monkeypatch, race=100, packing=200, turns=400)["turns"] > 90
+def test_each_argument_has_a_trial_and_the_leader_gets_the_rest():
+    assert time_taken(a=(10, 999), b=(20, 999), c=(19, 999)) == {"a": 3, "b": 94, "c": 3}
 
 
-def test_a_close_or_unripe_rival_gets_its_chance_before_the_cycles_take_all(monkeypatch):
-    assert 25 < time_taken(monkeypatch, race=100, packing=190, turns=200)["packing"] < 45
-    assert time_taken(monkeypatch, race=100, packing=10, turns=200)["race"] < 3
-    assert 5 < time_taken(monkeypatch, ripe=1.5, race=100, packing=10, turns=200)["race"] < 45
+def test_what_the_leader_leaves_goes_to_the_next_best():
+    taken = time_taken(a=(10, 999), b=(20, 30), c=(19, 999), unfit=(99, 0))
+    assert taken == {"a": 3, "b": 30, "c": 67}
+
+
+@pytest.mark.parametrize(
+    ("graph", "argument"),
+    [
+        (nx.triangular_lattice_graph(16, 30), "cycles"),
+        (nx.random_regular_graph(3, 600, seed=1), "size recursion"),
+        (nx.connected_caveman_graph(40, 8), "packing"),
+    ],
+)
+def test_each_argument_wins_where_it_is_strongest(graph, argument):
+    component = component_of(graph)
+    schedule.run(component, Budget(effort=0.3))
+    assert component.argument == argument

@@ -14,7 +14,7 @@ import forest_complexity as fc
 from forest_complexity._lower_bounds import connectivity, size_kernels, sizes
 from forest_complexity._lower_bounds.closed_forms import prove_connectivity
 from forest_complexity._lower_bounds.rounding import in_units
-from forest_complexity._lower_bounds.sizes import Trial
+from forest_complexity._lower_bounds.sizes import Terminals
 from forest_complexity._runtime.budget import Budget
 
 
@@ -40,7 +40,7 @@ def test_every_bag_is_as_heavy_as_the_flow_says(seed):
     terminals, mass = some_terminals(graph, rng), np.zeros(graph.n)
     mass[terminals] = graph.weights[terminals]
     stars = sizes.Routing(graph, mass, np.ceil(mass.sum() * rng.choice([1, 0.6])), terminals)
-    stars.advance(rng.choice([0.5, 30]), np.inf, Budget())
+    stars.advance(rng.choice([0.5, 30]), Budget())
     masses = size_kernels.mass_ranges(mass.sum(), rng.choice([1, 1.5]))
     least = sizes.least_bags(stars, masses)
     for size in range(1, graph.n):
@@ -109,7 +109,7 @@ def test_no_choice_of_terminals_exceeds_the_optimum(seed):
     optimum = fc.solve(network, "search", graph.weights.tolist()).value
     level, budget = connectivity.levels(graph, Budget()), Budget(effort=100)
     for _ in range(3):
-        trial = Trial(graph, level, some_terminals(graph, rng), 10**9)
+        trial = Terminals(graph, level, some_terminals(graph, rng), 10**9)
         trial.deepen(20, budget, 0)
         assert trial.price(rng.choice([1.01, 1.3]), budget) <= optimum
 

@@ -18,12 +18,11 @@ from ..._exact.search.prover import QUICK_VERTICES, Prover
 from ..._kernels import clock
 from ..._kernels.arrays import Graph, distances
 from ..._kernels.pricing import rooted_tree
-from ..._lower_bounds import closed_forms
+from ..._lower_bounds import closed_forms, schedule
 from ..._proofs.referee import MOST_VERTICES
 from ..._runtime import rates
 from ..._runtime.budget import Budget
 from ..._runtime.component import Component
-from . import lower_bounds
 
 
 @dataclass(frozen=True)
@@ -301,7 +300,7 @@ def _connectivity(job: _Job, budget: Budget) -> None:
 
 
 def _arguments(job: _Job, budget: Budget) -> None:
-    lower_bounds.run(job.component, budget)
+    schedule.run(job.component, budget)
 
 
 def _glance(job: _Job, budget: Budget) -> None:

@@ -13,22 +13,31 @@ from ..._kernels.jit import kernel, step
 
 Distances = NDArray[np.uint8]
 
-# Lengths are in hundredths of an edge.
-_PULL = 150  # for each edge to the goal. Above 100, a path is quick to find but not the shortest.
-_PUSH = 250  # for each edge by which a vertex is too near to the cycle's other side
-# A vertex is too near to that side's middle, or a quarter point, if it is within this share of the
-# way from there to the side's nearer end.
-_ROOM = 0.9
-_NOISE = 0.3
-_MOST_VISITS = 20_000  # for one path
-# Two vertices are joined with a chance that falls as this power of their distance, from 3 on. Maps
-# then get cycles of every scale, and networks get long ones, as most of their pairs are far apart.
-_FALL, _NEAR = 2.5, 3
-_WIDEST = 0.42  # of the longest cycle: the most that the two may be apart
-_MOST_DRAWS = 3000
+
+class FindingTuning(NamedTuple):
+    """Lengths are in hundredths of an edge. `bench/lower_bounds.py unseen` measures the whole."""
+
+    # A path's estimate counts so much for each edge to its goal. Above 100, the path is quicker to
+    # find but not the shortest.
+    pull: int = 150
+    # A path keeps away from the middle and the quarter points of the cycle's other side, by this
+    # share of their way to that side's nearer end. It pays `push` for each edge that it is nearer.
+    room: float = 0.9
+    push: int = 250
+    noise: float = 0.3  # a vertex is up to so much longer at random, so that paths differ
+    most_visits: int = 20_000  # for one path
+    # Two vertices are joined with a chance that falls as this power of their distance, from `near`
+    # on. Maps then get cycles of every scale. Networks get long ones, as most pairs are far apart.
+    fall: float = 2.5
+    near: int = 3
+    widest: float = 0.42  # the most that the two may be apart, as a share of the longest cycle
+    most_draws: int = 3000  # for the second of the two
 
 
-class Search(NamedTuple):
+TUNING = FindingTuning()
+
+
+class Scratch(NamedTuple):
     """One thread's room for shortest paths."""
 
     cost: Ints  # from the start, or −1 for a vertex that is done with or barred
@@ -38,10 +47,10 @@ class Search(NamedTuple):
     seed: NDArray[np.uint64]
 
 
-def new_search(graph: Graph, seed: int) -> Search:
+def new_scratch(graph: Graph, seed: int) -> Scratch:
     cost, parent, stamp = np.zeros((3, graph.n + 1), np.int32)
     heap = np.zeros(len(graph.indices) + 2, np.int64)
-    return Search(cost, parent, stamp, heap, np.array([seed], np.uint64))
+    return Scratch(cost, parent, stamp, heap, np.array([seed], np.uint64))
 
 
 def cyclic_part(graph: Graph) -> tuple[Ints, Ints]:
@@ -117,7 +126,7 @@ def _pop(heap: NDArray[np.int64], size: int) -> int:
 
 @step
 def _other_side(
-    graph: Graph, distance: Distances, toll: Ints, s: Search, side: Ints, size: int, found: Ints
+    graph: Graph, distance: Distances, lengths: Ints, s: Scratch, side: Ints, size: int, found: Ints
 ) -> tuple[int, int]:
     """A path back from the end of ``side[:size]`` to its start, that keeps away from it.
 
@@ -131,9 +140,9 @@ def _other_side(
     s.cost[start], s.heap[1] = 0, start
     middle = size // 2
     early, late = middle // 2, (middle + size - 1) // 2
-    room = int(min(middle, size - 1 - middle) * _ROOM) + 1
-    early_room, late_room = int(early * _ROOM) + 1, int((size - 1 - late) * _ROOM) + 1
-    while waiting and work < _MOST_VISITS:
+    room = int(min(middle, size - 1 - middle) * TUNING.room) + 1
+    early_room, late_room = int(early * TUNING.room) + 1, int((size - 1 - late) * TUNING.room) + 1
+    while waiting and work < TUNING.most_visits:
         v = _pop(s.heap, waiting) & 0xFFFFFF
         waiting -= 1
         cost, s.cost[v] = s.cost[v], -1
@@ -152,35 +161,37 @@ def _other_side(
                 for i in range(count - 2, -1, -1):
                     found[i], v = v, s.parent[v]
                 return count, work
-            if s.stamp[u] == now and s.cost[u] <= cost + toll[u]:
+            if s.stamp[u] == now and s.cost[u] <= cost + lengths[u]:
                 continue
             lack = max(0, room - distance[side[middle], u], early_room - distance[side[early], u])
             lack = max(lack, late_room - distance[side[late], u])
-            further = cost + int(toll[u] * (1 + _NOISE * uniform(s.seed))) + _PUSH * lack
+            further = (
+                cost + int(lengths[u] * (1 + TUNING.noise * uniform(s.seed))) + TUNING.push * lack
+            )
             if s.stamp[u] != now or further < s.cost[u]:
                 s.stamp[u], s.cost[u], s.parent[u] = now, further, v
-                _push(s.heap, waiting, (further + _PULL * distance[goal, u]) << 24 | u)
+                _push(s.heap, waiting, (further + TUNING.pull * distance[goal, u]) << 24 | u)
                 waiting += 1
     return 0, work
 
 
 @kernel
 def find_cycles(
-    graph: Graph, distance: Distances, toll: Ints, s: Search, starts: Ints, found: Ints
+    graph: Graph, distance: Distances, lengths: Ints, s: Scratch, starts: Ints, found: Ints
 ) -> int:
     """Try for a cycle through each start, as a row of ``found`` that is padded with −1.
 
-    A start is a vertex and the range of its block, as `cyclic_part` gives them. ``toll`` is
+    A start is a vertex and the range of its block, as `cyclic_part` gives them. ``lengths`` is
     the length of each vertex. Return the work, in visits.
     """
     longest, work = found.shape[1], 0
     chance = np.zeros(256)
-    for d in range(2, int(_WIDEST * longest) + 1):
-        chance[d] = min(1.0, _NEAR / d) ** _FALL
+    for d in range(2, int(TUNING.widest * longest) + 1):
+        chance[d] = min(1.0, TUNING.near / d) ** TUNING.fall
     one, other = np.zeros(longest, np.int32), np.zeros(longest, np.int32)
     for c in range(len(starts)):
         a, low, high = starts[c, 0], starts[c, 1], starts[c, 2]
-        for _ in range(min(_MOST_DRAWS, 8 * (high - low))):
+        for _ in range(min(TUNING.most_draws, 8 * (high - low))):
             work += 1
             b = low + int(uniform(s.seed) * (high - low))
             if uniform(s.seed) < chance[distance[a, b]]:
@@ -191,7 +202,7 @@ def find_cycles(
         size, back = 2, 0
         for _ in range(3):  # one side, the other, and the first again
             back = size
-            size, visits = _other_side(graph, distance, toll, s, one, size, other)
+            size, visits = _other_side(graph, distance, lengths, s, one, size, other)
             work += visits
             one, other = other, one
             if not size:

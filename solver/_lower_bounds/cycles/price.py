@@ -1,12 +1,13 @@
-"""The price of a cycle: at most what its shares earn in any tree-partition of the cycle.
+"""The fast price of a cycle, by which its shares are tuned. The check has its own.
 
+A *price* is at most what the cycle's shares earn in any tree-partition of the cycle.
 The vertices are 0 to L − 1 in order round the cycle. Root a partition's tree. A *gap* is a longest
 arc i..j under one child. Both its ends lie in that child, whose vertices on the arc are the gap's
 *face*. Smaller gaps lie between consecutive vertices of the face. Each function below charges some
 pairs, and no pair is charged more often than λ counts it. docs/appendix/lower-bounds.md has the
 proof.
 
-Everything is in whole numbers, for `LANES` cycles of one length at once.
+Everything is in whole numbers, for `WIDTH` cycles of one length at once.
 """
 
 from typing import NamedTuple
@@ -15,10 +16,10 @@ import numpy as np
 
 from ..._kernels.arrays import Ints
 from ..._kernels.jit import kernel, step
-from .lanes import LANES, SIDE, Lanes, Table, at, lane, least, put, zeros
+from .vectors import SIDE, WIDTH, Table, Vector, at, element, least, put, zeros
 
 LONGEST = SIDE - 1
-ONE = 2**20  # the share that is the whole of a pair
+ONE = 2**18  # the share that is the whole of a pair
 HEAVIEST = 2**15  # weight, of a vertex or its satellites: the products below then fit 63 bits
 
 
@@ -37,20 +38,20 @@ class Tables(NamedTuple):
 
 def new_tables() -> Tables:
     """Each starts on a line of the processor's cache."""
-    size = len(Tables._fields) * SIDE * SIDE * LANES
+    size = len(Tables._fields) * SIDE * SIDE * WIDTH
     room = np.empty(size + 16, np.int32)
     first = -room.ctypes.data // 4 % 16
-    return Tables(*room[first : first + size].reshape(-1, SIDE, SIDE, LANES))
+    return Tables(*room[first : first + size].reshape(-1, SIDE, SIDE, WIDTH))
 
 
 @step
-def _mates(t: Tables, u: int, v: int) -> Lanes:
+def _mates(t: Tables, u: int, v: int) -> Vector:
     """What a pair earns in a bag that has one neighbour."""
     return at(t.twice, u, v) - at(t.near, u, v)
 
 
 @step
-def _ends(t: Tables, v: int, q: int, r: int) -> Lanes:
+def _ends(t: Tables, v: int, q: int, r: int) -> Vector:
     """v with each end of the gap strictly between q and r."""
     if r > q + 2:
         return at(t.near, v, q + 1) + at(t.near, v, r - 1)
@@ -58,7 +59,7 @@ def _ends(t: Tables, v: int, q: int, r: int) -> Lanes:
 
 
 @step
-def _rung(t: Tables, length: int, i: int, j: int, v: int) -> Lanes:
+def _rung(t: Tables, length: int, i: int, j: int, v: int) -> Vector:
     """v with each end of what the arc i..j leaves of the cycle."""
     before, after = i - 1 if i else length - 1, j + 1 if j < length - 1 else 0
     if j - i < length - 2:
@@ -67,26 +68,26 @@ def _rung(t: Tables, length: int, i: int, j: int, v: int) -> Lanes:
 
 
 @step
-def corners(t: Tables, length: int, i: int, j: int) -> Lanes:
+def corners(t: Tables, length: int, i: int, j: int) -> Vector:
     """What the ends of a face with a gap pay."""
     own = at(t.twice, i, i) + at(t.twice, i, j) + at(t.twice, j, j)
     return own + _rung(t, length, i, j, i) + _rung(t, length, i, j, j)
 
 
 @step
-def inner(t: Tables, length: int, i: int, j: int, r: int) -> Lanes:
+def inner(t: Tables, length: int, i: int, j: int, r: int) -> Vector:
     """What any other vertex of that face pays."""
     return at(t.twice, r, r) + at(t.twice, i, r) + at(t.twice, j, r) + _rung(t, length, i, j, r)
 
 
 @step
-def first_hop(t: Tables, i: int, j: int, r: int) -> Lanes:
+def first_hop(t: Tables, i: int, j: int, r: int) -> Vector:
     """From i to the face's next vertex, r."""
     return at(t.below, i, r) + _ends(t, j, i, r)
 
 
 @step
-def hop(t: Tables, i: int, j: int, q: int, r: int) -> Lanes:
+def hop(t: Tables, i: int, j: int, q: int, r: int) -> Vector:
     """Between consecutive inner vertices of the face."""
     cost = at(t.below, q, r) + at(t.twice, r, q) + _ends(t, i, q, r) + _ends(t, j, q, r)
     if q > i + 1:
@@ -97,27 +98,27 @@ def hop(t: Tables, i: int, j: int, q: int, r: int) -> Lanes:
 
 
 @step
-def last_hop(t: Tables, i: int, j: int, r: int) -> Lanes:
+def last_hop(t: Tables, i: int, j: int, r: int) -> Vector:
     """From the face's last inner vertex, r, to j."""
     return at(t.below, r, j) + _ends(t, i, r, j)
 
 
 @step
-def forked(t: Tables, i: int, j: int, r: int) -> Lanes:
+def forked(t: Tables, i: int, j: int, r: int) -> Vector:
     """The face i, r, j once more, as its bag has a third neighbour if its gaps are apart."""
     pairs = at(t.near, i, j) + at(t.near, i, r) + at(t.near, j, r)
     return pairs + at(t.near, i, i) + at(t.near, j, j) + at(t.near, r, r)
 
 
 @step
-def joined(t: Tables, i: int, j: int, r: int) -> Lanes:
+def joined(t: Tables, i: int, j: int, r: int) -> Vector:
     """The ends of that face's two gaps with each other, as they share a bag otherwise."""
     cost = _ends(t, i + 1, r, j)
     return cost + _ends(t, r - 1, r, j) if r > i + 2 else cost
 
 
 @step
-def faces(t: Tables, length: int, i: int, j: int) -> tuple[Lanes, Lanes]:
+def faces(t: Tables, length: int, i: int, j: int) -> tuple[Vector, Vector]:
     """The least cost of the arc i..j over faces with a gap: under a parent, and at the root.
 
     A face is a path from i to j. ``reach[0, r]`` is the cheapest path as far as its inner vertex r,
@@ -154,7 +155,7 @@ def faces(t: Tables, length: int, i: int, j: int) -> tuple[Lanes, Lanes]:
 
 
 @step
-def _cheapest(t: Tables, length: int) -> Lanes:
+def _cheapest(t: Tables, length: int) -> Vector:
     """Fill in the tables of arcs, and return the prices."""
     best = everything = zeros()
     for u in range(length):
@@ -195,7 +196,7 @@ def _cheapest(t: Tables, length: int) -> Lanes:
 
 @step
 def _load(t: Tables, c: int, cycle: Ints, shares: Ints, weights: Ints, satellites: Ints) -> int:
-    """Put what the pairs earn in lane c, divided by a power of two and rounded down.
+    """Put what the pairs earn in element c, divided by a power of two and rounded down.
 
     Return the power. It is so large that no sum of charges reaches 2³¹.
     """
@@ -227,11 +228,11 @@ def price(
 
     ``shares[c]`` is out of `ONE`, for the pairs (0, 0), (1, 0), (1, 1), (2, 0) and so on. A vertex
     also earns for its satellites, with each other vertex of its bag. The tables are left as they
-    were for the last `LANES` cycles.
+    were for the last `WIDTH` cycles.
     """
     count, length = cycles.shape
-    for first in range(0, count, LANES):
-        last = min(count, first + LANES)
+    for first in range(0, count, WIDTH):
+        last = min(count, first + WIDTH)
         for c in range(first, last):
             prices[c, 1] = _load(t, c - first, cycles[c], shares[c], weights, satellites)
         for u in range(length):
@@ -240,4 +241,4 @@ def price(
                 put(t.twice, v, u, at(t.twice, u, v))
         best = _cheapest(t, length)
         for c in range(first, last):
-            prices[c, 0] = lane(best, c - first)
+            prices[c, 0] = element(best, c - first)

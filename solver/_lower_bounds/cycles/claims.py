@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 
 from ..._kernels.arrays import Ints
 from ..._kernels.jit import kernel, step
-from .check import pair_number
-from .lanes import LANES, at, lane
 from .price import (
     ONE,
     Tables,
@@ -24,10 +22,17 @@ from .price import (
     last_hop,
     price,
 )
+from .vectors import WIDTH, at, element
 
 Claims = NDArray[np.float32]
 
 _OWN = 0.25  # of the rate, for a vertex with itself: every partition has that pair
+
+
+@step
+def pair_number(u: int, v: int) -> int:
+    high = max(u, v)
+    return high * (high + 1) // 2 + min(u, v)
 
 
 @kernel
@@ -57,7 +62,7 @@ def _root(t: Tables, length: int, c: int, cost: int) -> tuple[int, int]:
     """The ends of the cheapest partition's root face, or (0, 0) if it has two bags."""
     for i in range(length):
         for j in range(i + 1, length):
-            if lane(at(t.rooted, i, j), c) == cost:
+            if element(at(t.rooted, i, j), c) == cost:
                 return i, j
     return 0, 0
 
@@ -65,25 +70,25 @@ def _root(t: Tables, length: int, c: int, cost: int) -> tuple[int, int]:
 @step
 def _face(t: Tables, length: int, c: int, i: int, j: int, cost: int, root: bool, face: Ints) -> int:
     """Write the inner vertices of a face with a gap that has this cost, last first. Count them."""
-    cost -= lane(corners(t, length, i, j), c)
-    if lane(at(t.below, i, j), c) == cost:
+    cost -= element(corners(t, length, i, j), c)
+    if element(at(t.below, i, j), c) == cost:
         return 0
     for r in range(i + 1, j):
-        three = lane(first_hop(t, i, j, r) + inner(t, length, i, j, r) + last_hop(t, i, j, r), c)
+        three = element(first_hop(t, i, j, r) + inner(t, length, i, j, r) + last_hop(t, i, j, r), c)
         if three <= cost and i + 1 < r < j - 1 and not root:
-            three += min(lane(forked(t, i, j, r), c), lane(joined(t, i, j, r), c))
+            three += min(element(forked(t, i, j, r), c), element(joined(t, i, j, r), c))
         if three == cost:
             face[0] = r
             return 1
     faces(t, length, i, j)
     for last in range(i + 2, j):
         r, count = last, 0
-        left = cost - lane(inner(t, length, i, j, r) + last_hop(t, i, j, r), c)
+        left = cost - element(inner(t, length, i, j, r) + last_hop(t, i, j, r), c)
         for q in range(last - 1, i, -1):
-            reach = lane(at(t.reach, 0, q), c)
-            if reach + lane(hop(t, i, j, q, r), c) == left:
+            reach = element(at(t.reach, 0, q), c)
+            if reach + element(hop(t, i, j, q, r), c) == left:
                 face[count + 1], r, count = q, q, count + 1
-                left = reach - lane(inner(t, length, i, j, q), c)
+                left = reach - element(inner(t, length, i, j, q), c)
         if count:
             face[0] = last
             return count + 1
@@ -98,7 +103,7 @@ def _note(uses: Ints, count: int, u: int, v: int, times: int) -> int:
 
 @step
 def _trace(t: Tables, length: int, c: int, cost: int, room: Ints, uses: Ints) -> int:
-    """List the pairs of lane c's cheapest partition, with how often λ counts each."""
+    """List the pairs of cycle c's cheapest partition, with how often λ counts each."""
     i, j = _root(t, length, c, cost)
     if not j:
         return 0
@@ -114,8 +119,8 @@ def _trace(t: Tables, length: int, c: int, cost: int, room: Ints, uses: Ints) ->
         if f == 1 and lows[0]:
             is_leaf = True
         else:
-            cost = lane(at(t.below, i - 1, j + 1) if f else at(t.top, i, j), c)
-            is_leaf = lane(at(t.leaf, i, j), c) == cost
+            cost = element(at(t.below, i - 1, j + 1) if f else at(t.top, i, j), c)
+            is_leaf = element(at(t.leaf, i, j), c) == cost
         if is_leaf:
             for place in range(i, j + 1):
                 members[last], last = place if place < length else place - length, last + 1
@@ -129,7 +134,7 @@ def _trace(t: Tables, length: int, c: int, cost: int, room: Ints, uses: Ints) ->
         starts[f + 1], degree = last, 1 if is_leaf else 2
         if f and children == 2 and last - first == 3:
             r = members[first + 1]
-            if lane(forked(t, i, j, r), c) <= lane(joined(t, i, j, r), c):
+            if element(forked(t, i, j, r), c) <= element(joined(t, i, j, r), c):
                 degree = 3
             else:
                 for u in range(i + 1, r, max(1, r - i - 2)):
@@ -160,13 +165,13 @@ def tune(
     Threads may share ``totals``. One may then lose another's change, which the next count restores.
     """
     length, pairs = cycles.shape[1], claims.shape[1]
-    shares, uses = np.zeros((LANES, pairs), np.int32), np.zeros((2 * pairs, 3), np.int32)
-    room, prices = np.zeros((5, length + 2), np.int32), np.zeros((LANES, 2), np.int32)
-    for first in range(0, len(cycles), LANES):
-        some = slice(first, first + LANES)
+    shares, uses = np.zeros((WIDTH, pairs), np.int32), np.zeros((2 * pairs, 3), np.int32)
+    room, prices = np.zeros((5, length + 2), np.int32), np.zeros((WIDTH, 2), np.int32)
+    for first in range(0, len(cycles), WIDTH):
+        some = slice(first, first + WIDTH)
         divide(cycles[some], claims[some], totals, shares)
         price(t, cycles[some], shares, weights, satellites, prices)
-        for c in range(first, min(first + LANES, len(cycles))):
+        for c in range(first, min(first + WIDTH, len(cycles))):
             for k in range(_trace(t, length, c - first, prices[c - first, 0], room, uses)):
                 u, v = uses[k, 0], uses[k, 1]
                 more = claims[c, pair_number(u, v)] * uses[k, 2] * rate * (_OWN if u == v else 1)

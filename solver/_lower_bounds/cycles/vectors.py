@@ -1,6 +1,6 @@
-"""Several 32-bit integers as one number, so that a kernel prices that many cycles at once.
+"""Several 32-bit integers as one *vector*, so that a kernel prices that many cycles at once.
 
-`Lanes` add and subtract with the usual signs. They become the processor's vector instructions,
+Vectors add and subtract with the usual signs. They become the processor's vector instructions,
 which numba does not find by itself in loops as short as ours.
 """
 
@@ -13,33 +13,33 @@ from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-LANES = 16
+WIDTH = 16
 SIDE = 101  # of a table. It is odd, so that a column spreads over the processor's cache.
 
-Lanes = Any
-Table = NDArray[np.int32]  # SIDE × SIDE × LANES, in C's order
+Vector = Any
+Table = NDArray[np.int32]  # SIDE × SIDE × WIDTH, in C's order
 
 _operation: Any = intrinsic  # numba's annotations keep the first argument, which no caller passes
-_VECTOR = ir.VectorType(ir.IntType(32), LANES)
+_VECTOR = ir.VectorType(ir.IntType(32), WIDTH)
 
 
-class _LanesType(types.Type):
+class _VectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name=f"Lanes{LANES}")
+        super().__init__(name=f"Vector{WIDTH}")
 
 
-_lanes = _LanesType()
+_vector = _VectorType()
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes_type: Any) -> None:
-        super().__init__(manager, lanes_type, _VECTOR)
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector_type: Any) -> None:
+        super().__init__(manager, vector_type, _VECTOR)
 
 
 def _define(sign: Any, instruction: str) -> None:
-    type_callable(sign)(lambda context: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(sign, _LanesType, _LanesType)(
+    type_callable(sign)(lambda context: lambda a, b: _vector if a == b == _vector else None)
+    lower_builtin(sign, _VectorType, _VectorType)(
         lambda context, builder, signature, arguments: getattr(builder, instruction)(*arguments)
     )
 
@@ -64,7 +64,7 @@ def at(typing_context: Any, table: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return _lanes(table, types.intp, types.intp), build
+    return _vector(table, types.intp, types.intp), build
 
 
 @_operation
@@ -74,29 +74,29 @@ def put(typing_context: Any, table: Any, row: Any, column: Any, value: Any) -> A
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[3], _address(context, builder, signature, arguments), align=4)
 
-    return types.void(table, types.intp, types.intp, _lanes), build
+    return types.void(table, types.intp, types.intp, _vector), build
 
 
 @_operation
 def least(typing_context: Any, a: Any, b: Any) -> Any:
-    """The lesser number in each lane."""
+    """The lesser number in each element."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.icmp_signed("<", *arguments), *arguments)
 
-    return _lanes(_lanes, _lanes), build
+    return _vector(_vector, _vector), build
 
 
 @_operation
 def zeros(typing_context: Any) -> Any:
-    return _lanes(), lambda context, builder, signature, arguments: _VECTOR(None)
+    return _vector(), lambda context, builder, signature, arguments: _VECTOR(None)
 
 
 @_operation
-def lane(typing_context: Any, value: Any, index: Any) -> Any:
-    """The number in one lane."""
+def element(typing_context: Any, value: Any, index: Any) -> Any:
+    """The number in one element."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(*arguments)
 
-    return types.int32(_lanes, types.intp), build
+    return types.int32(_vector, types.intp), build

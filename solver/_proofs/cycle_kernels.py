@@ -1,11 +1,11 @@
-"""The price of a cycle, as the check of the cycles computes it.
+"""The kernels of the check of the cycles: adding up their shares, and pricing them.
 
-It follows "The price of a cycle" in docs/appendix/lower-bounds.md, which defines *gap*, *face*, f
-and g, and numbers the rows and cases that the comments here name. The code that chooses the shares
-has a faster price of its own, and shares nothing with this one.
+The price follows "The price of a cycle" in docs/appendix/lower-bounds.md, which defines *gap*,
+*face*, f and g, and numbers the rows and cases that the comments here name. The code that chooses
+the shares has a faster price of its own, and shares nothing with this one.
 
-A vertex is its position on the cycle. All numbers are whole, and nothing is rounded. Several cycles
-of one length are priced together, and the last index of every table, c, says which is meant.
+In the price a vertex is its position on the cycle. All numbers are whole, and nothing is rounded.
+Several cycles of one length are priced together, and the last index of every table, c, says which.
 """
 
 from typing import NamedTuple
@@ -13,12 +13,39 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._kernels.arrays import Graph, Ints
 from .._kernels.jit import kernel, step
 
 Table = NDArray[np.int64]
 
 # The tables have a last row and column of zeros, which stand for a vertex that is not there.
 _NOBODY = -1
+
+
+@kernel
+def spend(
+    graph: Graph, cycles: Ints, shares: Ints, whole: int, spent: Ints, on_cycle: NDArray[np.bool_]
+) -> bool:
+    """Add the shares to ``spent``, and mark the vertices in ``on_cycle``.
+
+    Return whether all are simple cycles of the graph, and no pair has given more than the whole.
+    """
+    count, length = cycles.shape
+    for c in range(count):
+        for i in range(length):
+            u, following, adjacent = cycles[c, i], cycles[c, (i + 1) % length], False
+            if not 0 <= u < len(on_cycle):
+                return False
+            for e in range(graph.indptr[u], graph.indptr[u + 1]):
+                adjacent |= graph.indices[e] == following
+            on_cycle[u] = True
+            for j in range(i + 1):
+                v, share = cycles[c, j], shares[c, i * (i + 1) // 2 + j]
+                pair = max(u, v) * (max(u, v) + 1) // 2 + min(u, v)
+                if not adjacent or (j < i and u == v) or not 0 <= share <= whole - spent[pair]:
+                    return False
+                spent[pair] += share
+    return True
 
 
 class _Tables(NamedTuple):
@@ -32,16 +59,31 @@ class _Tables(NamedTuple):
     g: Table
 
 
-def prices(once: Table, lent: Table) -> Table:
-    """The price of each cycle.
+def prices(cycles: Ints, shares: Ints, weights: Table, satellites: Table) -> Table:
+    """The price of each row of ``cycles``, times the share that is the whole of a pair."""
+    count, length = cycles.shape
+    once, twice, arc, gap = np.zeros((4, length + 1, length + 1, count), np.int64)
+    hop, f, g, best = np.zeros((4, count), np.int64)
+    t = _Tables(once, twice, arc, gap, np.zeros((length, count), np.int64), hop, f, g)
+    _fill_earnings(t, cycles, shares, weights, satellites)
+    _cheapest_cases(t, best)
+    return np.asarray(best)
 
-    ``once[u, v, c]`` is what a pair earns for m = 1, and ``lent[u, v, c]`` what its satellites earn
-    if it is in one bag. Both are symmetric, and have a last row and column of zeros.
-    """
-    f, g, hop, best = np.zeros((4, once.shape[2]), np.int64)
-    arc, gap, reach = np.zeros_like(once), np.zeros_like(once), np.zeros_like(once[0])
-    _cheapest_cases(_Tables(once, 2 * once + lent, arc, gap, reach, hop, f, g), best)
-    return best
+
+@kernel
+def _fill_earnings(t: _Tables, cycles: Ints, shares: Ints, weights: Table, held: Table) -> None:
+    """``held`` is the weight of each vertex's satellites."""
+    count, length = cycles.shape
+    for u in range(length):
+        for v in range(u + 1):
+            for c in range(count):
+                a, b, share = cycles[c, u], cycles[c, v], shares[c, u * (u + 1) // 2 + v]
+                own, lent = share * weights[a] * weights[b], 0
+                if u != v:  # λ counts such a pair in both orders
+                    own *= 2
+                    lent = 2 * share * (held[a] * weights[b] + weights[a] * held[b])
+                t.once[u, v, c] = t.once[v, u, c] = own
+                t.twice[u, v, c] = t.twice[v, u, c] = 2 * own + lent
 
 
 @kernel

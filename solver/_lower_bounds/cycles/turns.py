@@ -1,0 +1,108 @@
+"""The cycle argument on a component: as a whole, or in disjoint cells if that is too large.
+
+A *turn* finds cycles, tunes their shares and has them checked. It proves nothing until its end, so
+short turns come before the last, which takes all the time that is left. They show what the argument
+can reach, and leave a lower bound in case the run is stopped.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._kernels.arrays import Graph, Ints, induced
+from ..._proofs.cycles import Witness
+from ..._runtime.budget import Budget
+from ..._runtime.component import Component
+from ..cells import cells
+from ..rounding import rounded_down
+from .pool import TABLE_BYTES, TUNING, Pool, set_up_seconds
+
+
+class Cell(NamedTuple):
+    """Checked cycles, and the lower bound that they show for the subgraph on some vertices."""
+
+    vertices: Ints
+    lower: int
+    witness: Witness  # it numbers a vertex by its position in ``vertices``
+
+
+def best_cells(graph: Graph, budget: Budget) -> list[Cell]:
+    """Disjoint cells, whose lower bounds add up to one on the graph's Λ."""
+    best: dict[int, Cell] = {}
+    for _ in rounds(Component(graph), budget, lambda cell: best.update({cell.vertices[0]: cell})):
+        pass
+    return list(best.values())
+
+
+def rounds(
+    component: Component, budget: Budget, keep: Callable[[Cell], None] = lambda cell: None
+) -> Iterator[float]:
+    """Raise the lower bound, and yield the standing. ``keep`` gets each cell when it improves."""
+    graph = component.graph
+    if budget.seconds() < TUNING.least_seconds or graph.m <= graph.n:
+        return
+    lowers: dict[int, int] = {}  # by the first vertex of each cell
+    number, left, waiting = np.zeros(graph.n, np.int32), graph.n, _cells(graph, budget)
+    while budget.seconds() and (batch := list(itertools.islice(waiting, budget.cores))):
+        size, weight = sum(map(len, batch)), sum(graph.weights[cell].sum() for cell in batch)
+        pools = _Pools([induced(graph, cell, number) for cell in batch], budget)
+        share = size / left
+        for turn in [*_short_turns(share, budget), share] if left == graph.n else [share]:
+            for vertices, (lower, witness) in zip(batch, pools.improve(turn), strict=True):
+                if lower > lowers.setdefault(vertices[0], 0):
+                    lowers[vertices[0]] = lower
+                    keep(Cell(vertices, lower, witness))
+            component.prove(rounded_down(sum(lowers.values())), "cycles")
+            if turn >= min(share, TUNING.trial_share):
+                pace = (TUNING.trial_share * share / turn) ** TUNING.growth
+                found = sum(lowers[vertices[0]] for vertices in batch)
+                yield found * pace * pools.handicap() * graph.weights.sum() / max(1, weight)
+        left -= size
+        del pools  # the next need its memory
+
+
+def _short_turns(share: float, budget: Budget) -> list[float]:
+    """The turns before one of this share. Each is to the next as a trial is to the budget."""
+    turns, turn = [], TUNING.trial_share
+    while turn * budget.seconds() > TUNING.shortest_turn:
+        turns.insert(0, turn)
+        turn *= TUNING.trial_share
+    shortest = TUNING.shortest_turn / max(budget.seconds(), TUNING.least_seconds)
+    return [turn for turn in turns or [shortest] if turn < share]
+
+
+def _cells(graph: Graph, budget: Budget) -> Iterator[Ints]:
+    """The whole graph, if there is memory and time for its tables, and otherwise cells of it."""
+    set_ups = budget.seconds() * budget.cores / set_up_seconds(graph)  # that there is time for
+    in_memory = budget.memory / 2 / TABLE_BYTES  # the square of the most vertices
+    fits = graph.n <= min(TUNING.most_vertices, math.sqrt(in_memory))
+    if fits and set_ups * TUNING.set_up_share >= 1:
+        return iter([np.arange(graph.n, dtype=np.int32)])
+    # A set-up goes by the square of the size, so k cells together take a kth of the graph's.
+    size = graph.n * set_ups * TUNING.cell_set_up_share
+    size = min(size, TUNING.most_in_cell, math.sqrt(in_memory / budget.cores))
+    return cells(graph, size, budget) if size >= TUNING.least_in_cell else iter([])
+
+
+class _Pools:
+    """The pools of some cells, each on a thread. A single one has all the workers."""
+
+    def __init__(self, graphs: list[Graph], budget: Budget) -> None:
+        self._budget, self._count = budget, len(graphs)
+        self._pools = budget.map(lambda graph: Pool(graph, self._own(budget)), graphs)
+        budget.count(sum(pool.set_up for pool in self._pools) / budget.cores)
+
+    def improve(self, share: float) -> list[tuple[int, Witness]]:
+        part = self._budget.share(share)
+        self._budget.count(part.seconds())
+        return part.map(lambda pool: pool.improve(self._own(part)), self._pools)
+
+    def handicap(self) -> float:
+        return TUNING.hub_handicap if self._pools[0].hard_to_find else 1
+
+    def _own(self, budget: Budget) -> Budget:
+        own = budget if self._count == 1 else budget.for_one_thread()
+        return own.with_memory(budget.memory // self._count)

@@ -1,0 +1,61 @@
+"""Which argument gets the budget: each has a short trial, and the one that leads gets the rest.
+
+An argument is a generator that raises the component's lower bound in steps. After each step it
+yields its *standing*: the lower bound that it has. If it has been over only a part of the graph,
+that is scaled up to the whole.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .._kernels import clock
+from .._runtime.budget import Budget
+from .._runtime.component import Component
+from . import packing, sizes
+from .closed_forms import prove_connectivity
+
+
+@dataclass(frozen=True)
+class ScheduleTuning:
+    """`bench/lower_bounds.py alone` sets the schedule beside each argument by itself."""
+
+    connectivity_share: float = 0.7  # of the budget, at most. It seldom needs a tenth of that.
+    # Of the rest, for each trial. It is under `CycleTuning.trial_share`, so that the trial of the
+    # cycles ends before their last turn, which takes all the time that is left.
+    trial_share: float = 0.025
+
+
+TUNING = ScheduleTuning()
+
+
+def run(component: Component, budget: Budget) -> None:
+    """Connectivity goes first, as it is quick and the size recursion builds on its levels."""
+    with clock.paused():  # it imports numba, which an easy graph never needs
+        from .cycles import turns
+
+    level = prove_connectivity(component, budget.share(TUNING.connectivity_share))
+    arguments = [
+        turns.rounds(component, budget),
+        sizes.rounds(component, level, budget),
+        packing.rounds(component, budget),
+    ]
+    favour_the_leader(arguments, component, budget)
+
+
+def favour_the_leader(
+    arguments: list[Iterator[float]], component: Component, budget: Budget
+) -> None:
+    """If the leader comes to its end early, the next best goes on in its place."""
+
+    def advance(argument: Iterator[float], seconds: float) -> float:
+        standing, until = 0.0, max(0.0, budget.seconds() - seconds)
+        while budget.seconds() > until and not component.proved:
+            if (step := next(argument, None)) is None:
+                break
+            standing = step
+        return standing
+
+    trial = TUNING.trial_share * budget.seconds()
+    standings = {argument: advance(argument, trial) for argument in arguments}
+    for argument in sorted(arguments, key=lambda argument: -standings[argument]):
+        advance(argument, budget.seconds())
