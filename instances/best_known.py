@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forest_complexity._engine.check import check
 from forest_complexity._errors import InputError
@@ -92,8 +93,9 @@ class Table(Generic[E]):
 
     def enter(self, folder: Path, new: E) -> None:
         """Add a row, or replace the one of its name. Smaller graphs come first."""
-        rows = sorted((self.read(folder) | {new.name: new}).values(), key=lambda row: row.vertices)
-        lines = ("\t".join(map(str, row)) for row in [self.row._fields, *rows])
+        rows: list[E] = list((self.read(folder) | {new.name: new}).values())
+        rows.sort(key=lambda row: row.vertices)
+        lines: list[str] = ["\t".join(map(str, row)) for row in [self.row._fields, *rows]]
         write_atomically(folder / self.file, "\n".join([self.header, *lines, ""]))
         _public_graphs.cache_clear()
 
@@ -118,12 +120,12 @@ def read_bags(folder: Path, name: Name) -> Ints:
     )
 
 
-def write_bags(folder: Path, name: Name, bags: Ints) -> None:
+def write_bags(folder: Path, name: Name, bags: NDArray[np.integer]) -> None:
     numbers = textwrap.fill(" ".join(map(str, bags.tolist())), width=100)
     write_atomically(_bags_path(folder, name), f"{_BAGS_HEADER}\n{numbers}\n")
 
 
-def certified(graph: LabelledGraph, bags: Ints) -> Certificate:
+def certified(graph: LabelledGraph, bags: NDArray[np.integer]) -> Certificate:
     """The checked certificate of a partition."""
     partition = Partition.quotient(graph, bags)
     value = evaluate(graph, partition, np.ones(graph.n, np.int64))

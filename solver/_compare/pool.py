@@ -44,7 +44,10 @@ def call_apart(run: str, function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 class Pool(ExitStack):
-    """Starts nothing until the first row comes, so a finished run costs no process."""
+    """Starts nothing until the first row comes, so a finished run costs no process.
+
+    ``methods`` are those to warm up, and ``workers`` is the number of threads that a row takes.
+    """
 
     def __init__(
         self,
@@ -56,58 +59,52 @@ class Pool(ExitStack):
     ) -> None:
         super().__init__()
         self._methods, self._jobs, self._workers = methods, jobs, workers
-        self._local_jobs = max(1, cores() // workers)
         self._executor, self._scheduler = executor, scheduler
-        self._room: Callable[[], int] = lambda: _MOST_QUEUED
-        self._local = False
+        self._filling = max(1, cores() // workers)  # so many rows at once fill the local cores
+        self._is_local = False
         self._run = uuid.uuid4().hex
         self.callback(_workers_of(self._run).close)
 
     def capacity(self) -> int:
         """How many batches may be under way. A graph is read only when there is room for it."""
+        if self._jobs or not isinstance(self._executor, Cluster):
+            return self._jobs or _MOST_QUEUED
         try:
-            return self._jobs or self._room()
+            return max(1, self._executor.threads() // self._workers)
         except BrokenExecutor as error:
             self.replace_broken(error)
             return self.capacity()
 
     def submit(self, tasks: Sequence[Task]) -> Future[list[Answer]]:
-        if self._executor is None:
-            self._executor = self._dask() if self._scheduler else self._processes()
-        if self._local:
-            return self._executor.submit(call_apart, self._run, run_batch, tasks)
+        if self._executor is None and self._scheduler:
+            self._executor = self.enter_context(Cluster(self._scheduler))
+        executor = self._executor or self._go_local(self._jobs or self._filling)
         try:
-            if any(task.function for task in tasks):
-                return self._executor.submit(call_apart, self._run, run_batch, tasks)
-            return self._executor.submit(run_batch, tasks)
+            if self._is_local or any(task.function for task in tasks):
+                return executor.submit(call_apart, self._run, run_batch, tasks)
+            return executor.submit(run_batch, tasks)
         except Exception as error:  # a Dask client that has lost its scheduler raises a bare one
+            if self._is_local:
+                raise
             self.replace_broken(error)
             return self.submit(tasks)
 
     def replace_broken(self, error: BaseException) -> None:
         """A broken executor does not say which row broke it. Local processes find that out."""
-        if self._local:
-            return
-        why = str(error) if self._scheduler else f"the executor is broken ({cause(error)})"
-        _log.warning("Local processes finish the remaining rows, as %s.", why)
-        self._jobs = min(self._jobs or self._local_jobs, self._local_jobs)
-        self._executor = self._processes()
+        if not self._is_local:
+            why = str(error) if self._scheduler else f"the executor is broken ({cause(error)})"
+            _log.warning("Local processes finish the remaining rows, as %s.", why)
+            self._go_local(min(self._jobs or self._filling, self._filling))
 
-    def _processes(self) -> Executor:
-        """Threads that each wait on a worker. They can end only once the workers have."""
-        threads = ThreadPoolExecutor(self._jobs or self._local_jobs, "forest-complexity-compare")
+    def _go_local(self, jobs: int) -> Executor:
+        """Use threads that each wait on a worker. They can end only once the workers have."""
+        threads = ThreadPoolExecutor(jobs, "forest-complexity-compare")
         self.callback(threads.shutdown, cancel_futures=True)
         self.callback(_workers_of(self._run).close)
-        self._local, self._room = True, lambda: self._local_jobs
+        self._executor, self._jobs, self._is_local = threads, jobs, True
         # One worker goes first, so that the kernels compile once and the others find them on disk.
         threads.submit(call_apart, self._run, warm_up, *self._methods).exception()
         return threads
-
-    def _dask(self) -> Executor:
-        assert self._scheduler
-        cluster = self.enter_context(Cluster(self._scheduler))
-        self._room = lambda: max(1, cluster.threads() // self._workers)
-        return cluster
 
 
 class Job(NamedTuple):
