@@ -308,7 +308,7 @@ def _glance(job: _Job, budget: Budget) -> None:
     steps_a_vertex = TUNING.tiny_steps if job.n <= TUNING.tiny else TUNING.glance_steps
     job.prover.run(budget, job.n * steps_a_vertex)
     seconds = min(TUNING.glance_seconds, TUNING.trial_share * budget.seconds())
-    job.prover.run(budget, seconds * rates.SEARCH_STEPS)
+    job.prover.run(budget.share(TUNING.quick_share), seconds * rates.SEARCH_STEPS)
 
 
 def _search_in_turns(job: _Job, budget: Budget) -> None:

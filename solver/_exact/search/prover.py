@@ -135,7 +135,8 @@ class Prover:
         if proof is None:
             return 0.0
         goals = math.log((component.target + 1) / (self.lower + 1)) / proof.stride
-        return float(max(proof.steps, proof.last_steps * GROWTH ** min(goals, 100)))
+        this_goal = max(proof.steps, GROWTH * proof.last_steps)
+        return float(max(proof.steps, this_goal * GROWTH ** min(goals - 1, 100)))
 
     def _ready_crew(self) -> Crew:
         """The crew, at work on the component's round. Another prover may have moved that on."""
