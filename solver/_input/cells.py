@@ -179,41 +179,44 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+_GROUPING = {decimal: re.compile(rf"[^\deE+−{decimal}-]") for decimal in ".,"}
+_WHOLE = re.compile(r"[+-]?\d+(\.0*)?")
 
 
 def is_amount(cell: str) -> bool:
-    return len(cell) < 400 and any(form.fullmatch(cell) for form in _SPELLINGS.values())
+    return len(cell) < 400 and bool(_SPELLINGS[_decimal_mark(cell)].fullmatch(cell))
 
 
-def read_amounts(sheet: Sheet, cells: list[tuple[int, str]]) -> list[int | float]:
-    """Read a column, given with its line numbers. All of it decides what 1,234 means."""
-    misfits = {
-        mark: next((cell for cell in cells if not form.fullmatch(cell[1])), None)
-        for mark, form in _SPELLINGS.items()
-    }
-    if misfits["."] and misfits[","]:
-        # A column that mixes the two is still clear if no number can be read both ways.
-        return [read_amounts(sheet, [cell])[0] for cell in _unmistakable(sheet, cells, ".,")]
-    if not misfits["."] and not misfits[","]:
-        # Semicolons come from where 1.234 may be a thousand. Elsewhere the point is a decimal one.
-        _unmistakable(sheet, cells, ".," if sheet.gap == ";" else ",")
-    return [_amount(cell, "," if misfits["."] else ".") for _, cell in cells]
+def read_amounts(sheet: Sheet, lines: list[int], cells: list[str]) -> list[int | float]:
+    """Read a column of numbers. All of it decides what 1,234 means, and whole ones stay exact."""
+    distinct = dict.fromkeys(cells)
+    marks = [mark for mark, form in _SPELLINGS.items() if all(map(form.fullmatch, distinct))]
+    if len(marks) != 1:
+        # Either decimal mark fits, or the column mixes them. It is still clear if no number can be
+        # read both ways. Semicolons come from where 1.234 may be a thousand.
+        doubtful = ".," if sheet.gap == ";" or not marks else ","
+        ambiguous = re.compile(rf"\+?[1-9]\d{{0,2}}[{doubtful}]\d{{3}}")
+        for cell in distinct:
+            if not is_amount(cell):
+                cause = f"{show(cell)} is no number" if cell else "a number is missing"
+            elif ambiguous.fullmatch(cell):
+                whole, fraction = re.split("[.,]", cell)
+                readings = f"write {whole}{fraction} or {whole}.{fraction}0"
+                cause = f"the number {show(cell)} is ambiguous; {readings}"
+            else:
+                continue
+            raise sheet.text.error(lines[cells.index(cell)], cause)
+    amounts = {cell: _amount(cell, marks[0] if marks else _decimal_mark(cell)) for cell in distinct}
+    return [amounts[cell] for cell in cells]
 
 
-def _unmistakable(sheet: Sheet, cells: list[tuple[int, str]], marks: str) -> list[tuple[int, str]]:
-    for line, cell in cells:
-        if re.fullmatch(rf"\+?[1-9]\d{{0,2}}[{marks}]\d{{3}}", cell):
-            whole, fraction = re.split("[.,]", cell)
-            readings = f"write {whole}{fraction} or {whole}.{fraction}0"
-            raise sheet.text.error(line, f"the number {show(cell)} is ambiguous; {readings}")
-    return cells
+def _decimal_mark(cell: str) -> str:
+    return "." if _SPELLINGS["."].fullmatch(cell) else ","
 
 
 def _amount(cell: str, decimal: str) -> int | float:
-    digits = re.sub(rf"[^\deE+{decimal}-]", "", cell.replace("−", "-")).replace(",", ".")
-    if re.fullmatch(r"[+-]?\d+(\.0*)?", digits):
-        return int(Decimal(digits))
-    return to_float(digits)
+    digits = _GROUPING[decimal].sub("", cell).replace("−", "-").replace(",", ".")
+    return int(Decimal(digits)) if _WHOLE.fullmatch(digits) else to_float(digits)
 
 
 # Whole numbers out of a large regular file, with array operations alone.

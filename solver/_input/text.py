@@ -296,6 +296,11 @@ def to_float(word: str) -> float:
     return math.copysign(math.ulp(0), number) if underflows else number
 
 
+def as_number(word: str) -> float:
+    """The value of a word that `is_number`."""
+    return to_float(word.replace(",", ".").replace("−", "-"))
+
+
 def is_number(word: str) -> bool:
     """With a decimal point or a decimal comma."""
     try:

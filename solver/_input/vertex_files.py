@@ -1,28 +1,229 @@
-"""Files that give something for each vertex of a known graph: weights, bags or coordinates."""
+"""Files that give something for each vertex of a known graph: a weight, a bag or coordinates.
+
+Each row has a *label*, which names a vertex, and one or two *values*. As the graph is known, the
+data begin at the first row that names a vertex. The row above is the header if it is wide enough,
+and the rest are titles. The three kinds of file differ only in their `_Kind`.
+"""
 
 import json
 import math
 import re
 import sys
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from numbers import Integral
+from typing import NamedTuple
 
 from .._errors import show
 from .._files.atomic import FilePath
-from .._model import certificate_files as certificate_file
+from .._model import certificate_files
 from .._model.certificates import Certificate, EliminationCertificate, from_fields
 from .._model.graph import LabelledGraph
-from .cells import Sheet, filled, is_amount, read_amounts, trimmed
+from .cells import Sheet, filled, is_amount, trimmed
+from .tables.data import DataTable
 from .tables.headings import LABEL, NO_VALUE, WEIGHT, name_words, two_spellings
-from .text import Row, Text, is_number, load, name_of, split, suffix_of
+from .tables.layout import aligned
+from .text import Row, Text, as_number, is_number, load, name_of, split, suffix_of
 
-# From a label as a file spells it to the vertex, whatever the type of the graph's labels.
+_MOST_COLUMNS = 100
+# A brace after any byte order mark, white space and the zero bytes of UTF-16 or UTF-32.
+_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")
 
 
-class LabelFinder:
-    """A spelling that fits two vertices finds neither."""
+class _Kind(NamedTuple):
+    """``headed`` finds the columns of the ``count`` values in a header, and ``hint`` says how."""
+
+    noun: str
+    count: int
+    is_value: Callable[[str], bool]
+    headed: Callable[[list[str]], list[int]]
+    hint: str
+
+
+def _headed_weight(names: list[str]) -> list[int]:
+    words = [set(name_words(name)) for name in names]
+    plainly = [i for i, name in enumerate(words) if name & {"weight", "weights"}]
+    return plainly or [i for i, name in enumerate(words) if name & WEIGHT]
+
+
+def _headed_bag(names: list[str]) -> list[int]:
+    return _matching("(bag|part|partition|block|cluster|group)s?([ _-]?(id|no|name))?", names)
+
+
+def _headed_point(names: list[str]) -> list[int]:
+    xs = _matching("x|lon|lng|long|longitude|easting", names)
+    ys = _matching("y|lat|latitude|northing", names)
+    return xs + ys if len(xs) == len(ys) else []
+
+
+def _matching(pattern: str, names: list[str]) -> list[int]:
+    return [i for i, name in enumerate(names) if re.fullmatch(pattern, name, re.IGNORECASE)]
+
+
+def _is_bag(cell: str) -> bool:
+    return bool(cell) and cell.lower() not in NO_VALUE
+
+
+_WEIGHT = _Kind("weight", 1, is_amount, _headed_weight, "two columns, or head one 'weight'")
+_BAG = _Kind("bag", 1, _is_bag, _headed_bag, "two columns, or head one 'bag'")
+_POINT = _Kind("point", 2, is_number, _headed_point, "three columns, or head two 'x' and 'y'")
+
+
+def read_weights(path: FilePath, graph: LabelledGraph) -> dict[Hashable, int | float]:
+    """One weight for each of the graph's labels. Whole numbers stay exact."""
+    text = Text.decode(name_of(path), load(path), graph.encoding)
+    table, labels = _read(text, graph, _WEIGHT)
+    weights = table.amounts(0)
+    for line, label, weight in zip(table.lines, labels, weights, strict=True):
+        if 0 < weight < sys.float_info.min:
+            raise text.error(line, f"vertex {show(label)} has a weight too small to square")
+        if not 0 <= weight < math.inf:
+            raise text.error(line, f"vertex {show(label)} has a negative or infinite weight")
+    return dict(zip(labels, weights, strict=True))
+
+
+def read_answer(
+    path: FilePath, graph: LabelledGraph
+) -> Certificate | EliminationCertificate | dict[Hashable, str]:
+    """A saved certificate, or the bag of each vertex from a table. The content decides."""
+    name, data = name_of(path), load(path)
+    if _JSON.match(data) or suffix_of(path) == "json":
+        return certificate_files.from_bytes(data, name, from_fields)
+    text = Text.decode(name, data, graph.encoding)
+    table, labels = _read(text, graph, _BAG)
+    bags = [unicodedata.normalize("NFC", " ".join(split(cell))) for cell in table.cells(0)]
+    if twins := two_spellings(list(dict.fromkeys(bags))):
+        cause = f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one bag; write them alike"
+        raise text.error(None, cause)
+    return dict(zip(labels, bags, strict=True))
+
+
+def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
+    """x and y, in the order of the vertices."""
+    table, labels = _read(Text.decode(name_of(path), load(path), graph.encoding), graph, _POINT)
+    cells = dict(zip(labels, (cells for _, cells in table.rows), strict=True))
+    return [list(map(as_number, cells[label])) for label in graph.labels]
+
+
+def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, list[Hashable]]:
+    """A table of just the values, and the label of each row. Every vertex has exactly one."""
+    finder = _LabelFinder(graph)
+    table, header = _below_header(Sheet(text), finder, kind)
+    columns = _columns(table, header, finder, kind) if table.rows else []
+    found: dict[int, Row] = {}
+    for line, name, *values in zip(table.lines, *map(table.cells, columns), strict=True):
+        vertex = finder.find(name)
+        if vertex is None:
+            raise text.error(line, f"{show(name)} is not a vertex of the graph")
+        if vertex in found:
+            cause = f"it comes twice, on line {found[vertex][0]} and here"
+            raise text.error(line, f"vertex {show(name)} is repeated: {cause}")
+        if not all(map(kind.is_value, values)):
+            given = f"the {kind.noun} {', '.join(map(show, values))}, where a finite number is due"
+            raise text.error(line, f"vertex {show(name)} has {'no bag' if kind is _BAG else given}")
+        found[vertex] = line, values
+    for vertex, label in enumerate(graph.labels):
+        if vertex not in found:
+            raise text.error(
+                None, f"vertex {show(label)} has no row, so its {kind.noun} is missing"
+            )
+    labels = [graph.labels[vertex] for vertex in found]
+    return DataTable(table.sheet, list(found.values()), kind.count), labels
+
+
+def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[DataTable, list[str]]:
+    """The rows of data, and the names of their columns if there is a header."""
+    rows = [(line, trimmed(cells)) for line, cells in sheet.rows()]
+    rows = [row for row in rows if not sheet.is_marked(row) or finder.knows(row[1][0])]
+    mended = [(line, _rejoined(cells, sheet.gap, finder, kind)) for line, cells in rows]
+    start = _first_data([cells for _, cells in mended], finder, kind)
+    header = aligned(rows[start - 1], rows[start:])[1] if start else []
+    if start and header != rows[start - 1][1] and kind is _WEIGHT and rows[start][1][0] != "1":
+        header = []  # the extra cell may be no row name, but what follows a decimal comma
+    if len(header) > kind.count + 1 and len(header) == len(rows[start][1]):
+        mended = rows  # each cell has a heading, so none is part of a label
+    if not header or len(header) < max(len(mended[start][1]), kind.count + 1):
+        header = []
+    width = len(header or mended[start][1]) if rows else 0
+    return DataTable(sheet, mended[start:], width), header
+
+
+def _rejoined(cells: list[str], gap: str, finder: "_LabelFinder", kind: _Kind) -> list[str]:
+    """Mend a label that the separator has cut, as in ``(0, 1),2.5`` or ``Upper Field 3``."""
+    name = (gap or " ").join(cells[: -kind.count])
+    cut = len(cells) > kind.count + 1 and finder.knows(name)
+    return [name, *cells[-kind.count :]] if cut else cells
+
+
+def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> int:
+    """The first row with a vertex and its values, or failing that with a number."""
+
+    def is_data(cells: list[str]) -> bool:
+        labels = (i for i, cell in enumerate(cells[:_MOST_COLUMNS]) if finder.knows(cell))
+        return any(
+            sum(map(kind.is_value, cells[:i] + cells[i + 1 :])) >= kind.count for i in labels
+        )
+
+    start = next((i for i, cells in enumerate(rows) if is_data(cells)), None)
+    if start is None:
+        start = next((i for i, cells in enumerate(rows) if any(map(is_amount, cells))), 0)
+    in_use = {cells[-1] for cells in rows[start:]}
+
+    def has_slip(cells: list[str]) -> bool:
+        """A row that lacks only its vertex, or only its values, is no title or header."""
+        if finder.knows(cells[0]):
+            return True
+        if filled(cells) <= kind.count or cells[0].endswith(":"):
+            return False
+        if kind is _BAG:
+            return len(cells) == 2 and (cells[1] in in_use or is_number(cells[1]))
+        return bool(cells[0] or kind is _WEIGHT) and all(map(kind.is_value, cells[-kind.count :]))
+
+    while start and has_slip(rows[start - 1]):
+        start -= 1
+    return start
+
+
+def _columns(table: DataTable, header: list[str], finder: "_LabelFinder", kind: _Kind) -> list[int]:
+    """The column of labels, and then those of the values."""
+    error, line = table.sheet.text.error, table.lines[0]
+    columns = {i: table.cells(i) for i in range(min(table.width, _MOST_COLUMNS))}
+    named = [i for i in kind.headed(header) if i in columns]
+    # Without a separator, a heading over no cells is just a word of a title.
+    columns = {i: x for i, x in columns.items() if any(x) or (i in named and table.sheet.gap)}
+    if len(columns) <= kind.count:
+        raise error(line, f"each row needs a label and a {kind.noun}")
+    named = [i for i in named if i in columns]
+    values = named if len(named) == kind.count else []
+    vertices = {i: len(set(map(finder.find, x)) - {None}) for i, x in columns.items()}
+    labelled = {i for i, name in enumerate(header) if LABEL.intersection(name_words(name))}
+    others = [i for i in columns if i not in values]
+    if header[:1] == [""] and others[0] == 0 and len(columns) > kind.count + 1:
+        # The row numbers that R and pandas add must not stand in for labels that have a slip.
+        rival = kind is _WEIGHT or any(2 * vertices[i] > len(table.rows) for i in others[1:])
+        if rival and _counts_rows(columns[0]):
+            del others[0]
+    # Values may be labels by chance. So a later column must show by its heading, or by its words
+    # among numbers, that it holds the labels.
+    candidates = others if values else others[:1]
+    if kind is _WEIGHT and not values:
+        candidates += [i for i in others if i in labelled or not all(map(is_amount, columns[i]))]
+    label = max(candidates, key=lambda i: (vertices[i], i in labelled, any(header[i : i + 1])))
+    others = [i for i in others if i != label]
+    numeric = [i for i in others if 2 * sum(map(is_amount, columns[i])) > len(table.rows)]
+    for chosen in ([i for i in named if i != label], others, numeric if kind is _WEIGHT else []):
+        if len(chosen) == kind.count:
+            return [label, *chosen]
+    raise error(line, f"which column holds the {kind.noun}s? Keep {kind.hint}")
+
+
+def _counts_rows(column: list[str]) -> bool:
+    return any(column == [str(k + base) for k in range(len(column))] for base in (0, 1))
+
+
+class _LabelFinder:
+    """From a label as a file spells it to its vertex. A spelling that fits two finds neither."""
 
     def __init__(self, graph: LabelledGraph) -> None:
         self.labels = graph.labels
@@ -34,10 +235,13 @@ class LabelFinder:
             return self.exact[name]
         if self.loose is None:
             self.loose = self._index([_loosely(label) for label in self.labels])
-        for spelling in (unicodedata.normalize("NFC", name), _as_number(name), _as_tuple(name)):
+        for spelling in (unicodedata.normalize("NFC", name), _as_integer(name), _as_tuple(name)):
             if spelling in self.loose:
                 return self.loose[spelling]
         return None
+
+    def knows(self, name: str) -> bool:
+        return self.find(name) is not None
 
     @staticmethod
     def _index(names: list[str]) -> dict[str, int | None]:
@@ -52,11 +256,11 @@ def _loosely(label: Hashable) -> str:
         with suppress(TypeError, ValueError):
             return _as_tuple(json.dumps(label, ensure_ascii=False, default=str))
     if isinstance(label, Integral):
-        return _as_number(str(label))
+        return _as_integer(str(label))
     return unicodedata.normalize("NFC", str(label))
 
 
-def _as_number(name: str) -> str:
+def _as_integer(name: str) -> str:
     """007 and 7.0 are the integer 7, but not the name "7". No text file holds the NUL."""
     return "\0" + re.sub(r"^0+(?=\d)|\.0+$", "", name)
 
@@ -64,279 +268,3 @@ def _as_number(name: str) -> str:
 def _as_tuple(name: str) -> str:
     """(0, 'a'), [0,"a"] and 0,a are one tuple."""
     return "\0\0" + ",".join(part.strip(" ()[]'\"") for part in name.rstrip(",) ").split(","))
-
-
-# Weights files: a label and a number a row.
-
-_MOST_TITLES, _MOST_COLUMNS = 12, 100
-
-
-def read_weights(path: FilePath, graph: LabelledGraph) -> dict[Hashable, int | float]:
-    """One weight for each of the graph's labels. Whole numbers stay exact."""
-    sheet = Sheet(Text.decode(name_of(path), load(path), graph.encoding))
-    found = _cells(sheet, LabelFinder(graph))
-    for vertex, label in enumerate(graph.labels):
-        if vertex not in found:
-            raise sheet.text.error(None, f"the weight of vertex {show(label)} is missing")
-    weights = {}
-    for vertex, amount in zip(found, read_amounts(sheet, list(found.values())), strict=True):
-        if not (amount == 0 or sys.float_info.min <= amount < math.inf):
-            weight = (
-                "weight too small to square" if 0 < amount < 1 else "negative or infinite weight"
-            )
-            cause = f"vertex {show(graph.labels[vertex])} has a {weight}"
-            raise sheet.text.error(found[vertex][0], cause)
-        weights[graph.labels[vertex]] = amount
-    return weights
-
-
-def _cells(sheet: Sheet, finder: LabelFinder) -> dict[int, tuple[int, str]]:
-    """The line and the weight, still as text, of each vertex that has a row."""
-    rows = [(line, _rejoined(cells, sheet.gap, finder)) for line, cells in sheet.rows()]
-    rows = [row for row in rows if not sheet.is_marked(row) or finder.find(row[1][0]) is not None]
-    if not rows:
-        return {}
-    start = _first_data(rows, finder)
-    header = _header(rows, start)
-    width = len(header or trimmed(rows[start][1]))
-    label, weight = _columns(sheet.text, rows[start:], header, finder)
-    found: dict[int, tuple[int, str]] = {}
-    for line, cells in rows[start:]:
-        name, cell = _cell(cells, label), _cell(cells, weight)
-        vertex = finder.find(name)
-        if vertex is None:
-            cause = f"{show(name)} is not a vertex of the graph"
-        elif vertex in found:
-            cause = f"vertex {show(name)} is repeated; it is on line {found[vertex][0]} too"
-        elif not is_amount(cell):
-            cause = f"vertex {show(name)} has the weight {show(cell)}, which is no finite number"
-        elif len(trimmed(cells)) > width:
-            cause = "this row has too many fields; does a comma need quotes?"
-        else:
-            found[vertex] = line, cell
-            continue
-        raise sheet.text.error(line, cause)
-    return found
-
-
-def _rejoined(cells: list[str], gap: str, finder: LabelFinder) -> list[str]:
-    """Mend a label that the separator has cut: ``(0, 1),2.5`` or ``Upper Field 3``."""
-    if 2 < len(cells) < 20 and (not gap or cells[0].startswith(("(", "["))):
-        name = (gap or " ").join(cells[:-1])
-        if finder.find(name) is not None:
-            return [name, cells[-1]]
-    return cells
-
-
-def _first_data(rows: list[Row], finder: LabelFinder) -> int:
-    """The first row below the titles and the header."""
-    top = [cells for _, cells in rows[:_MOST_TITLES]]
-    start = next((i for i, cells in enumerate(top) if _has_label_and_number(cells, finder)), None)
-    if start is None:
-        start = next((i for i, cells in enumerate(top) if any(map(is_amount, cells))), 0)
-    # A row that lacks only one of the two is no title: it holds a slip.
-    while start and (_ends_in_number(top[start - 1]) or finder.find(top[start - 1][0]) is not None):
-        start -= 1
-    return start
-
-
-def _has_label_and_number(cells: list[str], finder: LabelFinder) -> bool:
-    known = [i for i, cell in enumerate(cells[:_MOST_COLUMNS]) if finder.find(cell) is not None]
-    return any(is_amount(cell) and known not in ([], [i]) for i, cell in enumerate(cells))
-
-
-def _ends_in_number(cells: list[str]) -> bool:
-    return filled(cells) > 1 and is_amount(trimmed(cells)[-1]) and not cells[0].endswith(":")
-
-
-def _header(rows: list[Row], start: int) -> list[str]:
-    names, width = trimmed(rows[start - 1][1]) if start else [], len(trimmed(rows[start][1]))
-    if len(names) == width - 1 > 1 and rows[start][1][0] == "1":
-        return ["", *names]  # R's write.table gives the row numbers no heading
-    return names if len(names) >= max(width, 2) else []
-
-
-def _columns(
-    text: Text, rows: list[Row], header: list[str], finder: LabelFinder
-) -> tuple[int, int]:
-    """The column of labels and the column of weights."""
-    width = min(len(header or rows[0][1]), _MOST_COLUMNS)
-    columns = {i: [_cell(cells, i) for _, cells in rows] for i in range(width)}
-    columns = {i: column for i, column in columns.items() if any(column)}
-    if len(columns) < 2:
-        raise text.error(rows[0][0], "each row needs a label and a weight")
-    words = {i: set(name_words(_cell(header, i))) for i in columns}
-    if len(columns) > 2 and not words.get(0, True) and header and _counts_rows(columns[0]):
-        del columns[0]
-    named = [i for i in columns if words[i] & {"weight", "weights"}]
-    named = named or [i for i in columns if words[i] & WEIGHT]
-    label = _label_column({i: x for i, x in columns.items() if [i] != named}, words, finder)
-    others = [i for i in columns if i != label]
-    numeric = [i for i in others if 2 * sum(map(is_amount, columns[i])) > len(rows)]
-    for candidates in ([i for i in named if i != label], others, numeric):
-        if len(candidates) == 1:
-            return label, candidates[0]
-    cause = "which column holds the weights? Keep two columns, or name one 'weight'"
-    raise text.error(rows[0][0], cause)
-
-
-def _label_column(
-    columns: dict[int, list[str]], words: dict[int, set[str]], finder: LabelFinder
-) -> int:
-    """Weights may be labels by chance, so a later column of numbers must be named as labels."""
-    first = min(columns)
-    candidates = [
-        i
-        for i, column in columns.items()
-        if words[i] & LABEL or not all(map(is_amount, column)) or i == first
-    ]
-
-    def merit(i: int) -> tuple[int, bool]:
-        return len(set(map(finder.find, columns[i])) - {None}), bool(words[i] & LABEL)
-
-    return max(candidates, key=merit)
-
-
-def _counts_rows(column: list[str]) -> bool:
-    """Whether this is the column of row numbers that R and pandas add."""
-    return any(column == [str(k + base) for k in range(len(column))] for base in (0, 1))
-
-
-def _cell(cells: list[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
-
-
-# Partition files: a label and a bag a row.
-
-# A brace after any byte order mark, white space and the zero bytes of UTF-16 or UTF-32.
-_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")
-_BAG_HEADING = re.compile(r"(bag|part|partition|block|cluster|group)s?([ _-]?(id|no|name))?", re.I)
-
-
-def read_answer(
-    path: FilePath, graph: LabelledGraph
-) -> Certificate | EliminationCertificate | dict[Hashable, str]:
-    """A saved certificate, or the bag of each vertex from a table. The content decides."""
-    name, data = name_of(path), load(path)
-    if _JSON.match(data) or suffix_of(path) == "json":
-        return certificate_file.from_bytes(data, name, from_fields)
-    return _bags(Sheet(Text.decode(name, data, graph.encoding)), graph)
-
-
-def _bags(sheet: Sheet, graph: LabelledGraph) -> dict[Hashable, str]:
-    finder, error = LabelFinder(graph), sheet.text.error
-    rows = [row for row in sheet.rows() if not sheet.is_marked(row) or _is_data(row[1], finder)]
-    lines: dict[int, int] = {}
-    bags: dict[Hashable, str] = {}
-    for line, cells in _label_and_bag(rows, sheet, finder):
-        name, bag = cells[0], cells[1] if len(cells) > 1 else ""
-        vertex = finder.find(name)
-        if len(cells) > 2:
-            raise error(line, "expected a label and a bag: keep two columns, or head one 'bag'")
-        if vertex is None:
-            raise error(line, f"{show(name)} is not a vertex of the graph")
-        if vertex in lines:
-            raise error(line, f"vertex {show(name)} is repeated; it is on line {lines[vertex]} too")
-        if not bag or bag.lower() in NO_VALUE:
-            raise error(line, f"vertex {show(name)} has no bag")
-        lines[vertex], bags[graph.labels[vertex]] = (
-            line,
-            unicodedata.normalize("NFC", " ".join(split(bag))),
-        )
-    if twins := two_spellings(list(dict.fromkeys(bags.values()))):
-        raise error(None, f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one bag; write them alike")
-    for label in graph.labels:
-        if label not in bags:
-            raise error(None, f"vertex {show(label)} has no row with its label and its bag")
-    return bags
-
-
-def _label_and_bag(rows: list[Row], sheet: Sheet, finder: LabelFinder) -> list[Row]:
-    """The rows below any titles and header, as a label and then its bag."""
-    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, finder)), None)
-    if start is None:
-        if not finder.labels:
-            return rows
-        example = show(finder.labels[0])
-        raise sheet.text.error(None, f"no row has a vertex, such as {example}, and then its bag")
-    header = trimmed(rows[start - 1][1]) if start else []
-    data = rows[start:]
-    named = [i for i, heading in enumerate(header) if _BAG_HEADING.fullmatch(heading)]
-    if len(named) == 1 and len(header) > 1:
-        return _by_header(data, header, named[0], finder)
-    pairs = [(line, _rejoined_label(trimmed(cells), sheet.gap, finder)) for line, cells in data]
-    # A "header" that ends in a number, or in a bag of others, is a row with a slip in its label.
-    in_use = any(cells[1:] == header[1:] for _, cells in pairs)
-    if len(header) == 2 and header[0] and (in_use or is_number(header[1])):
-        return [(rows[start - 1][0], header), *pairs]
-    return pairs
-
-
-def _is_data(cells: list[str], finder: LabelFinder) -> bool:
-    if cells == ["", "0"]:
-        return False  # the header that pandas writes for a Series with no name
-    names = [*cells, " ".join(cells[:-1]), ",".join(cells[:-1])]
-    return len(cells) > 1 and any(finder.find(name) is not None for name in names)
-
-
-def _by_header(data: list[Row], header: list[str], bag: int, finder: LabelFinder) -> list[Row]:
-    """The labels are in the other column that names the most vertices."""
-    if all(len(trimmed(cells)) == len(header) + 1 for _, cells in data):
-        header, bag = ["", *header], bag + 1  # R's write.table gives the row numbers no heading
-    width = len(header)
-    data = [(line, trimmed(cells) + [""] * (width - len(trimmed(cells)))) for line, cells in data]
-
-    def merit(column: int) -> tuple[int, bool]:
-        vertices = {finder.find(cells[column]) for _, cells in data} - {None}
-        return len(vertices), bool(header[column])  # row numbers have no heading
-
-    label = max((column for column in range(width) if column != bag), key=merit)
-    return [(line, [cells[label], cells[bag], *cells[width:]]) for line, cells in data]
-
-
-def _rejoined_label(cells: list[str], gap: str, finder: LabelFinder) -> list[str]:
-    """Mend a label that the separator has cut, as in ``(0, 1),a`` or ``Upper Field a``."""
-    name = (gap or " ").join(cells[:-1])
-    return [name, cells[-1]] if len(cells) > 2 and finder.find(name) is not None else cells
-
-
-# Coordinates files: a label, x and y a row.
-
-_X = {"x", "lon", "lng", "long", "longitude", "easting"}
-_Y = {"y", "lat", "latitude", "northing"}
-_MOST_TITLES_OVER_POINTS = 12
-
-
-def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
-    """x and y in vertex order. Rows before the first with a label and two numbers are titles."""
-    text, finder = Text.decode(name_of(path), load(path), graph.encoding), LabelFinder(graph)
-    found: dict[int, list[float]] = {}
-    for line, cells in _in_usual_order(list(Sheet(text).rows()), finder):
-        xy = trimmed(cells)[1:]
-        if len(xy) != 2 or not all(map(is_number, xy)):
-            if found:
-                raise text.error(line, f"expected a label, x and y, not {show(trimmed(cells))}")
-        elif (vertex := finder.find(cells[0])) is None:
-            raise text.error(line, f"{show(cells[0])} is not a vertex of the graph")
-        elif vertex in found:
-            raise text.error(line, f"vertex {show(cells[0])} comes twice")
-        else:
-            found[vertex] = [float(x.replace(",", ".").replace("−", "-")) for x in xy]
-    for vertex, label in enumerate(graph.labels):
-        if vertex not in found:
-            cause = f"no row holds just vertex {show(label)}, an x and a y that are numbers"
-            raise text.error(None, f"{cause}; among more columns, head two 'x' and 'y'")
-    return [found[vertex] for vertex in range(graph.n)]
-
-
-def _in_usual_order(rows: list[Row], finder: LabelFinder) -> list[Row]:
-    """Under a header that names x and y, the labels are in the column with the most vertices."""
-    for index, (_, header) in enumerate(rows[:_MOST_TITLES_OVER_POINTS]):
-        xs, ys = ([i for i, x in enumerate(header) if x.lower() in axis] for axis in (_X, _Y))
-        others = [i for i in range(len(header)) if i not in xs + ys]
-        body = rows[index + 1 :]
-        if len(xs) == len(ys) == 1 and others and all(len(x) == len(header) for _, x in body):
-            merit = {i: len({finder.find(x[i]) for _, x in body} - {None}) for i in others}
-            label = max(others, key=lambda i: (merit[i], bool(header[i])))  # not row numbers
-            return [(line, [x[label], x[xs[0]], x[ys[0]]]) for line, x in body]
-    return rows

@@ -52,7 +52,7 @@ def test_weights(labels, content, expected, tmp_path):
 @pytest.mark.parametrize(
     ("labels", "content", "cause"),
     [
-        (NAMES, "a,1\n", "vertex 'b c' is missing"),
+        (NAMES, "a,1\n", "vertex 'b c' has no row"),
         (NAMES, "a,1\nb c,2\nd,3\n", "line 3: 'd' is not a vertex"),
         (NAMES, "d,3\na,1\nb c,2\n", "line 1: 'd' is not a vertex"),
         (NAMES, "name,weight\nx,1\ny,2\n", "line 2: 'x' is not a vertex"),

@@ -39,7 +39,7 @@ def said_columns(table: Table, wanted: tuple[Hashable, ...]) -> tuple[int, ...]:
     places = {str(index + 1): index for index in range(table.width)}
     if not all(word in places for word in words) and all(word in table.names for word in words):
         places = {}
-    columns = tuple(places[word] if word in places else _named(table, word) for word in words)
+    columns = tuple(places[word] if word in places else column_named(table, word) for word in words)
     if len(set(columns)) < len(columns):
         raise table.error(f"--columns names one column twice in {show(','.join(words))}")
     if set(words) <= set(table.names) and [table.name(i) for i in columns] != words:
@@ -91,7 +91,7 @@ def is_declared(table: Table, ends: Ends, choices: Choices) -> bool:
     return ends.basis is Basis.PAIRED and all(map(headings.names_vertex, names))
 
 
-def _named(table: Table, word: str) -> int:
+def column_named(table: Table, word: str) -> int:
     found = [i for i, name in enumerate(table.names) if name.strip() == word]
     found = found or [i for i, name in enumerate(table.names) if name.lower() == word.lower()]
     if len(found) == 1:

@@ -9,7 +9,7 @@ import numpy as np
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
 from ..cells import Sheet, filled, trimmed
-from ..text import Row, Text, is_number, to_float
+from ..text import Row, Text, as_number, is_number
 from .advice import MATRIX_OR_EDGES, question
 from .headings import clear_ends, neighbour_series, possible_ends, says_edges
 from .layout import commented_names, find_layout, sample, states_edges
@@ -218,4 +218,4 @@ def _is_entry(cell: str) -> bool:
 def _value(cell: str) -> float | None:
     if cell.lower() in _WORDS:
         return _WORDS[cell.lower()]
-    return to_float(cell.replace(",", ".").replace("−", "-")) if is_number(cell) else None
+    return as_number(cell) if is_number(cell) else None

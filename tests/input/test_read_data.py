@@ -1,0 +1,45 @@
+"""The named columns of a table of data."""
+
+import pytest
+
+from forest_complexity import InputError
+from forest_complexity._input.tables.data import read_columns
+
+
+def read(folder, content, encoding=None):
+    (path := folder / "data.csv").write_bytes(content.encode(encoding or "utf-8"))
+    table, (mark, school) = read_columns(path, ["mark", "school"], encoding)
+    return table.lines, table.cells(school), table.amounts(mark)
+
+
+@pytest.mark.parametrize("encoding", [None, "cp850", "utf-16"])
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("school,mark\nPré,1.5\n#2,-2\n", [2, 3]),
+        ("Marks of 2020\nMade;today\n\nSchool;age;Mark;\nPré;9;1,5;\n;;;\n#2;8;−2;\n", [5, 7]),
+        ('"school" "mark"\n"1" "Pré" 1.5\n"2" "#2" -2\n', [2, 3]),
+        ("# mark school\n1.5 Pré\n-2 #2\n", [2, 3]),
+        ("mark,school\n1.5,Pré\n# a remark\nmark,school\n-2,#2\n", [2, 5]),
+    ],
+)
+def test_named_columns_come_with_their_lines(content, lines, encoding, tmp_path):
+    content = content.replace("−", "-") if encoding == "cp850" else content
+    assert read(tmp_path, content, encoding) == (lines, ["Pré", "#2"], [1.5, -2])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("school,score\na,1\n", "no column 'mark'.*1 'school', 2 'score'"),
+        ("school,mark,mark\na,1,2\n", "2 columns are named 'mark'"),
+        ("school,mark\na,1\nb\n", "line 3: a number is missing"),
+        ("school,mark\na,1\nb,NA\n", "line 3: 'NA' is no number"),
+        ("school,mark\na,1\nb,2,5\n", "line 3: .*too many fields"),
+        ("school;mark\na;1\nb;1,234\n", "line 3: .*ambiguous"),
+        ("# nothing\n", "empty"),
+    ],
+)
+def test_a_bad_table_names_the_line(content, cause, tmp_path):
+    with pytest.raises(InputError, match=f"data.csv.*{cause}"):
+        read(tmp_path, content)
