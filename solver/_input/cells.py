@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from .._errors import show
 from .._model.graph import LabelledGraph
 from . import text as limits
-from .text import SPACE, Row, Text, is_number, is_whole, split, to_float, words
+from .text import SPACE, Row, Text, as_number, is_number, is_whole, split, to_float, words
 
 # A text file as rows of cells, however they are separated and quoted.
 
 MARKS = "#%"
-_SAMPLE_ROWS, _SAMPLE_BYTES = 60, 2**18
+HEAD_ROWS, _SAMPLE_BYTES = 60, 2**18
 _LINES_IN_A_CELL = 20
 _MARKED_NAME = re.compile(r"[#%]\w")
 # What networkx writes after an edge, or a remark.
@@ -37,7 +37,7 @@ class Sheet:
         other = re.escape(self.gap or " ")
         self._cell = re.compile(rf' *+(?:"((?:[^"]|"")*+)" *|(?!")([^{other}]*))({other}|\Z)')
         plain = (row for row in self.rows() if not self.is_marked(row))
-        self.head = list(islice(plain, _SAMPLE_ROWS))
+        self.head = list(islice(plain, HEAD_ROWS))
 
     def rows(self, start: int = 1) -> Iterator[Row]:
         """The rows that hold anything, from line ``start`` on, even if they look like comments."""
@@ -161,11 +161,11 @@ def _sample(text: Text) -> list[str]:
         if not line.strip(" \t,;"):
             continue
         if line.lstrip(SPACE).startswith(tuple(MARKS)):
-            marked = [*marked[-_SAMPLE_ROWS:], line[:1000]]
+            marked = [*marked[-HEAD_ROWS:], line[:1000]]
             continue
         plain.append(line[:1000])
         size += len(line)
-        if len(plain) == _SAMPLE_ROWS or (size > _SAMPLE_BYTES and len(plain) > 5):
+        if len(plain) == HEAD_ROWS or (size > _SAMPLE_BYTES and len(plain) > 5):
             break
     return plain or marked
 
@@ -180,6 +180,7 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 _GROUPING = {decimal: re.compile(rf"[^\deE+−{decimal}-]") for decimal in ".,"}
+FLAG_ENTRIES = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
 _WHOLE = re.compile(r"[+-]?\d+(\.0*)?")
 
 
@@ -217,6 +218,30 @@ def _decimal_mark(cell: str) -> str:
 def _amount(cell: str, decimal: str) -> int | float:
     digits = _GROUPING[decimal].sub("", cell).replace("−", "-").replace(",", ".")
     return int(Decimal(digits)) if _WHOLE.fullmatch(digits) else to_float(digits)
+
+
+def entry_value(cell: str) -> float | None:
+    """The number in a cell of a matrix, if there is one."""
+    if cell.lower() in FLAG_ENTRIES:
+        return FLAG_ENTRIES[cell.lower()]
+    return as_number(cell) if is_number(cell) else None
+
+
+def is_entry(cell: str) -> bool:
+    return entry_value(cell) is not None or cell in ("NA", "NaN", "nan", "-")
+
+
+def is_binary(cell: str) -> bool:
+    return entry_value(cell) in (0, 1)
+
+
+def is_edge(text: Text, line: int, cell: str) -> bool:
+    """Whether an entry of a matrix, which must be a number, is other than 0."""
+    value = entry_value(cell)
+    if value is None:
+        cause = f"the matrix entry {show(cell)} is not a number; write 0 for no edge"
+        raise text.error(line, cause)
+    return value != 0
 
 
 # Whole numbers out of a large regular file, with array operations alone.

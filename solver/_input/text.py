@@ -236,11 +236,14 @@ class Text:
     def last_line(self) -> int:
         return self.data.count(b"\n") + (not self.data.endswith(b"\n"))
 
+    def place(self, line: int | None) -> str:
+        return f"{self.name}, line {line}" if line else self.name
+
     def error(self, line: int | None, cause: str) -> InputError:
-        return InputError(f"{self.name}, line {line}: {cause}" if line else f"{self.name}: {cause}")
+        return InputError(f"{self.place(line)}: {cause}")
 
     def warn(self, line: int, notice: str) -> None:
-        logging.getLogger("forest_complexity").warning("%s, line %d: %s", self.name, line, notice)
+        warn(self.place(line), notice)
 
     def whole(self, line: int, word: str, what: str) -> int:
         if is_whole(word):
@@ -271,6 +274,10 @@ class Text:
         if count > limit:
             raise self.error(line, f"{count} {what} pass the limit of {limit:,}")
         return count
+
+
+def warn(place: str, notice: str) -> None:
+    logging.getLogger("forest_complexity").warning("%s: %s", place, notice)
 
 
 def split(line: str) -> list[str]:

@@ -23,7 +23,6 @@ from .._model.graph import LabelledGraph
 from .cells import Sheet, filled, is_amount, trimmed
 from .tables.data import DataTable
 from .tables.headings import LABEL, NO_VALUE, WEIGHT, name_words, two_spellings
-from .tables.layout import aligned
 from .text import Row, Text, as_number, is_number, load, name_of, split, suffix_of
 
 _MOST_COLUMNS = 100
@@ -138,9 +137,11 @@ def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[Da
     rows = [row for row in rows if not sheet.is_marked(row) or finder.knows(row[1][0])]
     mended = [(line, _rejoined(cells, sheet.gap, finder, kind)) for line, cells in rows]
     start = _first_data([cells for _, cells in mended], finder, kind)
-    header = aligned(rows[start - 1], rows[start:])[1] if start else []
-    if start and header != rows[start - 1][1] and kind is _WEIGHT and rows[start][1][0] != "1":
-        header = []  # the extra cell may be no row name, but what follows a decimal comma
+    header = rows[start - 1][1] if start else []
+    if len(header) > 1 and all(len(cells) == len(header) + 1 for _, cells in mended[start:]):
+        # R's write.table gives the names of rows no heading. A decimal comma adds a cell too.
+        named_rows = rows[start][1][0] == "1" if kind is _WEIGHT else kind.headed(header)
+        header = ["", *header] if named_rows else header
     if len(header) > kind.count + 1 and len(header) == len(rows[start][1]):
         mended = rows  # each cell has a heading, so none is part of a label
     if not header or len(header) < max(len(mended[start][1]), kind.count + 1):

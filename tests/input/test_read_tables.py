@@ -304,3 +304,40 @@ def test_geometry_needs_clearly_named_ends():
     streets = pd.DataFrame({"u": [7, 8], "v": [8, 9], "key": 0, "geometry": lines})
     for frame in (streets, streets.set_index(["u", "v", "key"])):
         assert list(read_graph(frame).edges) == [(7, 8), (8, 9)]
+
+
+def outcome(source):
+    try:
+        graph = nx.relabel_nodes(read_graph(source), str)
+    except InputError:
+        return None
+    return "|".join(sorted("~".join(sorted(edge)) for edge in graph.edges))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a,b,c,name\n0,1,0,a\n1,0,1,b\n0,1,0,c\n", "a~b|b~c"),
+        ("c,b,a,\n0,1,0,a\n0,0,1,b\n0,0,0,c\n", "a~b"),
+        ("id,V1,V2,V3,V4\np,0,1,0,0\nq,1,0,0,0\nr,0,0,0,1\ns,0,0,1,0\n", "p~q|r~s"),
+        ("source,target\na,b\nsource,target\nb,c\n", "a~b|b~c"),
+        (",source,target,km\n0,1,2,0.5\n,source,target,km\n0,2,3,1.5\n", "1~2|2~3"),
+        ("from,to\nfrom,a\nfrom,to\n", "a~from|from~to"),
+        ("source,target\nAB,x\nx,ＡＢ\n", None),
+        ("a,b,c,d,e,f\n1,2,3,4,5,6\n2,3,4,5,6,7\n3,4,5,6,7,8\n", None),
+        ("a,b,c\n0,1,0\n0,0,1\n", None),
+    ],
+)
+def test_a_file_and_its_frame_are_read_alike(text, expected, tmp_path):
+    assert outcome(saved(tmp_path, text)) == outcome(pd.read_csv(io.StringIO(text))) == expected
+
+
+def test_a_row_that_repeats_an_unknown_header_is_asked_about():
+    frame = pd.DataFrame([("x", "y"), ("plot", "next"), ("y", "z")], columns=["plot", "next"])
+    with pytest.raises(InputError, match="row 1 repeats the header"):
+        read_graph(frame)
+    assert read_graph(frame, "edgelist").size() == 3
+
+
+def test_a_small_matrix_may_have_na_on_its_diagonal(tmp_path):
+    assert outcome(saved(tmp_path, "a,b,c\nNA,1,0\n1,NA,1\n0,1,NA\n")) == "a~b|b~c"

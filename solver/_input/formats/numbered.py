@@ -2,17 +2,17 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
-from ..cells import whole_columns
-from ..tables.matrix_table import entry, is_binary
+from ..cells import is_binary, is_edge, whole_columns
 from ..text import Row, Text, is_whole, split
 
 # The body that PACE, DIMACS and Matrix Market share: one pair of numbers from 1 to n a line.
@@ -90,7 +90,7 @@ def read_dimacs(text: Text) -> LabelledGraph:
 
 
 def read_metis(text: Text) -> LabelledGraph:
-    rows = ((k, split(line)) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
+    rows = _metis_rows(text)
     header_line, header = next((row for row in rows if row[1]), (1, []))
     skip, step = _layout(text, header_line, header)
     n, m = text.vertex_count(header_line, header[0]), text.edge_count(header_line, header[1])
@@ -114,6 +114,37 @@ def read_metis(text: Text) -> LabelledGraph:
     if not whole and graph.m != m:
         raise text.miscount(header_line, m, graph.m, "edges")
     return graph
+
+
+def adds_up_as_metis(text: Text, both_ways: bool = False) -> bool:
+    """Whether n lines follow the header, with each of m edges at one end or at both.
+
+    ``both_ways`` asks that each vertex is named as often as it has neighbours.
+    """
+    rows = (fields for _, fields in _metis_rows(text))
+    header = next(filter(None, rows), [])
+    try:
+        skip, step = _layout(text, 1, header)
+        n, m = text.vertex_count(1, header[0]), text.edge_count(1, header[1])
+    except InputError:
+        return False
+    degrees: Counter[str] = Counter()
+    named: Counter[str] = Counter()
+    for vertex, fields in enumerate(islice(rows, n), 1):
+        if (len(fields) - skip) % step:
+            return False
+        degrees[str(vertex)] = len(fields[skip::step])
+        named.update(fields[skip::step])
+    if any(rows) or not named.keys() <= degrees.keys():
+        return False
+    if named == degrees and named.total() == 2 * m:
+        return True
+    return not both_ways and len(degrees) == n and m <= named.total() <= 2 * m
+
+
+def _metis_rows(text: Text) -> Iterator[Row]:
+    """Blank lines too, which are islands."""
+    return ((k, split(line)) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
 
 
 def _layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
@@ -192,7 +223,7 @@ def _array_links(
     text: Text, size_line: int, rows: Iterator[Row], n: int, skew: bool | None
 ) -> NDArray[np.int64]:
     """Column by column: all of it if ``skew`` is None, or else its part in the lower triangle."""
-    values = [max(entry(text, line, word) for word in fields) for line, fields in rows]
+    values = [max(is_edge(text, line, word) for word in fields) for line, fields in rows]
     promised = n * n if skew is None else n * (n + 1) // 2 - n * skew
     if len(values) != promised:
         raise text.miscount(size_line, promised, len(values), "entries")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._errors import show
 from ..._model.graph import LabelledGraph
-from ..tables.matrix_table import entry
+from ..cells import is_edge
 from ..text import Row, Text
 
 _LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
@@ -103,7 +103,7 @@ def _matrix_links(text: Text, section: _Section, n: int, first_mode: str) -> lis
     """With two modes, the rows are the first and the columns the second."""
     offset = text.vertex(section.line, first_mode, n + 1, base=0) if first_mode else 0
     height, width = offset or n, n - offset
-    values = [entry(text, line, word) for line, fields in section.rows for word in fields]
+    values = [is_edge(text, line, word) for line, fields in section.rows for word in fields]
     if len(values) != height * width:
         raise text.miscount(section.line, height * width, len(values), "matrix entries")
     return [(place // width, offset + place % width) for place, x in enumerate(values) if x]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..._errors import show
 from ..._model.graph import LabelledGraph
 from ..cells import from_names, with_islands
-from ..text import Row, Text, is_number, split
+from ..text import EDGES, Row, Text, is_number, is_whole, split
 
 
 class _Record(NamedTuple):
@@ -33,7 +33,7 @@ def read_gal(text: Text) -> LabelledGraph:
 
 def read_inla(text: Text) -> LabelledGraph:
     """A stream of numbers, however it is cut into lines: n, and then id, count and neighbours."""
-    stream = ((line, word) for line, x in text.lines() for word in split(x.partition("#")[0]))
+    stream = _inla_words(text)
     n = text.vertex_count(*next(stream, (1, "")))
     records: dict[int, tuple[int, list[tuple[int, str]]]] = {}
     for line, name in stream:
@@ -56,6 +56,25 @@ def read_inla(text: Text) -> LabelledGraph:
         heads += [text.vertex(*neighbour, n, base) for neighbour in neighbours]
     labels = range(base, base + n)
     return LabelledGraph.from_links(labels, tails, heads, format="inla", directed=True)
+
+
+def adds_up_as_inla(text: Text) -> bool:
+    """Whether skipping each count of neighbours leads through the vertices and ends the file."""
+    words = (word for _, word in _inla_words(text))
+    n, vertices = next(words, ""), set()
+    for vertex in words:
+        count = next(words, "")
+        if vertex in vertices or not all(map(is_whole, (n, vertex, count))):
+            return False
+        named = [vertex, *islice(words, min(int(count), EDGES))]
+        if len(named) <= int(count) or not all(is_whole(x) and int(x) <= int(n) for x in named):
+            return False
+        vertices.add(vertex)
+    return n == str(len(vertices))
+
+
+def _inla_words(text: Text) -> Iterator[tuple[int, str]]:
+    return ((line, word) for line, x in text.lines() for word in split(x.partition("#")[0]))
 
 
 def read_gwt(text: Text) -> LabelledGraph:

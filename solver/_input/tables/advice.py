@@ -30,12 +30,12 @@ class Lists(NamedTuple):
     cells: list[str]
 
 
-def columns(table: Table) -> Sequence[Column]:
+def likely_columns(table: Table) -> Sequence[Column]:
     """A vertex and its neighbours, or two ends, or nothing if the content favours no choice."""
-    return neighbours(table) or pair(table) or ()
+    return likely_neighbours(table) or likely_pair(table) or ()
 
 
-def pair(table: Table) -> Pair | None:
+def likely_pair(table: Table) -> Pair | None:
     """The two columns that share names as the ends of edges do, if no other two compete."""
     candidates = [c for c in table.columns if c.may_name_vertices and not c.counts_rows]
     pairs = [(a, b) for a, b in combinations(candidates, 2) if a.overlap(b) >= _LEAST_OVERLAP / 2]
@@ -48,7 +48,7 @@ def pair(table: Table) -> Pair | None:
     return best if overlap >= _LEAST_OVERLAP and all(describes(x, best) for x in rivals) else None
 
 
-def neighbours(table: Table) -> list[Column]:
+def likely_neighbours(table: Table) -> list[Column]:
     """A column with a row for each vertex, and two or more that hold other vertices of it."""
     candidates = [column for column in table.columns if column.may_name_vertices]
     announced = [table.column(i) for i in headings.neighbour_series(table.names)]
@@ -144,7 +144,7 @@ def question(table: Table, proposed: Sequence[Column] | None = None) -> str:
     """Ask for the ends. By default, those are proposed to which the content points, if any."""
     if proposed is None and (lists := list_column(table.columns)):
         return f"{listing(table)}. {about_lists(table, lists)}"
-    proposed = columns(table) if proposed is None else proposed
+    proposed = likely_columns(table) if proposed is None else proposed
     if len(proposed) == 2:
         meaning = f"{proposed[0]} and {proposed[1]} are the ends"
         ask = f"If {meaning}, pass {flags(columns=_spelled(table, proposed))}"
@@ -164,6 +164,17 @@ def question(table: Table, proposed: Sequence[Column] | None = None) -> str:
         if is_all_vertices(table):
             ask += f". If a row is a vertex and its neighbours, pass {flags(format='adjlist')}"
     return f"{listing(table)}. {ask}{_about_header(table)}"
+
+
+def not_square(height: int, width: int, table: Table | None) -> str:
+    """``table`` is given if nobody said that it is a matrix, so that it may list edges."""
+    cause = f"an adjacency matrix must be square, not {height}×{width}"
+    if table is None:
+        return cause
+    if height > 2 * width:  # too long for a matrix with a slip
+        ask = "which of the columns hold the ends of an edge?"
+        return f"{ask} It is no matrix, as {cause}. {question(table)}"
+    return f"{cause}. Is it a list of edges? {question(table)}"
 
 
 def about_lists(table: Table, lists: Lists) -> str:

@@ -11,7 +11,6 @@ from ..._model.graph import LabelledGraph
 from ..cells import among, name_parts
 from ..text import is_whole
 from . import advice, headings
-from . import advice as likely
 from .table import Choices, Column, Pair, Table, describes
 
 # Which columns hold the ends of an edge: those that the user names, or the header, or a guess.
@@ -123,7 +122,7 @@ def check_before_reading(table: Table, ends: Ends, choices: Choices) -> bool:
     guessed = ends.basis in (Basis.PAIRED, Basis.GUESSED)
     if ends.basis is Basis.GUESSED and (shapes := [end for end in pair if end.is_geometry]):
         raise table.error(f"{shapes[0]} holds shapes, not vertices. {advice.FOR_GEOMETRY}")
-    if lists := likely.list_column(table.columns if guessed else pair):
+    if lists := advice.list_column(table.columns if guessed else pair):
         notice = advice.about_lists(table, lists)
         if 3 * len(lists.cells) >= len(lists.column.values) and choices.format != "edgelist":
             raise table.error(notice)
@@ -132,7 +131,7 @@ def check_before_reading(table: Table, ends: Ends, choices: Choices) -> bool:
     series = headings.neighbour_series(table.names)
     if ends.basis is Basis.SAID or not series:
         return False
-    group = likely.neighbours(table)
+    group = advice.likely_neighbours(table)
     if sum(table.column(i).may_name_vertices for i in series) > 1:
         cause = f"the header names {len(series)} columns of neighbours"
         _voice(table, pair, choices, _Doubt(cause, bool(group), group))
@@ -159,7 +158,7 @@ def check_after_reading(
 
 
 def _voice(table: Table, pair: Pair, choices: Choices, doubt: _Doubt) -> None:
-    proposed = doubt.proposed or likely.columns(table)
+    proposed = doubt.proposed or advice.likely_columns(table)
     question = advice.question(table, () if set(proposed) == set(pair) else proposed)
     if doubt.settled and choices.format != "edgelist":
         raise table.error(f"{doubt.cause}. {question}")
@@ -182,7 +181,7 @@ def _false_ends(
         a in unused and a.is_numeric == b.is_numeric and not b.has_fractions
         for a, b in combinations(pool, 2)
     )
-    better = likely.pair(table) if alternative else None
+    better = advice.likely_pair(table) if alternative else None
     settled = (
         better is not None
         and better[0].overlap(better[1]) > max(2 * tail.overlap(head), 0.5)
@@ -232,7 +231,7 @@ def _more_ends(
     table: Table, pair: Pair, basis: Basis, unused: list[Column], graph: LabelledGraph
 ) -> Iterator[_Doubt]:
     """An unused column that holds the names of vertices, or may."""
-    if basis is not Basis.NAMED and (group := likely.neighbours(table)):
+    if basis is not Basis.NAMED and (group := advice.likely_neighbours(table)):
         settled = len(group) > 3 and len(table.rows) > 3
         yield _Doubt(f"{len(group)} columns hold the names of vertices", settled, group)
     vertices = among(graph.labels, set().union(*(column.values for column in unused)))

@@ -24,7 +24,7 @@ from .table import SAMPLE_ROWS, Choices, Table
 
 # Where the data are in a text table: below which titles, and under which header.
 
-MOST_TITLES = 12
+_MOST_TITLES = 12
 
 
 class Layout(NamedTuple):
@@ -52,11 +52,11 @@ class Layout(NamedTuple):
 def find_layout(sheet: Sheet, choices: Choices) -> Layout:
     rows = sheet.head
     if choices.header is not False and (index := _known_header(sheet, choices)) is not None:
-        header = aligned(rows[index], rows[index + 1 :])
+        header = _aligned(rows[index], rows[index + 1 :])
         return Layout(rows[:index], header, header[1], header[1])
     titles = _titles(sheet, choices)
     rows = rows[len(titles) :]
-    header, body = aligned(rows[0], rows[1:]), [cells for _, cells in rows[1:]]
+    header, body = _aligned(rows[0], rows[1:]), [cells for _, cells in rows[1:]]
     comment = commented_names(sheet, len(_model(rows)), choices)
     if choices.header is None:
         headed = _is_header(sheet, header, body)
@@ -79,7 +79,7 @@ def sample(sheet: Sheet, layout: Layout, all_rows: list[Row] | None = None) -> T
     names = trimmed(layout.names)
     widths = [len(trimmed(cells)) for _, cells in all_rows or rows]
     width = max([len(names), 2, *widths])
-    return Table(f"{sheet.text.name}, line {line}", names, [cells for _, cells in rows], width)
+    return Table(sheet.text.place(line), names, [cells for _, cells in rows], width)
 
 
 def commented_names(sheet: Sheet, width: int, choices: Choices) -> list[str]:
@@ -143,13 +143,13 @@ def _has_said(names: list[str], choices: Choices) -> bool:
 def _known_header(sheet: Sheet, choices: Choices) -> int | None:
     """Which of the first rows has the names that the user gave, or familiar ones."""
     rows = sheet.head
-    for index, (_, cells) in enumerate(rows[:MOST_TITLES]):
+    for index, (_, cells) in enumerate(rows[:_MOST_TITLES]):
         if _has_said(cells, choices):
             return index
-    for index, row in enumerate(rows[:MOST_TITLES]):
+    for index, row in enumerate(rows[:_MOST_TITLES]):
         if sum(map(is_number, row[1])) > 1:
             break
-        header = aligned(row, rows[index + 1 :])
+        header = _aligned(row, rows[index + 1 :])
         if choices.lists_neighbours and _heads_neighbours(sheet, header, index):
             return index
         if _names_ends(sheet, header, rows[index + 1 :], index):
@@ -195,7 +195,7 @@ def _like_vertices(tail: str, head: str, cells: list[str]) -> bool:
     return letters and any(len(cell) == 1 and cell.isalpha() for cell in cells)
 
 
-def aligned(header: Row, rows: list[Row]) -> Row:
+def _aligned(header: Row, rows: list[Row]) -> Row:
     """R's write.table gives the column of row names no heading."""
     line, names = header
     numbered = [cells[0] for _, cells in rows] == [str(k + 1) for k in range(len(rows))]

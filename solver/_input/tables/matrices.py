@@ -1,4 +1,4 @@
-"""Adjacency matrices of NumPy, SciPy and pandas."""
+"""Adjacency matrices as arrays, and how the names of their rows and columns are matched."""
 
 import logging
 import re
@@ -12,19 +12,11 @@ from numpy.typing import NDArray
 
 from ..._errors import InputError, show
 from ..._model import door
-from ..._model.door import Labels, axis_labels
+from ..._model.door import Labels
 from ..._model.graph import LabelledGraph
 from ..._model.matching import places
 from .. import text as limits
-from . import advice
 from .advice import flags
-from .headings import clear_ends, firm_ends, possible_ends, says_edges
-from .table import warn
-
-# NumPy and SciPy adjacency matrices, and how the names of rows and columns are matched.
-
-# A list of edges with more columns than this, and as many rows, is too rare to ask about.
-SQUARE_BY_CHANCE = 12
 
 
 def from_dense(matrix: Any, labels: Sequence[Hashable] | None = None) -> LabelledGraph:
@@ -100,26 +92,6 @@ def column_order(
 def same_names(rows: Labels, columns: Labels) -> bool:
     """Whether each row has a column of its name."""
     return sorted(_by_name(rows, columns)) == list(range(len(columns)))
-
-
-def small_square_is_matrix(values: NDArray[np.float64]) -> bool | None:
-    """Whether a square of numbers is a matrix and no list of edges, or None if it may be both."""
-    size = len(values)
-    binary, hollow = np.isin(values, (0, 1)).all(), not values.diagonal().any()
-    if size == 2:
-        return bool(binary and hollow)
-    if size > 4 or binary or hollow or (values[:, :2] != np.floor(values[:, :2])).any():
-        return True
-    return None if size == 4 or (values == values.T).all() else False
-
-
-def may_be_edges(values: NDArray[np.float64]) -> bool:
-    """Whether a square of numbers has two columns that may be ids, and is no usual matrix."""
-    if not 2 < len(values) <= SQUARE_BY_CHANCE or np.isin(values, (0, 1)).all():
-        return False
-    whole = (values == np.floor(values)).all(axis=0)
-    ids = whole[:2].all() or (whole.sum() > 1 and np.nan_to_num(values.diagonal()).any())
-    return bool(ids and (values != values.T)[~np.isnan(values)].any())
 
 
 def _judged(graph: LabelledGraph, entries: NDArray[Any]) -> LabelledGraph:
@@ -249,67 +221,3 @@ def _refuse_nan(values: NDArray[Any], tails: Any, heads: Any, labels: Sequence[H
         raise InputError(
             f"the adjacency matrix has NaN in row {row}, column {column}; write 0 for no edge"
         )
-
-
-# An adjacency matrix as a pandas frame.
-
-PLACE = "the table"  # begins each message about a frame
-
-
-def read_matrix(frame: Any) -> LabelledGraph:
-    if frame.shape[0] != frame.shape[1]:
-        raise InputError(f"an adjacency matrix must be square, not of shape {frame.shape}")
-    values = frame.to_numpy()
-    labels, order = column_order(axis_labels(frame.index), axis_labels(frame.columns), values)
-    return from_dense(values[:, order], list(labels))
-
-
-def with_row_names(frame: Any) -> Any:
-    """Without ``index_col``, pandas reads the row names of a matrix as its first column."""
-    if frame.shape[1] != len(frame) + 1 or len(frame) < 2 or not is_default(frame.index):
-        return frame
-    down, across = frame.iloc[:, 0].tolist(), frame.columns[1:].tolist()
-    unnamed = frame.columns[0] in ("Unnamed: 0", "") and len(frame) > 3
-    unnamed = unnamed and not firm_ends([str(name) for name in frame.columns])
-    if unnamed or (not is_default(frame.columns) and same_names(list(map(str, down)), across)):
-        return frame.iloc[:, 1:].set_axis(down).rename_axis("vertex")  # named, so it holds labels
-    return frame
-
-
-def is_matrix(frame: Any) -> bool:
-    """Whether the table is meant as a matrix, square or not."""
-    names = [str(name) for name in frame.columns]
-    size, plain_index = len(names), is_default(frame.index)
-    if not plain_index and not is_default(frame.columns) and min(frame.shape) > 0:
-        rows = set(map(str, frame.index))
-        if rows <= set(names) or rows >= set(names):
-            return True
-    if clear_ends(names) or (size == 2 and plain_index and possible_ends(names)):
-        return False
-    try:
-        values = frame.to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
-        return False
-    if len(frame) != size:
-        return (
-            size > 2
-            and len(frame) > 1
-            and bool(np.isin(values, (0, 1)).all())
-            and not says_edges(names, False)
-        )
-    if says_edges(names, may_be_edges(values)):
-        return False
-    verdict = size < 2 or small_square_is_matrix(values)
-    either = advice.MATRIX_OR_EDGES
-    if verdict is None and not possible_ends(names):
-        raise InputError(
-            f"a {size}×{size} table of numbers may be a matrix or a list of edges; {either}"
-        )
-    if verdict and may_be_edges(values):
-        warn(PLACE, f"it is read as a matrix, but may list edges; {either}")
-    return bool(verdict)
-
-
-def is_default(index: Any) -> bool:
-    """Whether rows or columns have only the numbers from 0 that pandas gives them."""
-    return bool(index.tolist() == list(range(len(index))))

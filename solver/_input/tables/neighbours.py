@@ -10,9 +10,8 @@ from ..._model.graph import LabelledGraph
 from ..cells import from_names, name_parts, names_in
 from ..text import is_whole, split
 from . import advice, headings
-from . import advice as likely
 from .ends import said_columns
-from .headings import NO_VALUE, as_whole, near_twins
+from .headings import NO_VALUE, as_whole
 from .table import PADDING, Choices, Table
 
 
@@ -27,7 +26,7 @@ def neighbour_columns(table: Table, choices: Choices) -> tuple[int, ...]:
         strangers += [column for column in others if column.has_fractions]
     if strangers:
         cause = f"{strangers[0]} seems to hold no neighbours"
-        if likely.list_column(table.columns) or likely.columns(table):
+        if advice.list_column(table.columns) or advice.likely_columns(table):
             raise table.error(f"{cause}. {advice.question(table)}")
         ask = advice.flags(format="adjlist", columns="A,B")
         raise table.error(
@@ -45,13 +44,11 @@ def has_counts(table: Table) -> bool:
     return len(rows) > 2 and all(cells[1:2] == [str(len(cells) - 2)] for cells in rows)
 
 
-def from_rows(
-    table: Table, columns: tuple[int, ...], rows: list[list[Any]], format: str
-) -> LabelledGraph:
+def from_rows(table: Table, rows: list[list[Any]]) -> LabelledGraph:
     """Each row is a vertex and then cells, which hold a neighbour, a list of them, or nothing."""
     label_of = {str(row[0]): row[0] for row in rows}
     # Where neighbours have cells of their own, a comma in a cell is part of a name.
-    listed = len(columns) == 2 or all(sum(x != "" for x in row[1:]) < 2 for row in rows)
+    listed = all(sum(x != "" for x in row[1:]) < 2 for row in rows)
     numbered = all(map(is_whole, label_of))
     as_label = int if numbered and not any(isinstance(row[0], str) for row in rows) else str
 
@@ -70,11 +67,11 @@ def from_rows(
         (row[0], x) for row, names in zip(rows, lists, strict=True) for x in names if x != padding
     )
     vertices = dict.fromkeys(label_of.values())
-    graph = from_names(chain.from_iterable(links), format, vertices=vertices, directed=True)
+    graph = from_names(chain.from_iterable(links), "adjlist", vertices=vertices, directed=True)
     _check_other_spaces(table, vertices.keys(), set(chain.from_iterable(lists)))
-    if notice := _uncut_list(graph.labels[len(vertices) :], label_of) or near_twins(graph.labels):
+    if notice := _uncut_list(graph.labels[len(vertices) :], label_of):
         table.warn(notice)
-    return table.shown(replace(graph, incidental_order=graph.n > len(vertices)), columns)
+    return replace(graph, incidental_order=graph.n > len(vertices))
 
 
 def _check_other_spaces(table: Table, with_rows: Set[Hashable], listed: Set[Hashable]) -> None:

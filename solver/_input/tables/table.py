@@ -1,6 +1,5 @@
 """The top of a table as columns of text, and what the user said about it."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -11,7 +10,7 @@ from typing import Self
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
-from ..text import is_number, is_whole
+from ..text import is_number, is_whole, warn
 from .headings import NO_VALUE, WEIGHT, as_whole, name_words
 
 # What the user said about a table, which wins over every guess.
@@ -172,10 +171,6 @@ class Table:
     def _column(self, index: int) -> Column:
         cells = [as_whole(row[index]) if index < len(row) else "" for row in self.rows]
         return Column(index, self.name(index), cells)
-
-
-def warn(place: str, notice: str) -> None:
-    logging.getLogger("forest_complexity").warning("%s: %s", place, notice)
 
 
 def describes(attributes: Pair, ends: Pair) -> bool:

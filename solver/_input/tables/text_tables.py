@@ -1,20 +1,18 @@
-"""Text files that are lists of edges or of neighbours."""
+"""A text file as the source of a table: which of its rows are data, and what their ends are."""
 
 import re
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
-from ..cells import MARKS, Numerals, Sheet, from_names, from_numerals, trimmed, whole_columns
+from ..cells import MARKS, Sheet, from_names, from_numerals, trimmed, whole_columns
 from ..text import SPACE, Row, Text, is_number, is_whole, split
 from . import advice
-from . import advice as likely
-from . import ends as doubts
-from .ends import Basis, Ends, as_edge_list, choose_ends, is_declared
-from .headings import false_name, near_twins, possible_ends
+from .ends import Basis, Ends, choose_ends
 from .layout import (
     Layout,
     find_layout,
@@ -25,43 +23,96 @@ from .layout import (
     sample,
     with_stated_counts,
 )
-from .matrix_table import is_matrix, read_matrix
-from .neighbours import from_rows, has_counts, neighbour_columns
+from .matrix_table import read_matrix, text_grid
+from .neighbours import has_counts
+from .reader import Links, read_table
+from .shapes import Grid
 from .table import Choices, Table
 
-# Files in which a row is a vertex and then its neighbours.
-
+TABLE_FORMATS = ("edgelist", "adjlist", "matrix", "csv", "tsv")
+_ARROWS = ("->", "--", "<-", "<->", "-", "=>", "→", ":")
 # A vertex that a colon or an arrow parts from its neighbours.
 _LEAD = re.compile(r"(.+?) ?(?::| ->)(?: +(.*))?")
 
 
-def read_neighbour_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
-    if not sheet.head:
-        raise sheet.text.error(None, "the file is empty but for comments")
-    layout = find_layout(sheet, choices)
-    rows = _rows(sheet, layout)
-    if not rows:
-        raise sheet.text.error(None, "the file is empty but for comments or a header")
-    table = sample(sheet, layout, rows)
-    columns = neighbour_columns(table, choices)
-    picked = []
-    for line, cells in rows:
-        if layout.header and choices.columns and len(cells) > len(layout.header[1]):
-            raise sheet.text.error(line, "this row has more fields than the header has names")
-        if choices.columns:
-            cells = [cells[i] if i < len(cells) else "" for i in columns]
-        if not cells[0]:
-            raise sheet.text.error(line, "this row has neighbours, but no vertex")
-        picked.append(list(map(str, cells)))
-    graph = from_rows(table, columns, picked, "adjlist")
-    if false := false_name(graph.labels):
-        raise sheet.text.error(sheet.line_of(false[0], layout.start), false[1])
-    if choices.header is None:
-        note_doubtful_header(sheet, layout, table, columns)
-    return graph
+def from_text(text: Text, choices: Choices) -> LabelledGraph:
+    sheet = Sheet(text, "\t" if choices.format == "tsv" else None)
+    if sheet.head:
+        return read_table(_TextSource(sheet, choices))
+    if choices.lists_neighbours or choices.format == "matrix":
+        raise text.error(None, "the file is empty but for comments")
+    return with_stated_counts(from_names([], "edgelist"), text)
 
 
-def _rows(sheet: Sheet, layout: Layout) -> list[Row]:
+@dataclass
+class _TextSource:
+    """See `reader.Source`."""
+
+    sheet: Sheet
+    choices: Choices
+
+    @cached_property
+    def layout(self) -> Layout:
+        return find_layout(self.sheet, self.choices)
+
+    @cached_property
+    def neighbour_rows(self) -> list[Row]:
+        if rows := _neighbour_rows(self.sheet, self.layout):
+            return rows
+        raise self.sheet.text.error(None, "the file is empty but for comments or a header")
+
+    @cached_property
+    def table(self) -> Table:
+        rows = self.neighbour_rows if self.choices.lists_neighbours else None
+        return sample(self.sheet, self.layout, rows)
+
+    def grid(self) -> Grid:
+        return text_grid(self.sheet, self.choices)
+
+    def matrix(self) -> LabelledGraph:
+        return read_matrix(self.sheet, self.choices)
+
+    def ends(self) -> Ends:
+        ends = choose_ends(self.table, self.choices, self.layout.first_column)
+        if ends.basis is Basis.GUESSED and not self.table.names and is_konect(self.sheet.text):
+            return ends._replace(basis=Basis.NAMED)
+        return ends
+
+    def links(self, ends: Ends) -> Links:
+        rows = _EdgeRows(self.sheet, self.layout, self.table, ends)
+        graph, meet = rows.numeric() or rows.general()
+        _refuse_false_titles(graph, self.sheet, self.layout)
+        return graph, meet
+
+    def cells(self, columns: tuple[int, ...]) -> list[list[str]]:
+        header, error, picked = self.layout.header, self.sheet.text.error, []
+        for line, cells in self.neighbour_rows:
+            if self.choices.columns:
+                if header and len(cells) > len(header[1]):
+                    raise error(line, "this row has more fields than the header has names")
+                cells = [cells[i] if i < len(cells) else "" for i in columns]
+            if not cells[0]:
+                raise error(line, "this row has neighbours, but no vertex")
+            picked.append(list(map(str, cells)))
+        return picked
+
+    def finished(self, graph: LabelledGraph, columns: tuple[int, ...]) -> LabelledGraph:
+        sheet, layout, choices = self.sheet, self.layout, self.choices
+        if choices.header is None:
+            if not (layout.header or choices.lists_neighbours or choices.format == "edgelist"):
+                refuse_count_line(graph, sheet, layout)
+            note_doubtful_header(sheet, layout, self.table, columns)
+        if choices.lists_neighbours:
+            return graph
+        if self.table.width == 2 and not self.table.names:  # a file of bare pairs is an edge list
+            graph = replace(graph, guessed=None)
+        return with_stated_counts(graph, sheet.text)
+
+    def place_of(self, name: str) -> str:
+        return self.sheet.text.place(self.sheet.line_of(name, self.layout.start))
+
+
+def _neighbour_rows(sheet: Sheet, layout: Layout) -> list[Row]:
     """The rows of data. One that begins with # or % is data if its vertex is named elsewhere."""
     header = trimmed(layout.header[1]) if layout.header else None
     rows = [(line, trimmed(cells)) for line, cells in sheet.rows(layout.start)]
@@ -83,42 +134,6 @@ def _listed(names: str, gap: str) -> list[str]:
     return split(names) if gap == " " and not re.search(r"[,;\[{(]", names) else [names]
 
 
-# Edge lists, separated by white space or as CSV.
-
-_ARROWS = ("->", "--", "<-", "<->", "-", "=>", "→", ":")
-
-# A graph, and a way to ask whether some vertex is both a tail and a head.
-_Read = tuple[LabelledGraph, Callable[[], bool]]
-
-
-def read_edge_list(sheet: Sheet, choices: Choices) -> LabelledGraph:
-    text = sheet.text
-    if not sheet.head:
-        return with_stated_counts(from_names([], "edgelist"), text)
-    layout = find_layout(sheet, choices)
-    table = sample(sheet, layout)
-    ends = choose_ends(table, choices, layout.first_column)
-    if ends.basis is Basis.GUESSED and not table.names and is_konect(text):
-        ends = ends._replace(basis=Basis.NAMED)
-    warned = doubts.check_before_reading(table, ends, choices)
-    rows = _EdgeRows(sheet, layout, table, ends)
-    graph, meet = rows.numeric() or rows.general()
-    _refuse_false_titles(graph, sheet, layout)
-    if not warned:
-        doubts.check_after_reading(table, ends, choices, graph, meet)
-    if not isinstance(graph.labels, Numerals):
-        _check_names(graph, sheet, layout, choices)
-        if notice := near_twins(graph.labels):
-            table.warn(notice)
-    if choices.header is None:
-        if layout.header is None and choices.format != "edgelist":
-            refuse_count_line(graph, sheet, layout)
-        note_doubtful_header(sheet, layout, table, ends.columns)
-    bare_pairs = table.width == 2 and not table.names
-    graph = as_edge_list(graph, bare_pairs or is_declared(table, ends, choices))
-    return table.shown(with_stated_counts(graph, text), ends.columns)
-
-
 @dataclass
 class _EdgeRows:
     """Takes the two ends out of each row."""
@@ -129,7 +144,7 @@ class _EdgeRows:
     ends: Ends
     warned_of_width: bool = False
 
-    def numeric(self) -> _Read | None:
+    def numeric(self) -> Links | None:
         """The short cut for a table of plain numbers."""
         sheet, text, start = self.sheet, self.sheet.text, self.layout.start
         width, (tail, head) = len(self.layout.model), self.ends.columns
@@ -147,7 +162,7 @@ class _EdgeRows:
                 return None
         return graph, lambda: bool(np.isin(links[:, 0], links[:, 1]).any())
 
-    def general(self) -> _Read:
+    def general(self) -> Links:
         sheet, layout, (tail, head) = self.sheet, self.layout, self.ends.columns
         names: list[str] = []
         doubtful: list[tuple[int, Row]] = []
@@ -205,7 +220,7 @@ class _EdgeRows:
                 "number of vertices on a line above them, that is the format 'inla'",
             )
         pair = table.pair(self.ends.columns)
-        if likely.neighbours(table) and self.ends.basis is not Basis.SAID:
+        if advice.likely_neighbours(table) and self.ends.basis is not Basis.SAID:
             return text.error(line, f"{cause}. {advice.question(table)}")
         if table.names and len(trimmed(cells)) <= len(table.names):
             if len(cells) == len(table.names) and any(cells[pair[0].index :][:1]):
@@ -275,54 +290,3 @@ def _refuse_false_titles(graph: LabelledGraph, sheet: Sheet, layout: Layout) -> 
         for name in names:
             if name in graph.labels:
                 raise sheet.text.error(line, f"this row names vertex {show(name)}, but is no edge")
-
-
-def _check_names(graph: LabelledGraph, sheet: Sheet, layout: Layout, choices: Choices) -> None:
-    if false := false_name(graph.labels):
-        line = sheet.line_of(false[0], layout.start)
-        if choices.format != "edgelist":
-            raise sheet.text.error(line, false[1])
-        sheet.text.warn(line, false[1])
-    elif "-1" in graph.labels and all(x == "-1" or is_whole(str(x)) for x in graph.labels):
-        notice = "-1 is read as a vertex; if it stands for no neighbour, write the island as a loop"
-        sheet.text.warn(sheet.line_of("-1", layout.start), notice)
-
-
-# The way from a text file that is a table to its reader.
-
-TABLE_FORMATS = ("edgelist", "adjlist", "matrix", "csv", "tsv")
-_LONG_ROW = 5  # cells, which are too many for an edge with its weight and its time
-
-
-def read_table(text: Text, choices: Choices) -> LabelledGraph:
-    sheet = Sheet(text, "\t" if choices.format == "tsv" else None)
-    if choices.format == "matrix":
-        return read_matrix(sheet, choices)
-    if choices.lists_neighbours:
-        return read_neighbour_list(sheet, choices)
-    if choices.columns is None:
-        _check_two_long_rows(sheet, choices)
-        if choices.format != "edgelist" and is_matrix(sheet, choices):
-            return read_matrix(sheet, choices)
-    return read_edge_list(sheet, choices)
-
-
-def _check_two_long_rows(sheet: Sheet, choices: Choices) -> None:
-    """Libraries for learning on graphs keep all the tails in one row, and the heads in another."""
-    rows = [trimmed(cells) for _, cells in sheet.head]
-    top = list(filter(None, rows[0])) if len(rows) == 3 else None
-    if top and top == [str(k) for k in range(len(top))]:
-        del rows[0]  # the header that pandas adds
-    if len(rows) != 2 or choices.header or not len(rows[0]) == len(rows[1]) >= _LONG_ROW - 1:
-        return
-    tails, heads = rows[0][1:], rows[1][1:]
-    shared, long = len(set(tails) & set(heads)), len(rows[0]) >= _LONG_ROW
-    numbers, words = all(map(is_whole, tails + heads)), not any(map(is_number, tails + heads))
-    if (long and numbers) or (shared > 1 and (numbers or words) and not possible_ends(tails)):
-        cause = (
-            f"the table has two rows of {len(rows[0])} cells. If each column is an edge, transpose "
-            f"it into two columns; if each row is, name its ends with {advice.flags(columns='A,B')}"
-        )
-        if long and choices.format != "edgelist":
-            raise sheet.text.error(sheet.head[0][0], cause)
-        sheet.text.warn(sheet.head[0][0], cause)
