@@ -38,7 +38,9 @@ def blocks() -> None:
         "grid": dependency.moving_average(nx.grid_2d_graph(20, 20), 2, sources=True),
     }
     cases: dict[str, Any] = {name: partial(bounds.sources, x, 1) for name, x in models.items()}
-    vary(source_blocks, cases, heat=[0.005, 0.2], work_a_read=[100], host_work_a_read=[0])
+    vary(
+        source_blocks, cases, heat=[0.005, 0.2], rounds=[1], work_a_read=[100], host_work_a_read=[0]
+    )
 
 
 def weights() -> None:

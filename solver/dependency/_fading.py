@@ -25,7 +25,8 @@ from .._model.weights import vertex_weights
 Floats = NDArray[np.float64]
 
 DENSE_SIZE = 4000  # up to so many variables, a dense matrix is affordable
-_STRIDE, _DIRECT_AFTER, _MOST_ROUNDS = 64, 256, 100_000
+_DIRECT_AFTER = 256  # rounds of summing, after which solving for u is cheaper
+_STRIDE, _MOST_ROUNDS = 64, 100_000  # rounds between two tests for divergence, and in all
 # The series is summed for a slightly larger c and B, so the check passes with room for rounding.
 _MORE_C, _MORE_B, _ROUNDING = 1 + 1e-9, 1 + 1e-12, 1 + 1e-13
 _TOO_SLOW = 1 - 1e-4  # terms that shrink by this factor would outlast the rounds

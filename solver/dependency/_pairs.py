@@ -110,9 +110,8 @@ def window(n: int, width: int) -> Finder:
 
     def find(batch: slice) -> Pairs:
         firsts = np.arange(*batch.indices(n))
-        return np.repeat(np.arange(len(firsts)), width), (
-            firsts[:, None] + np.arange(width)
-        ).ravel()
+        read = firsts[:, None] + np.arange(width)
+        return np.repeat(np.arange(len(firsts)), width), read.ravel()
 
     return find
 

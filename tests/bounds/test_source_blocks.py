@@ -17,7 +17,7 @@ from forest_complexity._kernels import clock
 from forest_complexity._model.certificates import SourceBlocks, priced
 from forest_complexity._runtime.budget import Budget
 from forest_complexity.bounds._witnesses import source_blocks, source_moves
-from forest_complexity.bounds._witnesses.source_blocks import Best, System
+from forest_complexity.bounds._witnesses.source_blocks import System
 from forest_complexity.dependency import _sources
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "sources-certificate-version-1.json"
@@ -107,7 +107,7 @@ def models(random, n):
 
 
 def test_the_start_alone_is_never_above_the_elimination(monkeypatch):
-    monkeypatch.setattr(source_blocks, "_improve", lambda *_: None)
+    monkeypatch.setattr(source_blocks, "_improve", lambda system, best, budget: best)
     monkeypatch.setattr(_sources, "_TILE_READS", 0)
     monkeypatch.setattr(_sources, "_TILE_READS_EACH", 0)
     random = np.random.default_rng(0)
@@ -140,7 +140,7 @@ def test_whole_tiles_are_the_best_that_the_cuts_offer(monkeypatch):
 
     system = System(readers, weights.astype(float))
     blocks = source_blocks.whole_tiles(cuts, np.array(tiles), system, Budget())
-    assert system.costs(blocks).sum() == least(0)[1] < system.costs(system.apart()).sum()
+    assert system.value(blocks) == least(0)[1] < system.value(system.apart())
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,7 @@ def test_the_time_limit_and_ctrl_c_stop_the_kernel(monkeypatch, alone):
     def interrupt(system, found, budget):
         _thread.interrupt_main()
         assert budget.stop.wait(30)
+        return found
 
     monkeypatch.setattr(source_blocks, "_improve", interrupt)
     with pytest.raises(KeyboardInterrupt):
@@ -197,7 +198,7 @@ def test_the_kernel_keeps_true_loads_and_hosts_cover_their_guests():
     source_moves.place(system.reading, state, 0, system.sources)
     for heat in (5.0, 0.5, 0.0):
         source_moves.wander(system.reading, state, heat, 50_000)
-        assert (state.loads**2).sum() == system.costs(state.block_of).sum()
+        assert (state.loads**2).sum() == system.value(state.block_of)
         assert np.count_nonzero(state.slots["sources"]) == system.merged(state.block_of).reads
     host, rows = source_blocks._hosts(system, Budget()), matrix.toarray()
     assert (rows[host] >= rows).all()
@@ -214,12 +215,11 @@ def test_a_walk_keeps_the_readers_of_a_source_together():
     assert max(np.ptp(np.flatnonzero(row)) for row in rows) <= 2
 
 
-def test_two_answers_are_pieced_together():
-    model = dependency.shared_sources([[0, 1], [0, 1], [2, 3], [2, 3]], sources=True)
-    found = Best(System(model._readers(), np.ones(4)))
-    for blocks, value in [([0, 0, 1, 2], 12), ([0, 1, 2, 2], 8), ([0, 0, 0, 0], 8)]:
-        found.offer(np.array(blocks))
-        assert found.value == value
+def test_with_no_time_the_best_start_is_kept():
+    model = dependency.shared_sources([[0, 1], [1, 2], [2, 0], [3, 4], [4, 5]], sources=True)
+    system = System(model._readers(), np.ones(5))
+    starts = [np.array([0, 1, 2, 3, 3, 3]), np.zeros(6, int)]
+    assert system.value(source_blocks.search(system, starts, Budget().within(0))) == 13
 
 
 @pytest.mark.parametrize(

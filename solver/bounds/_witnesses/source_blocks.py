@@ -36,7 +36,6 @@ from .variables import Variables
 
 Blocks = NDArray[Any]
 
-_TIE = 1e-12  # a relative gain below this may be rounding
 _SLICE = 1_000_000  # work between two looks at the clock
 _CACHED_READS = 30_000  # the tables of a system with no more fit in a processor's cache
 
@@ -45,14 +44,15 @@ _CACHED_READS = 30_000  # the tables of a system with no more fit in a processor
 class BlocksTuning:
     """*Work* is in the kernels' unit, which is about one look at a reader.
 
-    `python bench/bounds_tuning.py blocks` varies the first three. No benchmark varies the others.
+    `python bench/bounds_tuning.py blocks` varies the first four. No benchmark varies the others.
     """
 
     heat: float = 0.035  # at which a chain starts. Blocks of many sources melt near 0.05.
-    work_a_read: int = 2500  # of a chain in the first round
+    rounds: int = 2  # with no deadline. With one they go on while they gain.
+    work_a_read: int = 1000  # of a chain in the first round
     host_work_a_read: int = 50  # to find the sources that cost nothing together
-    work_limits: tuple[int, int] = (300_000, 120_000_000)  # of that chain, whatever the reads
-    growth: int = 3  # of the work from round to round, where a deadline leaves time for more
+    work_limits: tuple[int, int] = (100_000, 40_000_000)  # of that chain, whatever the reads
+    growth: int = 3  # of the work from round to round
     least_stages: int = 30  # of cooling
     # Shares of the time that is left, under a deadline.
     graph_share: float = 0.15  # to build the graph
@@ -86,20 +86,24 @@ class System:
     def apart(self) -> Blocks:
         return np.arange(self.sources)
 
+    def links(self) -> Any:
+        """The bipartite graph of the sources and then the variables, each link in one direction."""
+        sources, variables = self.matrix.nonzero()
+        entries = np.ones(len(sources), bool), (sources, self.sources + variables)
+        return sparse.coo_array(entries, shape=(sum(self.matrix.shape),) * 2)
+
     def components(self) -> Blocks:
         """One block for all the sources that readers link."""
-        return renumbered(_linked(*self.matrix.nonzero(), *self.matrix.shape))
+        return renumbered(connected_components(self.links(), directed=False)[1][: self.sources])
 
     def walk(self) -> tuple[Blocks, Blocks]:
         """The sources, and the variables, in an order that keeps linked ones close together."""
-        links = _links(*self.matrix.nonzero(), *self.matrix.shape)
+        links = self.links()
         component, root = connected_components(links, directed=False)[1], links.shape[0]
         # One search reaches them all, from a root that is linked to each component.
         firsts = np.unique(component, return_index=True)[1]
-        tails, heads = (
-            np.append(links.row, np.full(len(firsts), root)),
-            np.append(links.col, firsts),
-        )
+        tails = np.append(links.row, np.full(len(firsts), root))
+        heads = np.append(links.col, firsts)
         rooted = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1,) * 2)
         order = breadth_first_order(rooted, root, directed=False, return_predecessors=False)[1:]
         order = order[np.argsort(component[order], kind="stable")]
@@ -111,55 +115,13 @@ class System:
         members = sparse.csr_array(entries, shape=(blocks.max(initial=-1) + 1, self.sources))
         return System(members @ self.matrix, self.weights)
 
-    def costs(self, blocks: Blocks) -> Floats:
-        return np.square(self.merged(blocks).matrix @ self.weights)
-
-
-class Best:
-    """The best blocks so far, which may be pieced together from all that were offered."""
-
-    def __init__(self, system: System) -> None:
-        self._system = system
-        self.blocks = system.apart()
-        self._costs = np.square(system.matrix @ system.weights)
-
-    @property
-    def value(self) -> float:
-        return float(self._costs.sum())
-
-    def offer(self, blocks: Blocks) -> None:
-        """Take the offer wherever it is better.
-
-        Link the blocks of the two partitions that share a source. Each linked group is a set of
-        sources that both partition, and the value is a sum over blocks, so each may choose.
-        """
-        own, costs = self._costs, self._system.costs(blocks)
-        group = _linked(self.blocks, blocks, len(own), len(costs))
-        offered = np.zeros(len(costs), np.int64)
-        offered[blocks] = group[self.blocks]
-        size = group.max(initial=-1) + 1
-        better = np.bincount(offered, costs, size) < (1 - _TIE) * np.bincount(group, own, size)
-        chosen = np.where(better[group[self.blocks]], len(own) + blocks, self.blocks)
-        self.blocks = renumbered(chosen)
-        self._costs = np.zeros(self.blocks.max(initial=-1) + 1)
-        self._costs[self.blocks] = np.concatenate([own, costs])[chosen]
+    def value(self, blocks: Blocks) -> float:
+        return float(np.square(self.merged(blocks).matrix @ self.weights).sum())
 
 
 def renumbered(blocks: Blocks) -> Blocks:
     """With the numbers that no source has closed up."""
     return (np.cumsum(np.bincount(blocks) > 0) - 1)[blocks]
-
-
-def _links(rows: Blocks, columns: Blocks, height: int, width: int) -> Any:
-    """The bipartite graph of the rows and then the columns, with each link in one direction."""
-    entries = np.ones(len(rows), bool), (rows, height + columns)
-    return sparse.coo_array(entries, shape=(height + width,) * 2)
-
-
-def _linked(rows: Blocks, columns: Blocks, height: int, width: int) -> Blocks:
-    """The component of each row, in the bipartite graph that links these rows and columns."""
-    links = _links(rows, columns, height, width)
-    return np.asarray(connected_components(links, directed=False)[1][:height], np.int64)
 
 
 # Undoing cuts of space: those that do not pay, and those that part no two blocks.
@@ -184,11 +146,8 @@ def whole_tiles(cuts: Cuts, tiles: Blocks, system: System, budget: Budget) -> Bl
             break
         raised = np.where(depth == deepest, parent[level], level)
         level, firsts, row = np.unique(raised, return_index=True, return_inverse=True)
-        depth, row_of, system = (
-            np.minimum(depth[firsts], deepest - 1),
-            row[row_of],
-            system.merged(row),
-        )
+        depth = np.minimum(depth[firsts], deepest - 1)
+        row_of, system = row[row_of], system.merged(row)
         whole, parted = np.square(system.matrix @ system.weights), np.bincount(row, costs)
         blocks = np.where((whole < parted)[row_of], level[row_of], blocks)
         costs = np.minimum(whole, parted)
@@ -234,15 +193,13 @@ def search(system: System, starts: Iterable[Blocks], budget: Budget) -> Blocks:
         sources, variables = core.walk()
         hosts = hosts[sources]
         core = System(core.matrix[sources][:, variables], core.weights[variables])
-    best = Best(core)
-    for blocks in starts:
-        best.offer(renumbered(blocks[hosts]))
-    best.offer(core.components())
+    offers = [core.apart(), *(renumbered(start[hosts]) for start in starts), core.components()]
+    best = min(offers, key=core.value)
     shared = np.bincount(core.matrix.indices).max() > 1  # else the sources are best apart
     if shared and not budget.expired():
-        _improve(core, best, budget)
+        best = _improve(core, best, budget)
     blocks = np.empty(system.sources, np.int64)
-    blocks[hosts] = best.blocks
+    blocks[hosts] = best
     return blocks[host]
 
 
@@ -258,25 +215,25 @@ def _hosts(system: System, budget: Budget) -> Blocks:
     return host
 
 
-def _improve(system: System, best: Best, budget: Budget) -> None:
-    """A round has a fresh chain and one from the best blocks. With no deadline one is enough."""
+def _improve(system: System, best: Blocks, budget: Budget) -> Blocks:
+    """A round has a fresh chain and one from the best blocks."""
     random = np.random.default_rng(budget.seed)
     work = int(np.clip(TUNING.work_a_read * system.reads, *TUNING.work_limits))
     for rounds in count(1):
-        before = best.value
         # One worker runs the second chain after the first, so the first leaves it half the time.
         budgets = budget.share(1 if budget.workers > 1 else 0.5), budget
         chains = [
             partial(_chain, system, start, TUNING.heat, work, own_random, own_budget)
             for start, own_random, own_budget in zip(
-                (system.apart(), best.blocks), random.spawn(2), budgets, strict=True
+                (system.apart(), best), random.spawn(2), budgets, strict=True
             )
         ]
-        for blocks in budget.map(lambda chain: chain(), chains):
-            best.offer(blocks)
-        if rounds >= budget.cap(1) or best.value >= before or budget.expired():
-            return
+        before, best = best, min(best, *budget.map(lambda chain: chain(), chains), key=system.value)
+        idle = best is before and rounds >= TUNING.rounds
+        if idle or rounds >= budget.cap(TUNING.rounds) or budget.expired():
+            break
         work *= TUNING.growth
+    return best
 
 
 def _chain(
@@ -292,12 +249,11 @@ def _chain(
     if budget.expired() or blocks.max() + 1 == system.sources:
         return blocks
     coarse = system.merged(blocks)
-    merges = Best(coarse)
     coarse_work = work * coarse.reads // (4 * system.reads)
-    merges.offer(_chain(coarse, coarse.apart(), heat / 2, coarse_work, random, budget.share(0.4)))
-    if merges.blocks.max() + 1 == coarse.sources:
+    merges = _chain(coarse, coarse.apart(), heat / 2, coarse_work, random, budget.share(0.4))
+    if coarse.value(merges) >= coarse.value(coarse.apart()):
         return blocks
-    return _anneal(system, merges.blocks[blocks], heat / 2, work // 4, random, budget)
+    return _anneal(system, merges[blocks], heat / 2, work // 4, random, budget)
 
 
 def _anneal(
