@@ -17,7 +17,7 @@ from forest_complexity._kernels.arrays import Graph, components, from_edges, ind
 from forest_complexity._kernels.pricing import price
 from forest_complexity._runtime.budget import Budget
 from forest_complexity.heuristics import cuts
-from forest_complexity.heuristics.dissection.dissector import Kind, dissect
+from forest_complexity.heuristics.dissection import Kind, dissect
 
 
 def _separator(graph: Graph, seed: int) -> float:
@@ -26,7 +26,7 @@ def _separator(graph: Graph, seed: int) -> float:
 
 
 def _dissection(graph: Graph, seed: int) -> float:
-    return price(graph, dissect(graph, Kind.MULTILEVEL, seed, False, Budget()))
+    return price(graph, dissect(graph, Kind.MULTILEVEL, seed, Budget()))
 
 
 def _cut_edges(graph: Graph, seed: int) -> float:

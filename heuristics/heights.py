@@ -1,4 +1,9 @@
-"""From heights to bags, and `tree-layering`, which takes distances as the heights."""
+"""From heights to bags, and the method `tree-layering`, which takes distances as the heights.
+
+Take any height that changes by at most 1 along an edge. A *piece* is the set of vertices at height
+h in one component of the subgraph at heights ≥ h. The pieces form a tree, and so does any result of
+merging pieces under one parent.
+"""
 
 from typing import NamedTuple
 
@@ -10,11 +15,7 @@ from forest_complexity._runtime import rates
 from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.component import Component
 
-# From heights to bags.
-#
-# Take any height that changes by at most 1 along an edge. A *piece* is the set of vertices at
-# height h in one component of the subgraph at heights ≥ h. The pieces form a tree, and so does any
-# result of merging pieces under one parent.
+_MOST_STARTS = 200
 
 
 class Pieces(NamedTuple):
@@ -24,6 +25,33 @@ class Pieces(NamedTuple):
     parent: Ints
     height: Ints
     load: Floats
+
+
+def first_answer(component: Component) -> None:
+    """One layering, from the last vertex in breadth-first order."""
+    graph = component.graph
+    component.offer(bags_from(graph, distances(graph, graph.n - 1)))
+
+
+def run(component: Component, budget: Budget) -> None:
+    """Layer from many starts, which is exact on unweighted trees.
+
+    The starts take turns between the vertex farthest from all earlier ones and a random one.
+    """
+    graph = component.graph
+    affordable = int(budget.seconds() * rates.LAYERED_SIZE / (graph.n + graph.m + rates.CALL_SIZE))
+    random = np.random.default_rng(budget.seed)
+    nearest = np.full(graph.n, graph.n, np.int32)
+    start = graph.n - 1
+    for turn in range(min(graph.n, _MOST_STARTS, max(4, affordable))):
+        heights = distances(graph, start)
+        component.offer(bags_from(graph, heights))
+        if component.proved or budget.expired():
+            return
+        np.minimum(nearest, heights, out=nearest)
+        start = int(nearest.argmax())
+        if turn % 2 and nearest[start]:
+            start = int(random.choice(np.flatnonzero(nearest)))
 
 
 def bags_from(graph: Graph, heights: Ints) -> Ints:
@@ -125,33 +153,3 @@ def _merge_siblings(order: Ints, parent: Ints, level: Ints, load: Floats, bulk: 
         weight[last[above]] += load[piece]
         filled[last[above]] += bulk[piece]
     return bag
-
-
-# Layers that branch: the distances from a start as heights. It is exact on unweighted trees.
-
-_STARTS = 200
-_CALL_SIZE = 300  # the cost of one layering from Python, in vertices and edges
-
-
-def first_answer(component: Component) -> None:
-    """One layering, from the last vertex in breadth-first order."""
-    graph = component.graph
-    component.offer(bags_from(graph, distances(graph, graph.n - 1)))
-
-
-def run(component: Component, budget: Budget) -> None:
-    """Take turns between the vertex farthest from all earlier starts and a random one."""
-    graph = component.graph
-    affordable = int(budget.seconds() * rates.LAYERED_SIZE / (graph.n + graph.m + _CALL_SIZE))
-    random = np.random.default_rng(budget.seed)
-    nearest = np.full(graph.n, graph.n, np.int32)
-    start = graph.n - 1
-    for turn in range(min(graph.n, _STARTS, max(4, affordable))):
-        heights = distances(graph, start)
-        component.offer(bags_from(graph, heights))
-        if component.proved or budget.expired():
-            return
-        np.minimum(nearest, heights, out=nearest)
-        start = int(nearest.argmax())
-        if turn % 2 and nearest[start]:
-            start = int(random.choice(np.flatnonzero(nearest)))

@@ -1,4 +1,13 @@
-"""Simulated annealing on a window's tree decomposition."""
+"""Simulated annealing on a window's tree decomposition.
+
+Every move keeps each edge in some bag, and each vertex's bags connected. A move takes something
+from a bag a to a bag b. It goes *via* a neighbour of a, which is b or else lies between them.
+
+- A *push* takes a vertex out of a. Its edges in a, and the other branches at a that hold it, go to
+  b, which takes in the vertices that they need. b may be a new bag.
+- In a *merge*, b takes in all of a.
+- A *slide* hangs a from b instead, if b holds all that a shares with the bag between them.
+"""
 
 import math
 from typing import NamedTuple
@@ -11,22 +20,24 @@ from forest_complexity._kernels.jit import kernel, step
 from forest_complexity._runtime.budget import Budget
 
 from .decomposition import Decomposition
-from .greedy import Words, has, lowest, put, weigh
+from .windows import Words, has, lowest, put, weigh
 
-# A window's tree decomposition with no root, in a form that is cheap to change.
+_SLICE_WORK = 1e7  # between looks at the clock
+_PUSH_WORK = 25  # what a push costs beyond the words that it reads
+# Rows of the scratch sets. Two hold at least the vertices in one, and in two, of a's neighbours.
+_ONCE, _TWICE, _NEEDED, _LEAVING = range(4)
 
 
 class BagTree(NamedTuple):
-    """Weights are positive, so a place with no load holds no bag."""
+    """A decomposition with no root, in a form that is cheap to change.
+
+    Weights are positive, so a place with no load holds no bag.
+    """
 
     bags: Words
     load: Floats
     links: NDArray[np.int16]  # bag a is joined to ``links[a, :degree[a]]``
     degree: Ints
-
-    @property
-    def value(self) -> float:
-        return float(np.square(self.load).sum())
 
 
 def unrooted(tree: Decomposition) -> BagTree:
@@ -110,21 +121,6 @@ def dissolve(tree: BagTree, a: int, via: int, heir: int) -> None:
     tree.load[a] = 0
     for i in range(tree.bags.shape[1]):
         tree.bags[a, i] = 0
-
-
-# Simulated annealing on a window's tree decomposition.
-#
-# Every move keeps each edge in some bag, and each vertex's bags connected. A move takes something
-# from a bag a to a bag b. It goes *via* a neighbour of a, which is b or else lies between them.
-#
-# - Push: a vertex leaves a. Its edges in a, and the other branches at a that hold it, go to b,
-# which   takes in the vertices that they need. b may be a new bag. - Merge: b takes in all of a. -
-# Slide: a hangs from b instead, if b holds all that a shares with the bag between them.
-
-_SLICE_WORK = 1e7  # between looks at the clock
-_PUSH_WORK = 25  # what a push costs beyond the words that it reads
-# Rows of the scratch sets. Two hold at least the vertices in one, and in two, of a's neighbours.
-_ONCE, _TWICE, _NEEDED, _LEAVING = range(4)
 
 
 class _Chain(NamedTuple):

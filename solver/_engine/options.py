@@ -50,8 +50,8 @@ METHODS = {
     "layering": Method("heuristics.layering:run", anytime=False, literal=True),
     "tree-layering": Method("heuristics.heights:run", anytime=False),
     "blocks": Method("heuristics.blocks:run", anytime=False),
-    "dissection": Method("heuristics.dissection.dissector:run"),
-    "local": Method("heuristics.local.race:run"),
+    "dissection": Method("heuristics.dissection:run"),
+    "local": Method("heuristics.local:run"),
 }
 # The methods that users do not choose by name.
 LOWER_BOUND = Method("_engine.portfolios:lower_bound", enumerates=True)

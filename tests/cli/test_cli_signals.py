@@ -28,7 +28,7 @@ def signalling(function, number, times=1):
 
 
 def test_sigterm_during_a_dissection_leaves_a_certificate(tmp_path, monkeypatch, capsys):
-    from forest_complexity.heuristics.dissection import separators
+    from forest_complexity.heuristics import separators
 
     ranks = separators.multilevel_order
 

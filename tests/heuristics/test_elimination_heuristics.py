@@ -5,19 +5,20 @@ from elimination_by_hand import cost_of, elimination_component, least_cost, rand
 
 from forest_complexity._kernels.block_pricing import price
 from forest_complexity._runtime.budget import Budget
-from forest_complexity.heuristics.elimination import cutting, decomposition, race
+from forest_complexity.heuristics.elimination import cutting, decomposition, search
 from forest_complexity.heuristics.elimination.annealer import anneal, rooted_blocks, unrooted
 from forest_complexity.heuristics.elimination.cutting import cut
 from forest_complexity.heuristics.elimination.decomposition import decompose, tidied
-from forest_complexity.heuristics.elimination.greedy import least_degree, matrix_of
+from forest_complexity.heuristics.elimination.least_degree import least_degree
 
-KINDS = [
-    race.by_degree,
-    race.by_fill,
-    race.by_uneven_cuts,
-    race.by_even_cuts,
-    race.by_contours,
-]
+KINDS = [search.by_degree, search.by_cuts, search.by_contours]
+
+
+def matrix_of(graph):
+    rows = np.zeros((graph.n, (graph.n + 63) // 64), np.int64)
+    tails = np.repeat(np.arange(graph.n), np.diff(graph.indptr))
+    np.bitwise_or.at(rows, (tails, graph.indices >> 6), np.int64(1) << (graph.indices & 63))
+    return rows
 
 
 def positive_case(seed, fewest, most):
@@ -30,7 +31,7 @@ def test_the_search_reaches_the_optimum_of_small_weighted_graphs():
     for seed in range(40):
         graph, weights = random_case(seed, 3, 7)
         component = elimination_component(graph, weights)
-        race.run(component, Budget(effort=0.01))
+        search.run(component, Budget(effort=0.01))
         assert component.value == cost_of(graph, weights, component.bags)
         reached += component.value == least_cost(graph, weights)
     assert reached >= 38
@@ -82,17 +83,19 @@ def test_annealing_keeps_a_decomposition_and_its_loads():
         anneal(tree, matrix_of(graph), graph.weights, 1.0, 2e5, seed, Budget())
         members = np.unpackbits(tree.bags.view(np.uint8), axis=1, bitorder="little")[:, : graph.n]
         assert np.array_equal(members @ graph.weights, tree.load)
-        assert price(graph, rooted_blocks(tree, graph.n, np.zeros(0, np.int32))) <= tree.value
+        assert (
+            price(graph, rooted_blocks(tree, graph.n, np.zeros(0, np.int32)))
+            <= tree.load @ tree.load
+        )
 
 
-@pytest.mark.parametrize("heat", [None, 0.0])
-def test_windows_fit_back_into_the_tree(heat):
+def test_windows_fit_back_into_the_tree():
     random = np.random.default_rng(0)
     shape = nx.triangular_lattice_graph(40, 80)
     graph = elimination_component(shape, random.integers(1, 4, len(shape))).graph
     tree = tidied(graph, cut(graph, least_degree(graph, Budget()), Budget()))
     for _ in range(3):
-        (after,) = race.improved(graph, [tree], heat, 3e7, random, Budget())
+        after = tidied(graph, search.annealed(graph, tree, 0.0, 3e7, random, Budget()))
         assert price(graph, after.blocks) <= after.value < tree.value
         tree = after
 
@@ -101,7 +104,7 @@ def test_a_seed_repeats_on_any_number_of_workers():
     answers = []
     for workers in (1, 3):
         component = elimination_component(nx.grid_2d_graph(15, 20))
-        race.run(component, Budget(seed=4, workers=workers, effort=0.3))
+        search.run(component, Budget(seed=4, workers=workers, effort=0.3))
         answers.append(component.bags.tolist())
     assert answers[0] == answers[1]
 
@@ -116,7 +119,7 @@ def test_a_seed_repeats_on_any_number_of_workers():
 )
 def test_one_order_solves_simple_shapes(graph, value):
     component = elimination_component(graph)
-    race.first_answer(component, Budget())
+    search.first_answer(component, Budget())
     assert component.value == value
 
 
@@ -124,5 +127,5 @@ def test_blocks_whose_bags_are_too_large_to_list_still_count(monkeypatch):
     monkeypatch.setattr(decomposition, "_MOST_MEMBERS", 0)
     monkeypatch.setattr(decomposition, "_FIRST_ROOM", 0)
     component = elimination_component(nx.grid_2d_graph(10, 10))
-    race.run(component, Budget(effort=0.01))
+    search.run(component, Budget(effort=0.01))
     assert component.value < 3000

@@ -13,13 +13,10 @@ from forest_complexity._kernels import clock
 from forest_complexity._kernels.arrays import distances, from_edges, hanging_sizes
 from forest_complexity._kernels.pricing import price, rooted_tree
 from forest_complexity._runtime.budget import Budget
-from forest_complexity.heuristics.dissection import dissector, separators
-from forest_complexity.heuristics.dissection.nested import nested_heights
+from forest_complexity.heuristics import annealer, dissection, local, separators
+from forest_complexity.heuristics.annealer import Chain, run_chain
 from forest_complexity.heuristics.heights import bags_from
-from forest_complexity.heuristics.local import annealer as anneal
-from forest_complexity.heuristics.local import annealer as subtrees
-from forest_complexity.heuristics.local import race
-from forest_complexity.heuristics.local.race import Chain, Windows, run_chain
+from forest_complexity.heuristics.nested import nested_heights
 
 
 def shuffled(graph, seed=0):
@@ -77,17 +74,12 @@ def test_local_search_comes_near_a_proved_optimum():
 
 
 @pytest.mark.parametrize("seed", range(30))
-@pytest.mark.parametrize("pinned", [False, True])
-def test_every_dissection_and_every_move_keeps_a_tree(seed, pinned):
+def test_every_dissection_and_every_move_keeps_a_tree(seed):
     graph = component_of(*connected_case(seed, 4, 80)).graph
-    for kind in dissector.Kind:
-        tree = rooted_tree(graph, dissector.dissect(graph, kind, seed, pinned, Budget()), 0)
-        bags = run_chain(graph, tree.bags, Chain(2e5, 10, seed), pinned, Budget())
-        assert price(graph, bags) < np.inf
-        if pinned:
-            assert np.count_nonzero(bags == bags[0]) == 1
-        else:
-            assert price(graph, bags) <= tree.value
+    for kind in dissection.Kind:
+        tree = rooted_tree(graph, dissection.dissect(graph, kind, seed, Budget()), 0)
+        bags = run_chain(graph, tree.bags, Chain(1e-3, 10, seed), Budget())
+        assert price(graph, bags) <= tree.value < np.inf
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -98,7 +90,7 @@ def test_a_rim_is_cut_evenly_round_its_hubs(seed, hubs):
     wheel = nx.cycle_graph(rim)
     wheel.add_edges_from((rim + hub, v) for hub in range(hubs) for v in range(rim + hub))
     component = component_of(shuffled(wheel, seed))
-    dissector.run(component, Budget(seed=seed, effort=0.01))
+    dissection.run(component, Budget(seed=seed, effort=0.01))
     assert component.value <= 1.1 * (spokes * (hubs + spokes + arc) ** 2 + arc**2)
 
 
@@ -107,17 +99,16 @@ def test_eagerness_keeps_cuts_that_do_not_pay_yet():
 
     def heights(eagerness):
         cutter = separators.contours(graph, np.random.default_rng(0), Budget())
-        return nested_heights(graph, cutter, False, Budget(), eagerness)
+        return nested_heights(graph, cutter, Budget(), eagerness)
 
     never, paying, eager = map(heights, (0, 1, 2))
     assert np.all(eager <= never) and eager.sum() < paying.sum() <= never.sum()
     assert price(graph, bags_from(graph, paying)) < price(graph, bags_from(graph, eager))
 
 
-@pytest.mark.parametrize("kind", dissector.Kind)
-@pytest.mark.parametrize("pinned", [False, True])
+@pytest.mark.parametrize("kind", dissection.Kind)
 @pytest.mark.parametrize("largest_cut", [2000, 5000])  # with and without a coarser graph
-def test_a_dissection_stopped_at_any_look_gives_a_tree(kind, pinned, largest_cut, monkeypatch):
+def test_a_dissection_stopped_at_any_look_gives_a_tree(kind, largest_cut, monkeypatch):
     class StopsAt(threading.Event):
         def is_set(self):
             self.looks -= 1
@@ -128,9 +119,8 @@ def test_a_dissection_stopped_at_any_look_gives_a_tree(kind, pinned, largest_cut
     for looks in range(16):
         stop = StopsAt()
         stop.looks = looks
-        bags = dissector.dissect(graph, kind, 0, pinned, Budget(stop=stop))
+        bags = dissection.dissect(graph, kind, 0, Budget(stop=stop))
         assert price(graph, bags) < np.inf
-        assert not pinned or np.count_nonzero(bags == bags[0]) == 1
 
 
 def test_a_long_sweep_is_broken_off_and_taken_up_again(monkeypatch):
@@ -138,40 +128,53 @@ def test_a_long_sweep_is_broken_off_and_taken_up_again(monkeypatch):
     tails = np.repeat(np.arange(n), 8)
     graph = from_edges(tails, (tails + np.tile(np.arange(1, 9), n)) % n, np.ones(n))
     tree = rooted_tree(graph, distances(graph, 0), 0)
-    calls, cool = [], anneal._cool
+    calls, cool = [], annealer.cool
 
     def counted(state, *arguments):
         calls.append((cool(state, *arguments), int(state.scalars["next_vertex"])))
         return calls[-1][0]
 
-    monkeypatch.setattr(anneal, "_cool", counted)
-    annealer = anneal.Annealer(graph, False)
-    annealer.cool(tree, 1, (0.1, 0.1), 0, Budget())
+    monkeypatch.setattr(annealer, "cool", counted)
+    state = annealer.Annealer(graph)
+    state.cool(tree, 1, (0.1, 0.1), 0, Budget())
     assert len(calls) > 1 and calls[0][1] > 0 == calls[-1][1]
-    assert max(work for work, _ in calls) < 1.1 * anneal._SLICE
-    assert price(graph, annealer.best()) < np.inf
+    assert max(work for work, _ in calls) < 1.1 * annealer.SLICE
+    assert price(graph, state.best()) < np.inf
 
 
-def test_windows_better_plain_layers_and_never_lose():
-    component = component_of(fc.instances.load("delaunay:600"))
-    graph = component.graph
-    windows = Windows(graph, dissector.Dissector(component, np.random.default_rng(1)), 1)
+def test_a_chain_betters_plain_layers():
+    graph = component_of(fc.instances.load("delaunay:600")).graph
     bags = bags_from(graph, distances(graph, 0))
-    values = [price(graph, bags)]
-    for _ in range(6):
-        bags, _ = windows.improve(bags, np.inf, 300, 2, Budget())
-        values.append(price(graph, bags))
-    assert values == sorted(values, reverse=True) and values[-1] < 0.9 * values[0]
+    assert price(graph, run_chain(graph, bags, Chain(0.05, 2, 1), Budget())) < 0.9 * price(
+        graph, bags
+    )
+
+
+@pytest.mark.parametrize("tick", [0.0005, 0.01, 0.03])
+def test_a_chain_follows_the_clock_and_ends_cold(tick, monkeypatch):
+    """A round is planned to take 0.0025 s, and on this clock it takes a tick."""
+    ends = []
+
+    def cool(self, tree, work, temperatures, seed, budget):
+        ends.append(temperatures[1])
+        return tree.bags
+
+    monkeypatch.setattr(clock, "now", lambda: len(ends) * tick)
+    monkeypatch.setattr(annealer.Annealer, "cool", cool)
+    graph = component_of(nx.grid_2d_graph(12, 12)).graph
+    run_chain(graph, distances(graph, 0), Chain(0.1, 2, 0), Budget(deadline=1.0))
+    assert ends[-1] == pytest.approx(annealer.TUNING.frozen)
+    assert 0.09 < clock.now() <= 0.1 + 2 * tick
 
 
 def test_the_order_of_the_threads_decides_no_tie():
     class Backwards(Budget):
-        def map(self, function, items):
+        def each(self, function, items):
             return [function(item) for item in list(items)[::-1]][::-1]
 
     one, other = (component_of(nx.petersen_graph()) for _ in range(2))
-    race.run(one, Budget(effort=0.05))
-    race.run(other, Backwards(effort=0.05))
+    local.run(one, Budget(effort=0.05))
+    local.run(other, Backwards(effort=0.05))
     assert one.value == 98 and one.bags.tolist() == other.bags.tolist()
 
 
@@ -180,20 +183,8 @@ def test_an_order_from_a_coarser_graph_still_cuts_well(monkeypatch):
     graph = component_of(fc.instances.load("delaunay:3000")).graph
     order = separators.multilevel_order(graph, np.random.default_rng(0), Budget())
     cutter = separators.by_order(graph, order, 0.7)
-    value = price(graph, bags_from(graph, nested_heights(graph, cutter, False, Budget())))
+    value = price(graph, bags_from(graph, nested_heights(graph, cutter, Budget())))
     assert value < price(graph, distances(graph, 0))
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_subproblems_are_disjoint_and_cost_what_their_subtrees_do(seed):
-    graph = component_of(*connected_case(seed, 60, 120)).graph
-    tree = rooted_tree(graph, bags_from(graph, distances(graph, 0)), 0)
-    edge = (tree.load + tree.load[tree.parent]) ** 2
-    windows = subtrees.split(tree, 50)
-    assert len(set(np.concatenate(windows))) == sum(map(len, windows))
-    for vertices in windows:
-        cost = subtrees.cost(*subtrees.subproblem(graph, tree, vertices))
-        assert cost == edge[np.unique(tree.bags[vertices])].sum()
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -215,20 +206,20 @@ def test_a_partition_with_a_cycle_is_never_accepted():
 def test_slow_dissections_leave_a_race_time_to_anneal(monkeypatch):
     """On this clock a dissection takes a twentieth of the limit, and a look at it very little."""
     tries, chains, looks = [], [], itertools.count()
-    dissect = dissector.dissect
+    dissect = dissection.dissect
 
     def slow_dissect(*arguments):
         tries.append(None)
         return dissect(*arguments)
 
-    def noted_chain(graph, bags, chain, pinned, budget):
+    def noted_chain(graph, bags, chain, budget):
         chains.append(budget.remaining())
         budget.stop.set()
         return bags
 
     monkeypatch.setattr(clock, "now", lambda: len(tries) / 20 + next(looks) / 10_000)
-    monkeypatch.setattr(dissector, "dissect", slow_dissect)
-    monkeypatch.setattr(race, "run_chain", noted_chain)
-    race.run(component_of(nx.grid_2d_graph(12, 12)), Budget(deadline=1.0))
+    monkeypatch.setattr(dissection, "dissect", slow_dissect)
+    monkeypatch.setattr(local, "run_chain", noted_chain)
+    local.run(component_of(nx.grid_2d_graph(12, 12)), Budget(deadline=1.0))
     assert len(tries) >= 3
     assert len(chains) == 1 and chains[0] > 0.5

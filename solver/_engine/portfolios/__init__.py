@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from forest_complexity.heuristics import blocks, heights, layering
-from forest_complexity.heuristics.local.race import LocalSearch
+from forest_complexity.heuristics.local import LocalSearch
 
 from ..._errors import InputError
 from ..._exact import revealed_sets
@@ -245,7 +245,7 @@ def eliminate(component: Component, budget: Budget) -> None:
 def begin_elimination(component: Component, budget: Budget) -> None:
     """The first answer and lower bound for Γ, which every component gets whatever the budget."""
     with clock.paused():
-        from forest_complexity.heuristics.elimination import race
+        from forest_complexity.heuristics.elimination import search as orders
 
     graph = component.graph
     closed_forms.prove_connected(component)
@@ -256,7 +256,7 @@ def begin_elimination(component: Component, budget: Budget) -> None:
     root = int((tree.bags == tree.load.argmin()).argmax())
     component.offer(len(tree.load) - 1 - rooted_tree(graph, forest.bags, root).bags)
     if graph.n + graph.m <= TUNING.quick_order_size and not component.proved:
-        race.first_answer(component, budget.extended())
+        orders.first_answer(component, budget.extended())
 
 
 # Stages that look for a partition
@@ -366,11 +366,11 @@ def _enumerate(job: _Job, budget: Budget) -> None:
 
 def _orders(job: _Job, budget: Budget) -> None:
     """Annealing is at its best only at its end, so a long run begins with shorter ones."""
-    from forest_complexity.heuristics.elimination import race
+    from forest_complexity.heuristics.elimination import search as orders
 
     seconds, turn = budget.effort, 0
     while budget.seconds() > TUNING.long_run * seconds > 0 and not job.component.proved:
         turn += 1
-        race.run(job.component, budget.at_most(seconds).reseeded(turn))
+        orders.run(job.component, budget.at_most(seconds).reseeded(turn))
         seconds *= 5
-    race.run(job.component, budget)
+    orders.run(job.component, budget)

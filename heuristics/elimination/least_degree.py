@@ -1,72 +1,20 @@
-"""Greedy orders of the vertices: by least degree, and by least fill."""
+"""The least-degree order: always reveal the vertex whose rim would be lightest.
 
-from typing import Any, NamedTuple
+A revealed component keeps its rim as a list, so the edges that it implies are never written out.
+Each hidden vertex has only a lower bound on the weight of its rim, which is worked out in full
+when the vertex comes to the top of the heap. So a hub is seldom looked at.
+
+Adding 0 to a vertex widens it to 64 bits, so that numba compiles each step for one type alone.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from forest_complexity._kernels.arrays import Floats, Graph, Ints, find
 from forest_complexity._kernels.jit import kernel, step
 from forest_complexity._runtime.budget import Budget
-
-# Sets of vertices as rows of 64-bit words, and random numbers.
-
-Words = NDArray[np.int64]
-_operation: Any = intrinsic  # numba's annotations keep the first argument, which no caller passes
-
-
-def matrix_of(graph: Graph) -> Words:
-    """Row v is the set of v's neighbours."""
-    rows = np.zeros((graph.n, (graph.n + 63) // 64), np.int64)
-    tails = np.repeat(np.arange(graph.n), np.diff(graph.indptr))
-    np.bitwise_or.at(rows, (tails, graph.indices >> 6), np.int64(1) << (graph.indices & 63))
-    return rows
-
-
-@_operation
-def ones(_: Any, word: Any) -> Any:
-    """How many bits are set."""
-    return word(word), lambda context, builder, _, values: builder.ctpop(values[0])
-
-
-@_operation
-def lowest(_: Any, word: Any) -> Any:
-    """The position of the lowest bit that is set."""
-
-    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.cttz(values[0], ir.Constant(ir.IntType(1), 0))
-
-    return word(word), build
-
-
-@step
-def has(rows: Words, row: int, v: int) -> bool:
-    return rows[row, v >> 6] >> (v & 63) & 1 != 0
-
-
-@step
-def put(rows: Words, row: int, v: int) -> None:
-    rows[row, v >> 6] |= 1 << (v & 63)
-
-
-@step
-def weigh(weights: NDArray[np.float64], index: int, word: int) -> float:
-    """The weight of the vertices in a row's word of this index."""
-    total = 0.0
-    while word:
-        bit = lowest(word)
-        total += weights[64 * index + bit]
-        word ^= 1 << bit
-    return total
-
-
-# The least-degree order: always reveal the vertex whose rim would be lightest.
-#
-# A revealed component keeps its rim as a list, so the edges that it implies are never written out.
-# Each hidden vertex has only a lower bound on the weight of its rim, which is worked out in full
-# when the vertex comes to the top of the heap. So a hub is seldom looked at.
 
 _SLICE_WORK = 3_000_000  # list entries read between looks at the clock
 _MOST_WORK = 3000  # for each vertex and edge
@@ -265,72 +213,3 @@ def _settle(state: _State, v: int, key: float, i: int, size: int) -> None:
         heap[i], keys[i] = heap[other], keys[other]
         state.place[heap[i]], i = i, other
     heap[i], keys[i], state.place[v] = v, key, i
-
-
-# The least-fill order of a window: always reveal the vertex that joins the fewest new pairs.
-
-_COUNTED_WORDS = 6000  # fill is counted where a vertex's neighbours take less to rescore
-
-
-@kernel
-def least_fill(rows: Words, weights: Floats, bias: Floats, by_degree: float) -> Ints:
-    """The order. ``rows`` is the graph's matrix, and is used up.
-
-    A vertex's score is its fill plus ``by_degree`` for each neighbour, times its bias. It is
-    renewed only when a neighbour is revealed.
-    """
-    n, width = rows.shape
-    order, score = np.zeros(n, np.int32), np.full(n, -1.0)
-    degree, load, clique = np.zeros(n, np.int64), np.zeros(n), np.zeros(n, np.int64)
-    for v in range(n):
-        order[v] = v
-        for i in range(width):
-            degree[v] += ones(rows[v, i])
-            load[v] += weigh(weights, i, rows[v, i])
-    for done in range(n):
-        best = done
-        for place in range(done, n):
-            u = order[place]
-            if score[u] < 0:
-                pairs = _fill(rows, u, degree[u], clique[u]) + by_degree * degree[u]
-                score[u] = pairs * bias[u] * (load[u] / max(1, degree[u])) ** 2
-            if score[u] < score[order[best]]:
-                best = place
-        v = order[best]
-        order[best], order[done] = order[done], v
-        for i in range(width):
-            word = rows[v, i]
-            while word:
-                bit = lowest(word)
-                word ^= 1 << bit
-                u = 64 * i + bit
-                rows[u, i] |= 1 << bit
-                # The two are neighbours, so u has no more to gain if v's others are a clique.
-                for j in range(width if clique[v] < degree[v] else 0):
-                    new = rows[v, j] & ~rows[u, j]
-                    rows[u, j] |= new
-                    degree[u] += ones(new)
-                    load[u] += weigh(weights, j, new)
-                rows[u, i] ^= 1 << bit
-                rows[u, v >> 6] ^= 1 << (v & 63)
-                degree[u] -= 1
-                load[u] -= weights[v]
-                score[u], clique[u] = -1.0, max(clique[u] - 1, degree[v] - 1)
-    return order
-
-
-@step
-def _fill(rows: Words, v: int, degree: int, clique: int) -> float:
-    """The pairs of v's neighbours with no edge, or at least those outside a known clique."""
-    width = rows.shape[1]
-    if degree * degree * width > _COUNTED_WORDS or clique == degree:
-        return (degree * (degree - 1) - clique * (clique - 1)) / 2
-    missing = -degree
-    for i in range(width):
-        word = rows[v, i]
-        while word:
-            bit = lowest(word)
-            word ^= 1 << bit
-            for j in range(width):
-                missing += ones(rows[v, j] & ~rows[64 * i + bit, j])
-    return missing / 2

@@ -22,7 +22,7 @@ from forest_complexity._kernels.jit import kernel
 from forest_complexity._runtime import rates
 from forest_complexity._runtime.budget import Budget
 
-from ..heights import Pieces, merged, pieces
+from .heights import Pieces, merged, pieces
 from .separators import Cutter
 
 # A region is cut if one child holds this share of the weight below the top. If none does, the
@@ -50,20 +50,17 @@ class _Subtrees(NamedTuple):
     last_height: Ints
 
 
-def nested_heights(
-    graph: Graph, cutter: Cutter, pinned: bool, budget: Budget, eagerness: float = 1.0
-) -> Ints:
-    """If ``pinned``, vertex 0 alone has height 0. When time runs out, the cuts so far are used.
+def nested_heights(graph: Graph, cutter: Cutter, budget: Budget, eagerness: float = 1.0) -> Ints:
+    """The heights after all three phases. When time runs out, the cuts so far are used.
 
     A cut is kept if its region then costs under ``eagerness`` times as much as plain layers.
     """
-    heights = distances(graph, 0) if pinned else root_layers(graph, cutter)
+    heights = root_layers(graph, cutter)
     if budget.expired():
         return heights
-    if budget.timed:  # leave time to lower the separators, and to make bags of the heights
-        finishing = (graph.n + graph.m) / rates.LAYERED_SIZE
-        budget = budget.at_most(budget.remaining() - finishing)
-    levels = _cut_down(graph, cutter, heights, budget)
+    # Leave time to lower the separators, and to make bags of the heights.
+    cutting = budget.keeping((graph.n + graph.m) / rates.LAYERED_SIZE)
+    levels = _cut_down(graph, cutter, heights, cutting)
     for height, separator in enumerate(_paying_separators(levels, eagerness), 1):
         if len(separator) and not budget.stop.is_set():
             heights = _lowered(graph, heights, separator, height)

@@ -25,7 +25,7 @@ from forest_complexity._kernels.arrays import (
 from forest_complexity._kernels.jit import kernel
 from forest_complexity._runtime.budget import Budget
 
-from .. import cuts
+from . import cuts
 
 Cutter = Callable[[Ints, int], NDArray[np.bool_]]
 

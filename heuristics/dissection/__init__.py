@@ -1,1 +1,0 @@
-"""Nested dissection: separators become bags, and the rest lies in layers round them."""

@@ -1,1 +1,0 @@
-"""Local search: annealing the tree of bags, and solving its subtrees afresh."""
