@@ -1,4 +1,8 @@
-"""The compiled checker as Python sees it. It has the methods of `referee.Lane`."""
+"""A lane of the compiled checker, which `referee.Piece` uses in place of `referee.Lane`.
+
+This file owns the arrays, and the kernels of `port.py` take the steps. All else that a check needs,
+such as the records, the mirrors and the ledger, is done by `referee.py` itself.
+"""
 
 import math
 from typing import Any
@@ -27,13 +31,14 @@ _FIRST_ROOM = 256  # for lemmas
 
 
 class CompiledLane:
+    """Its public methods mean what those of `referee.Lane` do."""
+
     def __init__(self, piece: Piece) -> None:
         n, self._words = len(piece.w), words_for(len(piece.w))
-        self.mirrors = self._loaded = b""  # the second are those in its state
+        self.mirrors = self._loaded = b""  # the second are those that the kernels see
         self.room = math.inf
-        self._at_rest: dict[
-            str, Any
-        ] = {}  # each shortened array's shape, and the rows that it kept
+        # While it rests: each shortened array's full shape, and the rows that it has kept.
+        self._at_rest: dict[str, Any] = {}
         kinds = types(self._words)
         self._status = status = np.zeros(1, kinds.status)[0]
         status["everything"] = as_words([(1 << n) - 1], self._words)[0]
@@ -42,23 +47,22 @@ class CompiledLane:
         vertices = np.zeros(n + 1, kinds.vertex)  # the last stands for a number out of range
         vertices["weight"][:n] = piece.w
         vertices["itself"][:n] = as_words([1 << v for v in range(n)], self._words)
-        adjacent = [sum(1 << u for u in around) for around in piece.around]
-        vertices["adjacent"][:n] = as_words(adjacent, self._words)
+        vertices["adjacent"][:n] = as_words(piece.adjacent, self._words)
         # A vertex accounts for at most three nested lemmas. Those of GROUP each list their parts.
         cases = min(MOST_CASES, 20 * n + 20) + 2
         self._state = State(
-            status,
-            vertices,
-            np.zeros((n + 1, n), np.int64),
-            np.zeros((n + 1, n + 1), kinds.level),
-            np.zeros((0, n), np.uint8),
-            np.zeros((n, 2), np.int64),
-            np.zeros(n, np.int64),
-            np.empty(cases, kinds.case),
-            np.empty(n * (n + 64) // 2, kinds.term),
-            np.empty(cases, kinds.proving),
-            np.empty(1, kinds.lemma),
-            np.zeros(1, np.int32),
+            status=status,
+            vertices=vertices,
+            cuts=np.zeros((n + 1, n), np.int64),
+            levels=np.zeros((n + 1, n + 1), kinds.level),
+            mirrors=np.zeros((0, n), np.uint8),
+            start=np.zeros((n, 2), np.int64),
+            order=np.zeros(n, np.int64),
+            cases=np.empty(cases, kinds.case),
+            terms=np.empty(n * (n + 64) // 2, kinds.term),
+            proving=np.zeros(cases, kinds.proving),
+            lemmas=np.empty(1, kinds.lemma),
+            newest=np.zeros(1, np.int32),
         )
 
     def size(self) -> int:
@@ -103,10 +107,8 @@ class CompiledLane:
     def add_flows(self, anchor: int, arcs: Any) -> None:
         self._wake()
         state, n = self._state, len(self._state.order)
-        (sinks, tails, heads, amounts), weights = (
-            np.asarray(arcs, np.int64),
-            state.vertices["weight"],
-        )
+        sinks, tails, heads, amounts = np.asarray(arcs, np.int64)
+        weights = state.vertices["weight"]
         require(0 <= anchor < n and (np.asarray(arcs) >= 0).all(), "a number is out of range")
         linked = state.vertices["adjacent"][tails, heads // 64] >> (heads % 64).astype("u8") & 1
         is_sound = (linked == 1) & (tails != sinks)
@@ -128,6 +130,7 @@ class CompiledLane:
             self._state, self._loaded = self._state._replace(mirrors=mirrors.copy()), self.mirrors
         numbers, status, done = np.frombuffer(steps, "<u2"), self._status, 0
         operations = numbers >> 13
+        # The kernel takes the steps between one FORGET and the next, as it cannot free memory.
         for end in [*np.flatnonzero(operations == FORGET).tolist(), len(numbers)]:
             self._make_room(int(np.count_nonzero(operations[done:end] == PROVE)))
             done += follow(self._state, numbers[done:end])
@@ -154,6 +157,7 @@ class CompiledLane:
             self._state = self._state._replace(lemmas=lemmas, newest=newest)
 
     def _path(self) -> Choices | None:
+        """The choices that lead to the root's case in hand."""
         state, status = self._state, self._status
         top = state.proving[1]["top"] if status["depth"] else status["top"]
         if top < 0:

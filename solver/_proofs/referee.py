@@ -1,40 +1,59 @@
 """Check a proof that the forest complexity Λ of a graph is at least some number.
 
-Run it as ``python checker.py GRAPH PROOF [WEIGHTS]``. GRAPH is a PACE .gr file, or has an edge or a
-lone vertex on each line. WEIGHTS has a line for each vertex: its label and weight, or its weight.
-The exit status is 0 if the proof holds, 1 if it is refused, and 2 if it could not be checked.
+    python checker.py GRAPH PROOF [WEIGHTS]
 
-This file needs only Python's standard library, and computes with exact integers. The page
-docs/appendix/proofs.md of forest-complexity proves each rule, under the names used here.
+GRAPH is a PACE .gr file, which `forest-complexity convert` makes from any other format. WEIGHTS has
+one weight on each line, with or without the vertex's number before it. The exit status is 0 if the
+proof holds, 1 if it is refused, and 2 if it could not be checked.
+
+This file needs only Python's standard library, and computes with exact integers. Read it beside the
+page docs/appendix/proofs.md of forest-complexity, which has the same order and the same names. The
+sign § names the section of that page that says why a function is sound.
+
+A proof file cuts the graph into connected *pieces*, and shows a lower bound for each. The hard way
+to do so is by *cases*: a case is a set of solutions, and each *step* either closes a case with a
+bound that is computed here, or replaces it by cases that cover it. The parts of this file are:
+
+1. What is known of a piece          5. Following steps
+2. Problems, terms and cases         6. Bounds that need no cases
+3. The bound on a case               7. The records of a proof file
+4. The steps that replace a case     8. The graph, and the command
 """
 
 import gzip
 import json
 import math
-import operator
+import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache
 from itertools import accumulate, combinations, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "forest-complexity proof", 1
-# A file unpacks to at most so many times its size, and so many bytes more. That limits the work.
-MOST_EXPANSION, FREE_BYTES = 100, 2**20
-# Parsed lines, and a piece's lanes, may each fill so many bytes of memory, and so many more for
-# each byte of the file and for each vertex and end of an edge.
-FREE_MEMORY, MEMORY_PER_BYTE, MEMORY_PER_END = 2**27, 200, 1000
-MEMORY_PER_LETTER, MEMORY_PER_BRACKET = 12, 100  # what a line counts for
+
+# A step is 16 bits: one of these operations in the top three, and a number in the rest.
+BRANCH, BOUND, DEAD, NEXT, RECALL, PROVE, MIRROR, FORGET = range(8)
+BAG, LIFT, GROUP = range(3)  # the kinds of problem
+CORE, PARTS, EXTRAS, GROUPS, SUM = range(5)  # for compiled code; here each stage is a class
+STAYS_OUT, JOINS = range(2)  # the two sides of a choice about the root's core
+RECALLED = 64  # only so many of the newest lemmas on a set count
+
+# These limits keep a hostile file from taking all time or memory. No bound depends on them.
+MOST_EXPANSION, FREE_BYTES = 100, 2**20  # a file unpacks to so many times its size, plus so much
 MOST_STEPS, RECORD_BYTES = 2**21, 200  # in one record, and what a record counts for on top
 MOST_VERTICES, MOST_LANES = 256, 1024  # of a piece that is proved by cases
 MOST_LEMMAS, MOST_MIRRORS, MOST_CASES = 2**25, 2**13, 5000  # held by one lane at a time
 MOST_CHOICES = 2**20  # in a ledger
-RECALLED = 64  # only so many of the newest lemmas on a set count
+# Parsed lines, and a piece's lanes, may each fill so many bytes of memory, and so many more for
+# each byte of the file and for each vertex and end of an edge.
+FREE_MEMORY, MEMORY_PER_BYTE, MEMORY_PER_END = 2**27, 200, 1000
+MEMORY_PER_LETTER, MEMORY_PER_BRACKET = 12, 100  # what a line counts for
 TOO_MUCH = "the file needs more memory than the limit for its size"
 
 # What gzip, JSON or a field of the wrong type raises. A lack of memory or a bad disk is no damage.
@@ -49,15 +68,6 @@ DAMAGE = (
     ValueError,
 )
 
-# A step is 16 bits: one of these operations in the top three, and a number in the rest.
-BRANCH, BOUND, DEAD, NEXT, RECALL, PROVE, MIRROR, FORGET = range(8)
-BAG, LIFT, GROUP = range(3)  # the kinds of problem
-CORE, PARTS, EXTRAS, GROUPS, SUM = range(5)  # the stages of a case
-
-# The choices that lead to a case of the root: each vertex, and 1 if it joined the core or else 0.
-Choices = tuple[tuple[int, int], ...]
-Ledger = Any  # the root's closed cases: True for all, None for none, or (vertex, stays out, joins)
-
 
 class Refused(Exception):
     """The proof does not hold. The message says where."""
@@ -69,563 +79,1084 @@ def require(condition: object, reason: str) -> None:
 
 
 def whole(numbers: list[Any], below: int) -> list[int]:
+    """The same list, once it is known to hold only integers from 0 to ``below`` − 1."""
     require(all(type(x) is int and 0 <= x < below for x in numbers), "a number is out of range")
     return numbers
 
 
-def members(bits: int) -> Iterator[int]:
-    while bits:  # a set of vertices is an integer with a bit for each
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
+# In a proof by cases, a set of vertices is an integer with a bit for each vertex. So `s | t` is the
+# union, `s & t` the intersection and `s & ~t` the difference.
+Set = int
+EMPTY = 0
+
+
+def only(v: int) -> Set:
+    return 1 << v
+
+
+def is_in(v: int, vertices: Set) -> bool:
+    return vertices >> v & 1 == 1
+
+
+def is_subset(some: Set, others: Set) -> bool:
+    return some & ~others == EMPTY
+
+
+def first(vertices: Set) -> int:
+    return (vertices & -vertices).bit_length() - 1
+
+
+def members(vertices: Set) -> Iterator[int]:
+    while vertices:
+        yield first(vertices)
+        vertices &= vertices - 1
+
+
+# 1. What is known of a piece ----------------------------------------------------------------------
 
 
 def grow(pair: int, x: int) -> int:
-    return x * (2 * pair + x)  # what an edge gains when its two bags, of weight pair, gain x
+    """What an edge gains when its two bags, of weight ``pair``, gain x. § Solutions"""
+    return x * (2 * pair + x)
 
 
 def over(x: int) -> int:
+    """The square of x if it is positive, and else 0. § First edges"""
     return x * x if x > 0 else 0
 
 
-@dataclass
-class Term:
-    """What a region costs beyond its first edge, or for a GROUP with it: at least ``low``."""
-
-    region: int
-    a: int  # its near weight
-    problem: tuple[int, int, int, int, int]  # kind, R, b, q, e: one that costs no more
-    low: int
-
-
-class Case(NamedTuple):
-    """The solutions that agree with the choices so far, for a bag that weighs b so far."""
-
-    stage: int
-    below: int  # the vertices that are not in the bag
-    near: int  # it holds those of them with a neighbour in the bag
-    b: int
-    q: int  # the weight of the edge above, or 0 at the root
-    e: int  # 1 if the last term is to be paid
-    anchor: int  # a vertex of the root bag, or -1
-    many: bool = False  # whether the bag has two or more children
-    paid: int = 0
-    terms: tuple[Term, ...] = ()
-    waiting: int = 0  # so many terms are undecided: the first in PARTS, and the last in GROUPS
-    region: int = 0  # the open region, or in GROUPS the regions of the first child
-    free: int = 0  # the vertices that are unplaced in CORE, or may yet be lifted after it
-    core: int = 0
-    decided: int = 0  # the vertices that CORE has branched on
-    some: bool = False  # whether one more vertex must be lifted, or one more region join
-    last: int = -1  # the vertex that was just left unlifted
-    path: Choices | None = None  # for a case of the root
-
-
-class Lane:
-    """One stream of steps. Each step closes the top case, or replaces it by cases that cover it."""
+class Known:
+    """A piece's graph, with the flows and mirrors that have been checked. The rules call it g."""
 
     def __init__(self, piece: "Piece") -> None:
-        self.adjacent = [sum(1 << u for u in around) for around in piece.around]
-        self.w, self.total, self.lightest = piece.w, sum(piece.w), min(piece.w)
-        self.all, self.count = (1 << len(self.w)) - 1, 0  # the count is of lemmas
-        self.weigh, self.room = piece.weigh, math.inf  # the room is the bytes that it may fill
-        self.cuts: dict[int, list[int]] = {-1: [0] * len(self.w)}  # from each anchor
-        self.mirrors = b""  # one after the other, each as the images of all vertices
-        self.lemmas: dict[int, list[tuple[int, int, int, int, int]]] = {}
-        self.cases: list[Case] = []
-
-    def size(self) -> int:
-        """About the bytes that it fills, but for its mirrors. Cases share most of their terms."""
-        terms = [id(term) for case in self.cases for term in case.terms]
-        items = self.count + len(set(terms)) + 2 * len(self.cases)
-        choices = sum(len(case.path or ()) for case in self.cases)
-        return 400 * items + 8 * (len(terms) + choices) + 50 * len(self.w) * (len(self.cuts) + 1)
-
-    def rest(self) -> None:
-        """Other lanes have their turn. This one holds nothing that it could give up meanwhile."""
-
-    def begin(self, start: Choices) -> None:
-        """Take up the case of the root that these choices lead to."""
-        self.start, self.least = start, self.total**2
-        self.cases = [Case(CORE, self.all, 0, 0, 0, 1, -1, True, free=self.all, path=())]
-        # For each lemma being proved: its term, the cases beneath it, and their least bound.
-        self.proving: list[tuple[Term, int, int]] = []
+        self.w = piece.w  # each vertex's weight
+        self.total = sum(piece.w)
+        self.lightest = min(piece.w)
+        self.everything: Set = 2 ** len(piece.w) - 1
+        self.adjacent = piece.adjacent  # each vertex's neighbours
+        self.weigh = piece.weigh  # gives a set's weight
+        self.neighbours = piece.neighbours  # gives all that is adjacent to a vertex of a set
+        # Whatever parts an anchor from v weighs at least cuts[anchor][v].
+        self.cuts: dict[int | None, list[int]] = {None: [0] * len(piece.w)}
+        self.mirrors = b""  # automorphisms, one after another, each as the images of all vertices
 
     def add_flows(self, anchor: int, arcs: list[list[int]]) -> None:
-        """No set that is lighter than what its flow brings from the anchor parts a sink from it."""
+        """Check a flow from the anchor to each sink, and note what arrives there. § Tolls"""
         sends, gets = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-        for sink, u, v, amount in zip(*arcs, strict=True):
-            require(self.adjacent[u] >> v & 1 and u != sink, "a flow leaves the graph or its sink")
-            sends[sink, u], gets[sink, v] = sends[sink, u] + amount, gets[sink, v] + amount
+        for sink, tail, head, amount in zip(*arcs, strict=True):
+            is_arc = is_in(head, self.adjacent[tail]) and tail != sink
+            require(is_arc, "a flow leaves the graph or its sink")
+            sends[sink, tail] += amount
+            gets[sink, head] += amount
         for (sink, u), sent in sends.items():
             require(u == anchor or sent <= min(gets[sink, u], self.w[u]), "a vertex sends too much")
         self.cuts[anchor] = [min(gets[v, v], self.total) for v in range(len(self.w))]
 
+
+def tolls(g: Known, anchor: int | None, far: Set, cap: int) -> int:
+    """What these vertices pay for lying below a child, with no cut above the cap. § Tolls"""
+    cut = g.cuts.get(anchor, g.cuts[None])
+    return 4 * sum(g.w[v] * min(cut[v], cap) for v in members(far))
+
+
+def first_edges(b: int, shares: list[int], loose: int, many: bool) -> tuple[int, int]:
+    """Two numbers whose sum the edges from a bag of weight b to its children cost. § First edges
+
+    Each of the ``shares`` is a weight that lies whole in one child, and ``loose`` weight lies in
+    any of them. The second number is the imbalance of light children, and the first is the rest.
+    """
+    total = sum(shares) + loose
+    heavy = 4 * b * total + sum(over(a - b) for a in shares)
+    if not many:
+        return heavy, over(b - total)
+    larger = max([(total + 1) // 2, *shares])
+    return heavy, over(b - larger) + over(b - (total - larger))
+
+
+# 2. Problems, terms and cases ---------------------------------------------------------------------
+
+# The choices about the root's core, in the order in which they were made: a vertex and its side.
+Choices = tuple[tuple[int, int], ...]
+
+
+class Problem(NamedTuple):
+    """The least cost of hanging a set from a bag. § Problems"""
+
+    kind: int  # BAG, LIFT or GROUP
+    inside: Set
+    b: int  # the weight of the bag
+    q: int  # lifting weight x into the bag costs grow(q, x)
+    e: int  # how often the last term is to be paid: 0 or 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Term:
+    """A region's part of a case's cost. Terms are equal only if they are one object. § Terms"""
+
+    region: Set
+    a: int  # the weight of the region's near vertices
+    problem: Problem  # any lower bound on this problem may replace ``low``
+    low: int
+
+
+class Bag(NamedTuple):
+    """The bag that a case is filling, as it is so far. Every stage has one. § Cases"""
+
+    below: Set  # the vertices of the problem that are not in the bag
+    near: Set  # a vertex that is below is in this set just if it has a neighbour in the bag
+    b: int  # the bag's weight
+    q: int  # the weight of the edge above it, or 0 for the root, which has none
+    e: int  # how often the last term is to be paid: 0 or 1
+    many: bool  # whether the bag is known to have two or more children
+    paid: int  # the cost that is settled
+    anchor: int | None  # a vertex of the root bag, once there is one
+    path: Choices | None  # the choices so far if this is the root bag, and None in a lemma
+
+
+class Core(NamedTuple):
+    """The solutions whose core holds all of ``core`` and no other decided vertex. § CORE
+
+    In each of them, each term's region is a part, and the vertices of the open region that are not
+    in the core lie in one and the same part.
+    """
+
+    bag: Bag
+    terms: tuple[Term, ...]  # a LIFT for each finished part
+    core: Set  # the vertices that have joined the bag
+    decided: Set  # the vertices that have been branched on
+    unplaced: Set  # the vertices that are neither in ``core`` nor in a finished part
+    region: Set  # the open region, which is a subset of ``unplaced``
+
+
+class Parts(NamedTuple):
+    """The solutions that lift only free vertices, and keep the rest of each region under one child.
+
+    The terms' regions hold all that is below, and no edge joins two of them. § PARTS
+    """
+
+    bag: Bag
+    terms: tuple[Term, ...]  # a LIFT for each waiting region, then a BAG for each finished one
+    waiting: int  # how many regions wait
+    free: Set  # the vertices that may still be lifted: those of the waiting regions
+
+
+class Extras(NamedTuple):
+    """As `Parts`, but with one more region, which is open and has no term. § EXTRAS"""
+
+    bag: Bag
+    terms: tuple[Term, ...]  # as in `Parts`
+    waiting: int  # as in `Parts`
+    free: Set  # the vertices that may still be lifted: those that wait, and some of the open region
+    region: Set  # the open region
+    one_more: bool = False  # if so, only the solutions that lift some more of the open region
+    left_out: int | None = None  # a vertex such that this case, but with it lifted, is closed
+
+
+class Groups(NamedTuple):
+    """The solutions that lift nothing, and whose first child's subtree is as follows. § GROUPS
+
+    It holds ``child``, any of the waiting components, and nothing else.
+    """
+
+    bag: Bag
+    terms: tuple[Term, ...]  # a BAG for each component of what is below
+    waiting: int  # so many of the last terms' components are undecided
+    child: Set  # the components that are under the first child
+    one_more: bool = False  # if so, only the solutions in which a waiting component joins them
+
+
+class Sum(NamedTuple):
+    """Solutions that cost what is paid, plus a solution of each term's problem. § SUM"""
+
+    bag: Bag
+    terms: tuple[Term, ...]
+
+
+Case = Core | Parts | Extras | Groups | Sum
+
+
+# 3. The bound on a case ---------------------------------------------------------------------------
+
+
+def price(g: Known, bag: Bag) -> int:
+    """Lifting x from one region costs at least grow(price, x) elsewhere. § The price of lifting"""
+    return bag.q + bag.b + g.lightest if bag.many else bag.q
+
+
+def estimate(g: Known, bag: Bag, region: Set, free: Set) -> int:
+    """What a region under one child costs beyond its first edge. § The estimate
+
+    Its vertices that are ``free`` may be lifted into the bag.
+    """
+    near, far, free = region & bag.near, region & ~bag.near, region & free
+    if not far:
+        return 0
+    a, second = g.weigh(near), g.neighbours(near) & far
+    edge, q, m = bag.b + a, price(g, bag), tied_weight(g, near, far, free)
+    all_tolls = tolls(g, bag.anchor, far, edge // 2)
+    deep_tolls = tolls(g, bag.anchor, far & ~second, edge // 2)
+    cost = max(all_tolls, second_level(edge, q, a, m, g.weigh(second), free != EMPTY) + deep_tolls)
+
+    excess = g.weigh(region) - g.total // 2  # from here on, see § Over half
+    if excess <= 0:
+        return cost
+    as_leaf = grow(edge, g.weigh(far))
+    if excess > g.weigh(free):
+        return as_leaf
+    cut = g.cuts.get(bag.anchor, g.cuts[None])
+    rate = min(edge // 2, max(cut[v] for v in members(far)))
+    lifting = over_half(edge, q, excess, g.weigh(near & free), a - m, rate) + all_tolls
+    return max(cost, min(as_leaf, lifting))
+
+
+def tied_weight(g: Known, near: Set, far: Set, free: Set) -> int:
+    """The near weight that is not free, or that takes as much far weight up. § The second level"""
+    m, unmatched = g.weigh(near & ~free), far
+    for u in members(near & free):
+        if partners := g.adjacent[u] & unmatched:
+            partner = first(partners)
+            m += min(g.w[u], g.w[partner])
+            unmatched &= ~only(partner)
+    return m
+
+
+def second_level(edge: int, q: int, a: int, m: int, s: int, may_lift: bool) -> int:
+    """The least that a second level of weight s costs: a row of the table. § The second level"""
+    spare = a - m
+    all_rises = grow(edge, s)
+
+    x = max(0, min(2 * s - q, spare))
+    none_rises = grow(q, x) + 4 * (a - x) * s
+    if not may_lift:
+        return min(all_rises, none_rises)
+
+    nearest = (4 * (m + s - q - spare) - 2 * edge + 4) // 9
+    y = max(0, min(nearest, 2 * min(m, s)))
+    some_rises = grow(q, spare + y) + edge * y + y * y // 4 + (2 * m - y) * (2 * s - y)
+    return min(all_rises, none_rises, some_rises)
+
+
+def over_half(edge: int, q: int, excess: int, free_near: int, spare: int, rate: int) -> int:
+    """What it costs, beyond the tolls, to lift a region's excess over half. § Over half"""
+    rising = max(0, excess - free_near, (excess - spare + 1) // 2)
+    return grow(q, excess) + grow(edge - 2 * rate, rising)
+
+
+def lift_term(g: Known, bag: Bag, region: Set, e: int = 0) -> Term:
+    """For a region under one child, any of which may be lifted. § New terms"""
+    low = estimate(g, bag, region, region) + e * g.lightest**2
+    problem = Problem(LIFT, region, bag.b, price(g, bag), e)
+    return Term(region, g.weigh(region & bag.near), problem, low)
+
+
+def bag_term(g: Known, bag: Bag, region: Set, e: int = 0, known: int = 0) -> Term:
+    """For a child's subtree, which costs ``known`` or more without the last term. § New terms"""
+    a, far = g.weigh(region & bag.near), region & ~bag.near
+    if not far or 2 * g.weigh(region) > g.total:  # the child is a leaf
+        low = grow(bag.b + a, g.weigh(far)) + e * g.weigh(region) ** 2
+    else:
+        low = max(known, estimate(g, bag, region, EMPTY)) + e * g.lightest**2
+    return Term(region, a, Problem(BAG, far, a, a + bag.b, e), low)
+
+
+def group_term(g: Known, bag: Bag, region: Set, e: int, known: int = 0) -> Term:
+    """For any number of children with their edges. ``known`` is as above. § New terms"""
+    low = known + e * g.lightest**2 if region else e * bag.b**2
+    return Term(region, g.weigh(region & bag.near), Problem(GROUP, region, bag.b, 0, e), low)
+
+
+def components(g: Known, bag: Bag) -> list[Set]:
+    """Of what is below: by falling weight, rising near weight, and first vertex. § New terms"""
+    found, left = [], bag.below
+    while left:
+        part = newest = only(first(left))
+        while newest := g.neighbours(newest) & left & ~part:
+            part |= newest
+        found.append(part)
+        left &= ~part
+    return sorted(found, key=lambda part: (-g.weigh(part), g.weigh(part & bag.near)))
+
+
+def bound(g: Known, case: Case) -> int:
+    """No solution of the case costs less. § The bound on a case"""
+    bag = case.bag
+    cost = bag.paid + sum(term.low for term in case.terms)
+    if isinstance(case, Sum):
+        return cost
+
+    together = EMPTY  # a set under one child, apart from the terms' regions or made up of them
+    beyond = EMPTY  # the vertices that are in no region yet
+    if isinstance(case, Core):
+        together, beyond = case.region, case.unplaced & ~case.region
+        cost += estimate(g, bag, case.region, case.region)
+    elif isinstance(case, Extras):
+        together = case.region
+        cost += estimate(g, bag, case.region, case.free)
+    elif isinstance(case, Groups):
+        together = case.child
+
+    shares = [term.a for term in case.terms if not term.region & together]
+    shares.append(g.weigh(together & bag.near))
+    heavy, light = first_edges(bag.b, shares, g.weigh(beyond & bag.near), bag.many)
+    far = beyond & ~bag.near
+    with_light = light + tolls(g, bag.anchor, far, bag.b // 2)
+    without_light = tolls(g, bag.anchor, far, bag.b)
+    return cost + heavy + max(with_light, without_light) + bag.e * g.lightest**2
+
+
+# 4. The steps that replace a case -----------------------------------------------------------------
+#
+# Each function `in_…` returns the cases that replace the given one, or None if the step is not
+# allowed. An empty list closes the case. Of several cases, the last is taken up first.
+
+
+def root_case(g: Known) -> Core:
+    """All balanced solutions whose root has two or more children. § The first cases"""
+    bag = Bag(g.everything, EMPTY, b=0, q=0, e=1, many=True, paid=0, anchor=None, path=())
+    return Core(bag, (), core=EMPTY, decided=EMPTY, unplaced=g.everything, region=EMPTY)
+
+
+class Opening(NamedTuple):
+    """A problem costs at least ``ceiling``, or as much as one of the cases less ``discount``."""
+
+    cases: list[Case]
+    ceiling: int
+    discount: int
+
+
+def first_cases(g: Known, problem: Problem, anchor: int | None) -> Opening:
+    """How the proof of a lemma begins. § The first cases"""
+    kind, inside, b, q, e = problem
+    require(inside not in (EMPTY, g.everything), "a lemma is on no vertices, or on all")
+    near = g.neighbours(g.everything & ~inside) & inside
+    bag = Bag(inside, near, b, q, e, many=False, paid=0, anchor=anchor, path=None)
+    first_edge = (b + g.weigh(near)) ** 2
+    if kind == BAG:
+        no_child = grow(q, g.weigh(inside)) + e * (b + g.weigh(inside)) ** 2
+        one_child = Sum(bag._replace(paid=first_edge), (lift_term(g, bag, inside, e),))
+        several = Core(bag._replace(many=True), (), EMPTY, EMPTY, unplaced=inside, region=EMPTY)
+        return Opening([several, one_child], min(g.total**2, no_child), 0)
+    if kind == LIFT:
+        return Opening([Extras(bag, (), 0, free=inside, region=inside)], g.total**2, first_edge)
+    terms = tuple(bag_term(g, bag, part) for part in components(g, bag))
+    return Opening([Groups(bag, terms, len(terms) - 1, child=terms[0].region)], g.total**2, 0)
+
+
+def joined(g: Known, bag: Bag, v: int) -> Bag:
+    """The bag with one more vertex. § Joining the bag"""
+    x, q, paid = g.w[v], bag.q, bag.paid
+    if bag.path is None:  # the root bag has no edge above
+        q, paid = q + x, paid + grow(q, x)
+    below, near = bag.below & ~only(v), bag.near | g.adjacent[v]
+    return bag._replace(below=below, near=near, b=bag.b + x, q=q, paid=paid)
+
+
+def in_core(g: Known, case: Core, op: int, x: int) -> list[Case] | None:
+    """Which vertices are in the core of a bag with two or more children. § CORE"""
+    bag, region, unplaced = case.bag, case.region, case.unplaced
+    if op == BRANCH and is_in(x, (region or unplaced) & ~case.decided):
+        return branch_core(g, case, x)
+    if op == NEXT and region and is_subset(g.neighbours(region) & unplaced, region):
+        terms = (*case.terms, lift_term(g, bag, region))
+        return [case._replace(terms=terms, unplaced=unplaced & ~region, region=EMPTY)]
+    if op == NEXT and not unplaced:
+        terms = tuple(lift_term(g, bag, part) for part in components(g, bag))
+        return [Parts(bag, terms, waiting=len(terms), free=bag.below)]
+    if op == DEAD and is_dead(g, case, x):
+        return []
+    if op == MIRROR and has_earlier_image(g, case, x):
+        return []
+    return None
+
+
+def branch_core(g: Known, case: Core, v: int) -> list[Case]:
+    """The case in which v stays out of the core, and that in which it joins. § CORE"""
+    bag, terms, core, decided, unplaced, region = case
+    without_v, with_v = bag, joined(g, bag, v)
+    if bag.path is not None:
+        anchor = v if bag.anchor is None else bag.anchor
+        without_v = without_v._replace(path=(*bag.path, (v, STAYS_OUT)))
+        with_v = with_v._replace(path=(*bag.path, (v, JOINS)), anchor=anchor)
+    decided, wider = decided | only(v), region | only(v) | (g.adjacent[v] & unplaced)
+    return [
+        Core(without_v, terms, core, decided, unplaced, wider),
+        Core(with_v, terms, core | only(v), decided, unplaced & ~only(v), region & ~only(v)),
+    ]
+
+
+def is_dead(g: Known, case: Core, v: int) -> bool:
+    """Whether v is in the core and touches at most one part, or else there is only one. § CORE"""
+    needs_two_parts = case.bag.below
+    if is_in(v, case.core):
+        needs_two_parts &= g.adjacent[v]
+    regions = [case.region, *(term.region for term in case.terms)]
+    return any(is_subset(needs_two_parts, region) for region in regions)
+
+
+def has_earlier_image(g: Known, case: Core, number: int) -> bool:
+    """Whether this mirror takes each solution of a root's case to an earlier case. § Mirrors"""
+    n = len(g.w)
+    mirror = g.mirrors[number * n : (number + 1) * n]
+    if case.bag.path is None or not mirror:
+        return False
+    for u, side in case.bag.path:
+        side_of_image = JOINS if is_in(mirror[u], case.core) else STAYS_OUT
+        if side_of_image != side:
+            return side_of_image == JOINS
+    return False
+
+
+def in_parts(g: Known, case: Parts, op: int) -> list[Case] | None:
+    """Between two regions: open the next one for its extras, or finish the bag. § PARTS"""
+    bag, terms, waiting, free = case
+    if op != NEXT:
+        return None
+    if waiting:
+        return [Extras(bag, terms[1:], waiting - 1, free, region=terms[0].region)]
+    if bag.many:
+        return [Sum(bag, (group_term(g, bag, bag.below, bag.e),))]
+    return with_child(g, bag, terms, bag.below)
+
+
+def in_extras(g: Known, case: Extras, op: int, v: int) -> list[Case] | None:
+    """Which free vertices of the open region are lifted into the bag. § EXTRAS"""
+    bag, terms, waiting, free, region, one_more, left_out = case
+    candidates = free & region
+    if op == BRANCH and is_in(v, candidates):
+        lifted = Extras(joined(g, bag, v), terms, waiting, free & ~only(v), region & ~only(v))
+        return [case._replace(free=free & ~only(v), left_out=v), lifted]
+    if op == NEXT and not one_more:
+        no_more = Parts(bag, (*terms, bag_term(g, bag, region)), waiting, free & ~region)
+        return [case._replace(one_more=True, left_out=None), no_more] if candidates else [no_more]
+    if op == DEAD and one_more and not candidates:
+        return []
+    if op == MIRROR and left_out is not None and is_in(v, free) and can_swap(g, case, left_out, v):
+        return [case._replace(free=free & ~only(v))]
+    return None
+
+
+def can_swap(g: Known, case: Extras, u: int, v: int) -> bool:
+    """Whether u, of the open region, and v can swap places if v is lifted and u is not. § Swaps"""
+    if g.w[u] != g.w[v]:
+        return False
+    bag, pair = case.bag, only(u) | only(v)
+    differing = (g.adjacent[u] ^ g.adjacent[v]) & ~pair  # the neighbours of just one of them
+    in_one_region = is_in(v, case.region)
+    alike_if_near = is_subset(pair, bag.near) and not differing & bag.below & ~bag.near
+
+    are_twins = in_one_region and not differing
+    are_near_twins = in_one_region and alike_if_near
+    v_is_alone = alike_if_near and not g.adjacent[v] & bag.below
+    return are_twins or are_near_twins or v_is_alone
+
+
+def in_groups(g: Known, case: Groups, op: int) -> list[Case] | None:
+    """Which components lie under the same child as the first one. § GROUPS"""
+    bag, terms, waiting, child, one_more = case
+    if op == BRANCH and waiting:
+        this, left = terms[-waiting], waiting - 1
+        joins = Groups(bag, terms, left, child | this.region)
+        while left and can_swap_components(bag, this, terms[-left]):
+            left -= 1  # it stays out as well
+        return [case._replace(waiting=left), joins]
+    if op == NEXT and not one_more:
+        no_more = with_child(g, bag, terms, child)
+        return [case._replace(one_more=True), *no_more] if waiting else no_more
+    if op == DEAD and one_more and not waiting:
+        return []
+    return None
+
+
+def can_swap_components(bag: Bag, this: Term, other: Term) -> bool:
+    """Whether both are wholly near, and weigh the same. § GROUPS"""
+    return is_subset(this.region | other.region, bag.near) and this.a == other.a
+
+
+def with_child(g: Known, bag: Bag, terms: tuple[Term, ...], child: Set) -> list[Case]:
+    """One child's subtree is settled. The last term is paid in it, or else outside it. § SUM"""
+    rest = bag.below & ~child
+    outside = [term for term in terms if term.region & rest]
+    known_within = sum(term.low for term in terms if term.region & child)
+    heavy, light = first_edges(bag.b, [term.a for term in outside], 0, many=False)
+    known_outside = sum(term.low for term in outside) + heavy + light
+    with_edge = bag._replace(paid=bag.paid + (bag.b + g.weigh(child & bag.near)) ** 2)
+    cases: list[Case] = []
+    for e_within, e_outside in [(1, 0), (0, 1)] if bag.e else [(0, 0)]:
+        subtree = bag_term(g, bag, child, e_within, known_within)
+        others = group_term(g, bag, rest, e_outside, known_outside)
+        cases.append(Sum(with_edge, (subtree, others)))
+    return cases
+
+
+def replacements(g: Known, case: Case, op: int, x: int) -> list[Case] | None:
+    """Apply the rules of the case's stage. A `Sum` can only be closed. § Cases"""
+    if isinstance(case, Core):
+        return in_core(g, case, op, x)
+    if isinstance(case, Parts):
+        return in_parts(g, case, op)
+    if isinstance(case, Extras):
+        return in_extras(g, case, op, x)
+    if isinstance(case, Groups):
+        return in_groups(g, case, op)
+    return None
+
+
+# 5. Following steps -------------------------------------------------------------------------------
+
+
+class Lemma(NamedTuple):
+    problem: Problem
+    low: int
+
+
+class Proving(NamedTuple):
+    """A lemma whose cases are on top of a lane's stack."""
+
+    term: Term  # of the case beneath them, which has asked for it
+    beneath: int  # how many cases lie beneath them
+    discount: int  # what is taken off each of their bounds
+    outer: int  # the lane's ``least`` when it began, which is taken up again afterwards
+
+
+class Lane(Known):
+    """One stream of steps, each of which acts on the top case of a stack. § Lanes
+
+    Take the newest lemma that is being proved, or else the root's case that the lane began with.
+    Each of its solutions costs at least ``least``, or is covered by an open case, or (at the root)
+    has a mirror image in an earlier case. Each lemma in ``lemmas`` is true.
+    """
+
+    def __init__(self, piece: "Piece") -> None:
+        super().__init__(piece)
+        self.start: Choices = ()
+        self.cases: list[Case] = []
+        self.proving: list[Proving] = []
+        self.least = self.total**2
+        self.lemmas: dict[Set, list[Lemma]] = {}  # by their set, with the newest last
+        self.count = 0  # of the lemmas
+        self.room = math.inf  # the bytes that it may fill
+
+    def begin(self, start: Choices) -> None:
+        """Take up the case of the root that these choices lead to. § Lanes"""
+        self.start, self.cases, self.proving = start, [root_case(self)], []
+        self.least = self.total**2
+
     def follow(self, steps: bytes) -> tuple[Choices | None, int]:
-        """Return the root's case in hand, or None, and the least bound of those that are closed."""
+        """Return the path of the root's case in hand, and the least bound of those closed. § Lanes
+
+        The path is None if no case is left.
+        """
         for count, (low, high) in enumerate(zip(steps[::2], steps[1::2], strict=True), 1):
             self.step(*divmod(low + 256 * high, 2**13))
-            require(count % 256 or self.size() <= self.room, TOO_MUCH)
-        path = next((case.path for case in reversed(self.cases) if case.path is not None), None)
-        return path, self.proving[0][2] if self.proving else self.least
+            if count % 256 == 0:
+                require(self.size() <= self.room, TOO_MUCH)
+        if self.proving:
+            outermost = self.proving[0]
+            return self.cases[outermost.beneath - 1].bag.path, outermost.outer
+        return self.cases[-1].bag.path if self.cases else None, self.least
 
     def step(self, op: int, x: int) -> None:
+        """Take one step, and conclude the lemma whose last case it has closed. § Lanes"""
         require(0 < len(self.cases) < MOST_CASES, "no case is open, or too many are")
-        case, stages = self.cases[-1], (self.in_core, self.in_parts, self.in_extras, self.in_groups)
+        case = self.cases[-1]
         if op == BOUND:
-            self.least = min(self.least, self.bound(self.cases.pop()))
+            discount = self.proving[-1].discount if self.proving else 0
+            self.least = min(self.least, bound(self, self.cases.pop()) - discount)
         elif op == FORGET:
             self.lemmas, self.count = {}, 0
-        elif op == PROVE and x < len(case.terms):
-            self.prove(case.terms[x], case.anchor)
         elif op == RECALL and x < len(case.terms):
-            kind, inside, b, q, e = case.terms[x].problem
-            for kind0, b0, q0, e0, value in self.lemmas.get(inside, [])[-RECALLED:]:
-                if kind0 == kind and b0 <= b and q0 <= q and e0 <= e:
-                    case.terms[x].low = max(case.terms[x].low, value)
-        else:  # a stage gives the cases that replace this one, or None. The last is taken first.
-            found = stages[case.stage](case, op, x) if case.stage != SUM else None
-            require(found is not None, "a step breaks the rules of its stage")
-            self.cases[-1:] = found or []
-        if self.proving and len(self.cases) == self.proving[-1][1]:
-            term, _, outer = self.proving.pop()
-            kind, inside, b, q, e = term.problem
-            self.lemmas.setdefault(inside, []).append((kind, b, q, e, self.least))
-            term.low, self.least, self.count = max(term.low, self.least), outer, self.count + 1
-            require(self.count <= MOST_LEMMAS, "there are too many lemmas")
-
-    def prove(self, term: Term, anchor: int) -> None:
-        """Open the cases of the term's problem. The least of their bounds becomes a lemma."""
-        kind, inside, b, q, e = term.problem
-        require(0 < inside < self.all, "a lemma is on no vertices, or on all")
-        near = self.neighbours(self.all & ~inside) & inside
-        case, edge = Case(SUM, inside, near, b, q, e, anchor), (b + self.weigh(near)) ** 2
-        self.proving.append((term, len(self.cases), self.least))
-        self.least = self.total**2
-        if kind == BAG:  # it has no child, several, or one
-            weight = self.weigh(inside)
-            self.least = min(self.least, grow(q, weight) + e * (b + weight) ** 2)
-            self.cases.append(case._replace(stage=CORE, many=True, free=inside))
-            self.cases.append(case._replace(paid=edge, terms=(self.term(LIFT, inside, case, e),)))
-        elif kind == LIFT:
-            self.cases.append(case._replace(stage=EXTRAS, paid=-edge, region=inside, free=inside))
+            self.recall(case.terms[x])
+        elif op == PROVE and x < len(case.terms):
+            self.prove(case.terms[x], case.bag.anchor)
         else:
-            case = case._replace(stage=GROUPS, terms=(terms := self.parts(BAG, case)))
-            self.cases.append(case._replace(region=terms[0].region, waiting=len(terms) - 1))
+            self.replace(case, op, x)
+        if self.proving and len(self.cases) == self.proving[-1].beneath:
+            self.conclude()
 
-    def in_core(self, case: Case, op: int, v: int) -> list[Case] | None:
-        """Which vertices are in the core of a bag with two or more children."""
-        region, free, path = case.region, case.free, case.path
-        if op == BRANCH and ((region or free) & ~case.decided) >> v & 1:
-            case = case._replace(decided=case.decided | 1 << v)
-            out = case._replace(region=region | 1 << v | self.adjacent[v] & free)
-            joined = self.joined(case, v)._replace(core=case.core | 1 << v)
-            if path is None:
-                return [out, joined]
-            joined = joined._replace(anchor=case.anchor if case.core else v)
-            both = [c._replace(path=(*path, (v, i))) for i, c in enumerate([out, joined])]
-            for u, side in self.start[len(path) : len(path) + 1]:  # on the way to the lane's case
-                return [both[side]] if u == v else None
-            return both
-        if op == NEXT and region and not self.neighbours(region) & free & ~region:
-            terms = (*case.terms, self.term(LIFT, region, case, 0))
-            return [case._replace(terms=terms, region=0, free=free & ~region)]
-        if op == NEXT and not free:
-            terms = self.parts(LIFT, case)
-            return [case._replace(stage=PARTS, terms=terms, waiting=len(terms), free=case.below)]
-        if op == DEAD:  # there is one part, or the core's vertex v touches only one
-            touched = case.below & (self.adjacent[v] if case.core >> v & 1 else self.all)
-            parts = [region, *(term.region for term in case.terms)]
-            return [] if any(not touched & ~part for part in parts) else None
-        if op == MIRROR and path is not None and v * len(self.w) < len(self.mirrors):
-            for u, joins in path:  # the core's image must first differ by joining
-                if case.core >> self.mirrors[v * len(self.w) + u] & 1 != joins:
-                    return None if joins else []
-        return None
+    def replace(self, case: Case, op: int, x: int) -> None:
+        """On the way to the lane's start, only one side of a choice is the lane's. § Lanes"""
+        found, path = replacements(self, case, op, x), case.bag.path
+        if found is None:
+            raise Refused("a step breaks the rules of its stage")
+        is_root_choice = op == BRANCH and isinstance(case, Core)
+        if is_root_choice and path is not None and len(path) < len(self.start):
+            vertex, side = self.start[len(path)]
+            require(x == vertex, "a step leaves the way to the lane's start")
+            found = [found[side]]
+        self.cases[-1:] = found
 
-    def in_parts(self, case: Case, op: int, x: int) -> list[Case] | None:
-        """Between two regions: open the next one for its extras, or finish the bag."""
-        if op == NEXT and case.waiting:
-            case = case._replace(region=case.terms[0].region, terms=case.terms[1:], last=-1)
-            return [case._replace(stage=EXTRAS, waiting=case.waiting - 1)]
-        if op == NEXT and case.many:
-            return [case._replace(stage=SUM, terms=(self.term(GROUP, case.below, case, case.e),))]
-        return self.with_child(case._replace(region=case.below)) if op == NEXT else None
+    def recall(self, term: Term) -> None:
+        """Raise a term by the lemmas on problems that cost no more than its own. § Lemmas"""
+        wanted = term.problem
+        for known, low in self.lemmas.get(wanted.inside, [])[-RECALLED:]:
+            is_lighter = known.b <= wanted.b and known.q <= wanted.q
+            if known.kind == wanted.kind and is_lighter and known.e <= wanted.e:
+                term = self.raise_term(term, low)
 
-    def in_extras(self, case: Case, op: int, v: int) -> list[Case] | None:
-        """Which free vertices of the open region are lifted into the bag."""
-        choices, u = case.free & case.region, case.last
-        if op == BRANCH and choices >> v & 1:
-            out = case._replace(free=case.free & ~(1 << v), last=v)
-            return [out, self.joined(case, v)._replace(some=False, last=-1)]
-        if op == MIRROR and u >= 0 and case.free >> v & 1 and self.alike(case, u, v):
-            return [case._replace(free=case.free & ~(1 << v))]
-        if op == NEXT and not case.some:  # one more is lifted, or none is
-            terms = (*case.terms, self.term(BAG, case.region, case, 0))
-            done = case._replace(stage=PARTS, terms=terms, region=0, free=case.free & ~choices)
-            return [case._replace(some=True, last=-1), done] if choices else [done]
-        return [] if op == DEAD and case.some and not choices else None
+    def prove(self, term: Term, anchor: int | None) -> None:
+        """Open the cases of the term's problem. § Lemmas"""
+        opening = first_cases(self, term.problem, anchor)
+        self.proving.append(Proving(term, len(self.cases), opening.discount, self.least))
+        self.cases += opening.cases
+        self.least = opening.ceiling
 
-    def alike(self, case: Case, u: int, v: int) -> bool:
-        """Whether u, of the open region, and v can swap places if only v is lifted."""
-        both_near = case.near >> u & case.near >> v & 1
-        others = (case.below & ~case.near if both_near else self.all) & ~(1 << u | 1 << v)
-        in_reach = case.region >> v & 1 or (both_near and not self.adjacent[v] & case.below)
-        same = not (self.adjacent[u] ^ self.adjacent[v]) & others
-        return bool(in_reach and same and self.w[u] == self.w[v])
+    def conclude(self) -> None:
+        """All cases of a problem are closed, so the least of their bounds is a lemma. § Lemmas"""
+        proved = self.proving.pop()
+        problem = proved.term.problem
+        self.lemmas.setdefault(problem.inside, []).append(Lemma(problem, self.least))
+        self.count += 1
+        require(self.count <= MOST_LEMMAS, "there are too many lemmas")
+        self.raise_term(proved.term, self.least)
+        self.least = proved.outer
 
-    def in_groups(self, case: Case, op: int, x: int) -> list[Case] | None:
-        """Which regions share a child with the first."""
-        if op == BRANCH and case.waiting:
-            (this, *others), left = case.terms[-case.waiting :], case.waiting - 1
-            joined = case._replace(region=case.region | this.region, waiting=left, some=False)
-            for other in others:  # wholly near regions of one weight stay out together
-                if (this.region | other.region) & ~case.near or this.a != other.a:
-                    break
-                left -= 1
-            return [case._replace(waiting=left), joined]
-        if op == NEXT and not case.some:  # one more joins, or none does
-            return [case._replace(some=True)] * (case.waiting > 0) + self.with_child(case)
-        return [] if op == DEAD and case.some and not case.waiting else None
+    def raise_term(self, old: Term, low: int) -> Term:
+        """Give a better term to the top case, and to those beneath it that share it. § Lemmas"""
+        if low <= old.low:
+            return old
+        new = Term(old.region, old.a, old.problem, low)
+        for i in reversed(range(len(self.cases))):
+            case = self.cases[i]
+            if old not in case.terms:
+                break
+            self.cases[i] = case._replace(terms=tuple(new if t is old else t for t in case.terms))
+        return new
 
-    def with_child(self, case: Case) -> list[Case]:
-        """The region is one child's subtree. The last term is paid in it, or else outside it."""
-        b, rest, cases = case.b, case.below & ~case.region, []
-        outside = [term for term in case.terms if term.region & rest]
-        beside = sum(term.low for term in outside)
-        within = sum(term.low for term in case.terms) - beside
-        beside += sum(self.first_edges(b, [0, *(term.a for term in outside)], False))
-        for e in range(case.e, -1, -1):
-            child = self.term(BAG, case.region, case, e, within)
-            terms = child, self.term(GROUP, rest, case, case.e - e, beside)
-            cases.append(case._replace(stage=SUM, paid=case.paid + (b + child.a) ** 2, terms=terms))
-        return cases
+    def size(self) -> int:
+        """About the bytes that it fills, but for its mirrors. § Limits"""
+        terms = [term for case in self.cases for term in case.terms]
+        items = self.count + len(set(terms)) + 2 * len(self.cases)
+        choices = sum(len(case.bag.path or ()) for case in self.cases)
+        return 400 * items + 8 * (len(terms) + choices) + 50 * len(self.w) * (len(self.cuts) + 1)
 
-    def joined(self, case: Case, v: int) -> Case:
-        x, others = self.w[v], ~(1 << v)
-        if case.path is None:  # the root bag has no edge above
-            case = case._replace(q=case.q + x, paid=case.paid + grow(case.q, x))
-        sets = {name: getattr(case, name) & others for name in ("below", "region", "free")}
-        return case._replace(b=case.b + x, near=case.near | self.adjacent[v], **sets)
-
-    def neighbours(self, bits: int) -> int:
-        return reduce(operator.or_, (self.adjacent[v] for v in members(bits)), 0)
-
-    def parts(self, kind: int, case: Case) -> tuple[Term, ...]:
-        """A term for each component below the bag, by falling weight, then rising near weight."""
-        terms, left = [], case.below
-        while left:
-            part = newest = left & -left
-            while newest := self.neighbours(newest) & left & ~part:
-                part |= newest
-            terms.append(self.term(kind, part, case, 0))
-            left &= ~part
-        return tuple(sorted(terms, key=lambda term: (-self.weigh(term.region), term.a)))
-
-    def term(self, kind: int, region: int, case: Case, e: int, low: int = 0) -> Term:
-        """``low`` is what the region is known to cost without the last term."""
-        b, a, far = case.b, self.weigh(region & case.near), region & ~case.near
-        problem, last = (kind, region, b, 0, e), e * self.lightest**2
-        if kind == LIFT:
-            problem = LIFT, region, b, self.price(case), e
-            low = self.estimate(case, region, region)
-        elif kind == BAG:
-            problem = BAG, far, a, a + b, e
-            low = max(low, self.estimate(case, region, 0))
-            if not far or 2 * self.weigh(region) > self.total:  # the child is a leaf
-                low, last = grow(b + a, self.weigh(far)), e * self.weigh(region) ** 2
-        elif not region:
-            low, last = 0, e * b * b
-        return Term(region, a, problem, low + last)
-
-    def bound(self, case: Case) -> int:
-        """No solution of the case costs less."""
-        cost, b, region = case.paid + sum(term.low for term in case.terms), case.b, case.region
-        if case.stage == SUM:
-            return cost
-        near = [self.weigh(region & case.near), *(t.a for t in case.terms if not t.region & region)]
-        beyond = case.free & ~region if case.stage == CORE else 0
-        heavy, light = self.first_edges(b, near, case.many, self.weigh(beyond & case.near))
-        far = beyond & ~case.near
-        cost += heavy + max(light + self.tolls(case, far, b // 2), self.tolls(case, far, b))
-        if case.stage in (CORE, EXTRAS):
-            cost += self.estimate(case, region, case.free)
-        return cost + case.e * self.lightest**2
-
-    def first_edges(self, b: int, near: list[int], many: bool, loose: int = 0) -> tuple[int, int]:
-        """The edges to children that hold these weights, with light ones' imbalance set apart."""
-        total = sum(near) + loose
-        larger = max(*near, (total + 1) // 2) if many else total
-        light = over(b - larger) + many * over(b - total + larger)
-        return 4 * b * total + sum(over(a - b) for a in near), light
-
-    def price(self, case: Case) -> int:
-        return case.q + case.many * (case.b + self.lightest)  # lifting x costs grow(price, x)
-
-    def tolls(self, case: Case, far: int, cap: int) -> int:
-        cut = self.cuts.get(case.anchor, self.cuts[-1])
-        return 4 * sum(self.w[v] * min(cut[v], cap) for v in members(far))
-
-    def estimate(self, case: Case, region: int, free: int) -> int:
-        """What a region under one child costs beyond its first edge, if ``free`` may be lifted."""
-        near, far, free = region & case.near, region & ~case.near, region & free
-        second, unmatched, m = self.neighbours(near) & far, far, self.weigh(near & ~free)
-        for u in members(near & free):
-            if partners := self.adjacent[u] & unmatched:
-                v = next(members(partners))
-                m, unmatched = m + min(self.w[u], self.w[v]), unmatched & ~(1 << v)
-        a, s, f = self.weigh(near), self.weigh(second), self.weigh(far)
-        edge, spare, q = case.b + a, a - m, self.price(case)
-        # The second level is all pulled up, or none of it is, or just enough to lift more.
-        x = max(0, min(2 * s - q, spare))
-        least = min(grow(edge, s), grow(q, x) + 4 * (a - x) * s)
-        if free:
-            y = max(0, min((4 * (m + s - q - spare) - 2 * edge + 4) // 9, 2 * min(m, s)))
-            pulled = edge * y + y * y // 4
-            least = min(least, grow(q, spare + y) + pulled + (2 * m - y) * (2 * s - y))
-        tolls = self.tolls(case, far, edge // 2)
-        cost = max(tolls, least + self.tolls(case, far & ~second, edge // 2))
-        excess, cut = a + f - self.total // 2, self.cuts.get(case.anchor, self.cuts[-1])
-        if not 0 < excess <= self.weigh(free):  # if it stays over half of the graph, it is a leaf
-            return grow(edge, f) if excess > 0 else cost
-        rate = min(edge // 2, max((cut[v] for v in members(far)), default=0))
-        z = max(0, excess - self.weigh(near & free), (excess - spare + 1) // 2)
-        return max(cost, min(grow(edge, f), grow(q, excess) + tolls + grow(edge - 2 * rate, z)))
+    def rest(self) -> None:
+        """Other lanes have their turn. This kind of lane has no memory to give up. § Limits"""
 
 
-def entered(ledger: Ledger, path: Choices, known: int, finished: bool) -> Ledger:
-    """Add a lane's work. Past the first ``known`` choices, it tried joining before staying out."""
+# Which of the root's cases are closed, among those that begin with some choices. It is True for
+# all, None for none, or a vertex with the ledgers of its two sides: (vertex, stays out, joins).
+Ledger = Any
+
+
+def entered(ledger: Ledger, path: Choices, given: int, is_closed: bool) -> Ledger:
+    """The ledger with a lane's work, which has reached the end of this path. § The ledger
+
+    The first ``given`` choices are the lane's start. Beyond them it is to close both sides of each
+    choice, and takes up the side that joins first.
+    """
     if ledger is True or not path:
-        return True if finished else ledger
-    v, joins = path[0]
-    sides = list(ledger[1:]) if ledger and ledger[0] == v else [None, None]
-    sides[1] = True if known <= 0 and not joins else sides[1]
-    sides[joins] = entered(sides[joins], path[1:], known - 1, finished)
-    return True if sides == [True, True] else (v, *sides)
+        return True if is_closed else ledger
+    vertex, side = path[0]
+    is_same_choice = ledger is not None and ledger[0] == vertex
+    halves = list(ledger[1:]) if is_same_choice else [None, None]
+    if given <= 0 and side == STAYS_OUT:
+        halves[JOINS] = True
+    halves[side] = entered(halves[side], path[1:], given - 1, is_closed)
+    return True if halves == [True, True] else (vertex, *halves)
 
 
 def choices_in(ledger: Ledger) -> int:
+    """How many vertices a ledger names. § Limits"""
     return 0 if ledger in (None, True) else 1 + choices_in(ledger[1]) + choices_in(ledger[2])
 
 
+# 6. Bounds that need no cases ---------------------------------------------------------------------
+#
+# Here a graph is the list ``around`` of each vertex's neighbours, and the list ``w`` of weights.
+
+
+def edge_bound(around: list[set[int]], w: list[int]) -> int:
+    """Each vertex shares a term with itself and each neighbour, in any graph. § Closed forms"""
+    return sum(x * (x + sum(w[u] for u in others)) for x, others in zip(w, around, strict=True))
+
+
+def closed_forms(around: list[set[int]], w: list[int]) -> int:
+    """The best formula that holds for this connected graph. § Closed forms"""
+    n, total, lightest = len(w), sum(w), min(w)
+    bounds = [edge_bound(around, w), min(total**2, lightest * (4 * total - 3 * lightest))]
+    if n >= 6 and all(len(others) == 2 for others in around):  # § Cycles of unit weight
+        bounds.append(lightest**2 * (8 * n - 13 - n % 2))
+    side = min(around, key=len)
+    if 0 < 2 * len(side) <= n and all(side <= around[v] for v in range(n) if v not in side):
+        bounds.append(lightest**2 * complete_bipartite(len(side), n - len(side)))
+    return max(bounds)
+
+
+def complete_bipartite(a: int, b: int) -> int:
+    """Λ of K(a, b) for a ≤ b. § Complete bipartite graphs"""
+    values = [(a + b) ** 2]
+    for c in range(1, b):  # the lightest leaf has c vertices, and t more leaves share the rest
+        rest = b - c
+        for t in {max(1, rest // a), (rest + a - 1) // a}:
+            size, larger = divmod(rest, t)
+            leaves = (t - larger) * (a + size) ** 2 + larger * (a + size + 1) ** 2
+            values.append(min(a, c) ** 2 + (a + c) ** 2 + leaves)
+    return min(values)
+
+
+def fan_ends(around: list[set[int]], v: int, paths: list[list[int]]) -> set[int]:
+    """The ends of paths that leave v and share no other vertex. § Levels"""
+    visited = whole([v, *(u for path in paths for u in path)], len(around))
+    require(len(set(visited)) == len(visited), "two paths of a fan meet")
+    for path in paths:
+        require(all(y in around[x] for x, y in pairwise([v, *path])), "a path leaves the graph")
+    return {path[-1] for path in paths}
+
+
+def levels(around: list[set[int]], core: list[int], links: list[Any], fans: list[Any]) -> list[int]:
+    """Fewer than k vertices never part two others whose levels are k or more. § Levels"""
+    top = len(core)
+    level = dict.fromkeys(whole(core, len(around)), top)
+    require(0 < len(level) == top, "the core is empty, or repeats a vertex")
+    apart = ((u, v) for u, v in combinations(core, 2) if v not in around[u])
+    for (u, v), paths in zip(apart, links, strict=True):
+        require(len(fan_ends(around, u, paths) & around[v]) >= top, "the core is loosely tied")
+    for v, paths in fans:
+        ends = fan_ends(around, v, paths)
+        is_tied = all(level.get(u, 0) >= len(ends) for u in ends)
+        require(v not in level and is_tied, "a fan ends too low")
+        level[v] = len(ends)
+    return [max(1, level.get(v, 1)) for v in range(len(around))]  # as the graph is connected
+
+
+def connectivity(level: list[int], w: list[int]) -> int:
+    """The best lower bound that these levels give. § Connectivity"""
+    total, lowest, top = sum(w), min(level), max(level)
+    cut = [0, *accumulate(sorted(w)[:top])]  # any k vertices weigh at least cut[k]
+    weight_at = [0] * (top + 1)
+    for k, weight in zip(level, w, strict=True):
+        weight_at[k] += weight
+    best, all_tolls, tied = 0, 0, total
+    for k in range(1, top + 1):  # ``tied`` is the weight of the vertices of level k or more
+        c = cut[k]
+        all_tolls += 4 * (c - cut[k - 1]) * tied
+        tied -= weight_at[k]
+        best = max(best, all_tolls - 4 * c * c)
+        if k <= lowest:  # § No light cut
+            best = max(best, min(total**2, 4 * c * total - 3 * c * c - c * c // 2))
+    return best
+
+
+# 7. The records of a proof file -------------------------------------------------------------------
+
+
 class Piece:
-    """A connected subgraph. ``shown`` is the best lower bound on its Λ that its records give."""
+    """A connected subgraph. ``shown`` is the best lower bound on its Λ that its records give.
+
+    ``new_lane`` is `Lane`, unless a program that imports this file has a faster one. § Pieces
+    """
 
     def __init__(self, around: list[set[int]], w: list[int], new_lane: Any) -> None:
-        self.around, self.w, self.new_lane, queue, reached = around, w, new_lane, [0], {0}
+        queue, reached = [0], {0}
         for v in queue:
             queue += around[v] - reached
             reached |= around[v]
         require(len(reached) == len(w), "a piece is not connected")
-        self.weigh = lru_cache(1 << 16)(lambda bits: sum(w[v] for v in members(bits)))
+        self.around, self.w, self.new_lane = around, w, new_lane
+        self.weigh = lru_cache(2**16)(self._weigh)
+        self.neighbours = lru_cache(2**16)(self._neighbours)
+        self.shown = closed_forms(around, w)
+        self.has_levels = False
         self.lanes: dict[int, Any] = {}
         self.sizes: dict[int, int] = {}  # of the lanes, in bytes
         self.uncounted = 0  # choices that have been entered since the ledger was last measured
-        self.starts: dict[int, Any] = {}  # of the cases that lanes have taken in this round
-        self.ledger: Ledger = None
-        self.shown, self.least, self.has_levels = self.closed_forms(), sum(w) ** 2, False
+        self.begin_round()
 
-    def closed_forms(self) -> int:
-        n, total, k = len(self.w), sum(self.w), min(self.w)
-        best = max(edge_bound(self.around, self.w), min(total**2, k * (4 * total - 3 * k)))
-        if n >= 6 and all(len(around) == 2 for around in self.around):  # a cycle
-            best = max(best, k * k * (8 * n - 13 - n % 2))
-        side = min(self.around, key=len)
-        a, b = len(side), n - len(side)
-        if 0 < a <= b and all(side <= self.around[v] for v in range(n) if v not in side):
-            values = [n * n]  # it holds K(a, b): the lightest leaf has c vertices, and t share r
-            for c, r in zip(range(1, b), range(b - 1, 0, -1), strict=True):
-                for t in {max(1, r // a), -(-r // a)}:
-                    leaves = t * (a + r // t) ** 2 + r % t * grow(a + r // t, 1)
-                    values.append((a + c) ** 2 + min(a, c) ** 2 + leaves)
-            best = max(best, k * k * min(values))
-        return best
+    @cached_property
+    def adjacent(self) -> list[Set]:
+        return [sum(map(only, others)) for others in self.around]
+
+    def _weigh(self, vertices: Set) -> int:
+        return sum(self.w[v] for v in members(vertices))
+
+    def _neighbours(self, vertices: Set) -> Set:
+        found = EMPTY
+        for v in members(vertices):
+            found |= self.adjacent[v]
+        return found
+
+    def read(self, record: list[Any], steps: bytes = b"") -> None:
+        """Check one record of the piece. Each kind has one entry here. § Pieces"""
+        match record:
+            case ["levels", core, links, fans]:
+                self.read_levels(core, links, fans)
+            case ["round"]:
+                self.begin_round()
+            case ["lane", number]:
+                self.drop_lane(number)
+            case ["flow", number, anchor, arcs]:
+                self.read_flows(number, anchor, arcs)
+            case ["mirrors", number, given, products]:
+                self.read_mirrors(number, given, products)
+            case ["steps", number, start, _]:
+                self.enter(number, *self.follow(number, start, steps))
+            case _:
+                raise Refused("its kind is unknown, or it has the wrong number of fields")
+
+    def read_levels(self, core: list[int], links: list[Any], fans: list[Any]) -> None:
+        """Raise the piece's bound by how well its vertices are tied together. § Connectivity"""
+        require(not self.has_levels, "a piece has its levels twice")
+        self.has_levels = True
+        self.shown = max(self.shown, connectivity(levels(self.around, core, links, fans), self.w))
+
+    def begin_round(self) -> None:
+        """Begin a proof by cases, with no case closed. § The ledger"""
+        self.ledger: Ledger = None
+        self.least = sum(self.w) ** 2  # the least bound with which a case of the root was closed
+        self.starts: dict[int, Choices] = {}  # of the lanes that have taken a case in this round
+
+    def lane(self, number: int) -> Any:
+        """The lane with this number, which is made when it is first named. § Lanes"""
+        require(len(self.w) <= MOST_VERTICES and sum(self.w) < 2**53, "the piece is too large")
+        whole([number], MOST_LANES)
+        if number not in self.lanes:
+            self.lanes[number] = self.new_lane(self)
+        return self.lanes[number]
+
+    def drop_lane(self, number: int) -> None:
+        """From now on, the number stands for a lane that knows nothing. § Lanes"""
+        self.lanes.pop(number, None)
+        self.starts.pop(number, None)
+        self.sizes.pop(number, None)
+
+    def read_flows(self, number: int, anchor: int, arcs: list[list[int]]) -> None:
+        """Hand a lane the flows from one anchor, once their numbers are in range. § Tolls"""
+        require(len(arcs) == 4 and len(set(map(len, arcs))) == 1, "an arc lacks a number")
+        sinks, tails, heads, amounts = arcs
+        whole([anchor, *sinks, *tails, *heads], len(self.w))
+        whole(amounts, 2**53)
+        self.lane(number).add_flows(anchor, arcs)
+
+    def read_mirrors(self, number: int, given: list[list[int]], products: list[list[int]]) -> None:
+        """Check the automorphisms that are given, and add products of earlier ones. § Mirrors"""
+        lane, n, found = self.lane(number), len(self.w), list[bytes]()
+        require(len(given) + len(products) <= MOST_MIRRORS, "there are too many mirrors")
+        for image in given:
+            require(sorted(whole(image, n)) == list(range(n)), "a mirror is no permutation")
+            for v, others in enumerate(self.around):
+                keeps_edges = {image[u] for u in others} == self.around[image[v]]
+                require(keeps_edges and self.w[v] == self.w[image[v]], "a mirror changes the graph")
+            found.append(bytes(image))
+        for pair in products:
+            outer, inner = (found[i] for i in whole(pair, len(found)))
+            found.append(inner.translate(outer.ljust(256)))  # outer[v] for each v in inner
+        mirrors = b"".join(found)
+        lane.mirrors = self.all_mirrors().get(mirrors, mirrors)
+
+    def follow(self, number: int, start: Any, steps: bytes) -> tuple[Choices | None, int]:
+        """Let a lane take its steps, from a new start or else from where it stopped. § Lanes"""
+        lane = self.lane(number)
+        if start is not None:
+            require(len(start) <= len(self.w), "a path of choices is too long")
+            whole([vertex for vertex, _ in start], len(self.w))
+            whole([side for _, side in start], 2)
+            self.starts[number] = tuple((vertex, side) for vertex, side in start)
+            lane.begin(self.starts[number])
+        require(number in self.starts, "the lane has taken no case in this round")
+        return lane.follow(steps)
+
+    def enter(self, number: int, path: Choices | None, least: int) -> None:
+        """Enter what a lane has closed. Once that is the root, the round counts. § The ledger"""
+        start = self.starts[number]
+        self.least = min(self.least, least)
+        reached = start if path is None else path
+        self.ledger = entered(self.ledger, reached, len(start), is_closed=path is None)
+        self.uncounted += len(reached)
+        if self.ledger is True:
+            self.shown = max(self.shown, self.least)
 
     def read_within(self, memory: int, record: list[Any], steps: bytes) -> None:
-        """As `read`, but the lanes may fill only so many bytes together."""
+        """As `read`, but the lanes may fill only so many bytes together. § Limits"""
         if record[0] not in ("flow", "mirrors", "steps"):
             self.read(record)
             return
-        lane = self.lane(record[1])
-        self.sizes[record[1]] = 0
+        number = record[1]
+        lane = self.lane(number)
+        self.sizes[number] = 0
         lane.room = memory - sum(self.sizes.values()) - sum(map(len, self.all_mirrors()))
         self.read(record, steps)
         if len(self.lanes) > 4:  # a few can stay ready
             lane.rest()
-        self.sizes[record[1]] = lane.size()
-        require(self.sizes[record[1]] <= lane.room, TOO_MUCH)
+        self.sizes[number] = lane.size()
+        require(self.sizes[number] <= lane.room, TOO_MUCH)
         if self.uncounted > MOST_CHOICES // 4:
             require(choices_in(self.ledger) <= MOST_CHOICES, "the ledger has too many choices")
             self.uncounted = 0
 
     def all_mirrors(self) -> dict[bytes, bytes]:
-        """Lanes mostly find the same mirrors, and then they share this one copy of them."""
+        """Lanes mostly find the same mirrors, and then they share one copy of them. § Limits"""
         return {lane.mirrors: lane.mirrors for lane in list(self.lanes.values())}
 
-    def read(self, record: list[Any], steps: bytes = b"") -> None:
-        kind, *fields = record
-        if kind == "levels":
-            require(not self.has_levels, "a piece has its levels twice")
-            self.shown, self.has_levels = max(self.shown, self.connectivity(*fields)), True
-        elif kind == "round":
-            self.ledger, self.least, self.starts = None, sum(self.w) ** 2, {}
-        elif kind == "lane":  # the number now stands for a lane that knows nothing
-            self.lanes.pop(fields[0], None)
-            self.starts.pop(fields[0], None)
-            self.sizes.pop(fields[0], None)
-        elif kind == "flow":
-            (anchor,), arcs = whole(fields[1:2], len(self.w)), fields[2]
-            require(len(arcs) == 4 and len(set(map(len, arcs))) == 1, "an arc lacks a number")
-            whole(arcs[0] + arcs[1] + arcs[2], len(self.w))
-            self.lane(fields[0]).add_flows(anchor, [*arcs[:3], whole(arcs[3], 2**53)])
-        elif kind == "mirrors":
-            lane, mirrors = self.lane(fields[0]), self.automorphisms(*fields[1:])
-            lane.mirrors = self.all_mirrors().get(mirrors, mirrors)
-        else:
-            require(kind == "steps", "its kind is unknown")
-            self.enter(fields[0], *self.follow(fields[0], fields[1], steps))
 
-    def lane(self, number: int) -> Any:
-        require(len(self.w) <= MOST_VERTICES and sum(self.w) < 2**53, "the piece is too large")
-        if whole([number], MOST_LANES)[0] not in self.lanes:
-            self.lanes[number] = self.new_lane(self)
-        return self.lanes[number]
+class Statement(NamedTuple):
+    """The graph that a proof file says it is about. Its vertices are the places in these lists."""
 
-    def follow(self, number: int, start: Any, steps: bytes) -> tuple[Choices | None, int]:
-        if start is not None:
-            require(len(start) <= len(self.w), "a path of choices is too long")
-            self.starts[number] = [(*whole([v], len(self.w)), *whole([x], 2)) for v, x in start]
-            self.lane(number).begin(self.starts[number])
-        require(number in self.starts, "the lane has taken no case in this round")
-        return self.lane(number).follow(steps)
-
-    def enter(self, number: int, path: Choices | None, least: int) -> None:
-        start, done, self.least = self.starts[number], path is None, min(self.least, least)
-        self.ledger = entered(self.ledger, start if path is None else path, len(start), done)
-        self.uncounted += len(start if path is None else path)
-        self.shown = max(self.shown, self.least if self.ledger is True else 0)
-
-    def automorphisms(self, given: list[list[int]], products: list[list[int]]) -> bytes:
-        """Those that are given, and then products of two earlier ones."""
-        n, found = len(self.w), list[bytes]()
-        require(len(given) + len(products) <= MOST_MIRRORS, "there are too many mirrors")
-        for image in given:
-            require(sorted(whole(image, n)) == list(range(n)), "a mirror is no permutation")
-            for v, around in enumerate(self.around):
-                same = {image[u] for u in around} == self.around[image[v]]
-                require(same and self.w[v] == self.w[image[v]], "a mirror changes the graph")
-            found.append(bytes(image))
-        for pair in products:
-            outer, inner = (found[i] for i in whole(pair, len(found)))
-            found.append(inner.translate(outer.ljust(256)))  # outer[v] for each v in inner
-        return b"".join(found)
-
-    def connectivity(self, core: list[int], links: list[Any], fans: list[Any]) -> int:
-        """Fewer than k vertices never part two others whose levels are k or more."""
-        top, level = len(core), dict.fromkeys(whole(core, len(self.w)), len(core))
-        apart = ((u, v) for u, v in combinations(core, 2) if v not in self.around[u])
-        require(0 < len(level) == top, "the core is empty, or repeats a vertex")
-        for (u, v), paths in zip(apart, links, strict=True):
-            require(len(self.fan(u, paths) & self.around[v]) >= top, "the core is loosely tied")
-        for v, paths in fans:
-            ends = [level.get(u, 0) for u in self.fan(v, paths)]
-            require(v not in level and min(ends, default=0) >= len(ends), "a fan ends too low")
-            level[v] = len(ends)
-        levels = [max(1, level.get(v, 1)) for v in range(len(self.w))]
-        cut, total, lowest = [0, *accumulate(sorted(self.w)[:top])], sum(self.w), min(levels)
-        best, tolls, tied, held = 0, 0, total, [0] * (top + 1)
-        for k, weight in zip(levels, self.w, strict=True):
-            held[k] += weight
-        for k, c in enumerate(cut[1:], 1):
-            if k <= lowest:  # no lighter set than c cuts the graph
-                best = max(best, min(total**2, 4 * c * total - 3 * c * c - c * c // 2))
-            tolls, tied = tolls + 4 * (c - cut[k - 1]) * tied, tied - held[k]
-            best = max(best, tolls - 4 * c * c)
-        return best
-
-    def fan(self, v: int, paths: list[list[int]]) -> set[int]:
-        """The ends of paths that leave v and share no other vertex."""
-        visited = whole([v, *(u for path in paths for u in path)], len(self.w))
-        require(len(set(visited)) == len(visited), "two paths of a fan meet")
-        linked = (y in self.around[x] for path in paths for x, y in pairwise([v, *path]))
-        require(all(linked), "a path leaves the graph")
-        return {path[-1] for path in paths}
+    labels: list[str]
+    around: list[list[int]]
+    weights: list[Any]  # integers or floats
 
 
-def edge_bound(around: list[set[int]], w: list[int]) -> int:
-    return sum(x * (x + sum(w[u] for u in others)) for x, others in zip(w, around, strict=True))
+class Proof:
+    """The records that follow the statement. ``shown`` is None until the last is read. § Pieces"""
+
+    def __init__(self, header: Any, statement: Statement, memory: int, new_lane: Any) -> None:
+        self.header, self.around = header, statement.around
+        self.memory, self.new_lane = memory, new_lane
+        self.unit = Fraction(*whole(header["unit"], 2**2200))
+        in_units = {weight: Fraction(weight) // self.unit for weight in set(statement.weights)}
+        self.w = [in_units[weight] for weight in statement.weights]
+        self.left = set(range(len(self.w)))  # the vertices that are in no piece
+        self.piece: Piece | None = None  # the one whose records are being read
+        self.claim = self.copies = 0  # what that piece must show, and how often it occurs
+        self.total = 0  # what the pieces before it have shown together
+        self.shown: Fraction | None = None
+
+    def read(self, record: list[Any], steps: bytes) -> None:
+        """Check one record. Each kind that is about the whole graph has an entry here. § Pieces"""
+        require(self.shown is None, "the file goes on after its end")
+        match record:
+            case ["piece", claim, copies]:
+                self.end_piece()
+                self.begin_piece(claim, copies)
+            case ["end"]:
+                self.end_piece()
+                self.end()
+            case _ if self.piece is not None:
+                self.piece.read_within(self.memory, record, steps)
+            case _:
+                raise Refused("it belongs to no piece")
+
+    def induced(self, vertices: list[int]) -> tuple[list[set[int]], list[int]]:
+        """The subgraph on these vertices, which it numbers in this order. § Pieces"""
+        number = {v: i for i, v in enumerate(whole(vertices, len(self.w)))}
+        around = [{number[u] for u in self.around[v] if u in number} for v in vertices]
+        return around, [self.w[v] for v in vertices]
+
+    def begin_piece(self, claim: int, copies: list[list[int]]) -> None:
+        """One proof serves all copies, as they are the same graph, vertex by vertex. § Pieces"""
+        whole([claim], 2**128)
+        subgraph = self.induced(copies[0])
+        for copy in copies:
+            require(len(self.left.intersection(copy)) == len(copy), "two pieces overlap")
+            require(self.induced(copy) == subgraph, "a copy differs")
+            self.left.difference_update(copy)
+        self.piece, self.claim, self.copies = Piece(*subgraph, self.new_lane), claim, len(copies)
+
+    def end_piece(self) -> None:
+        """Count the piece in hand, which must have shown its claim. § Pieces"""
+        if self.piece is not None:
+            require(self.piece.shown >= self.claim, "the piece before it falls short of its claim")
+            self.total += self.claim * self.copies
+            self.piece = None
+
+    def end(self) -> None:
+        """Add what the vertices in no piece cost, and go back from units to weights. § Pieces"""
+        self.shown = (self.total + edge_bound(*self.induced(sorted(self.left)))) * self.unit**2
+        require(self.shown >= self.header["bound"], "the file falls short of its bound")
 
 
-def memory_for(graph: dict[str, Any], path: Path) -> int:
+def ignore(_: Any) -> None:
+    """Stands in where the caller wants no report."""
+
+
+def records(
+    path: Path, memory: int = FREE_MEMORY, progress: Callable[[float], None] = ignore
+) -> Iterator[tuple[Any, bytes]]:
+    """Each line of JSON, with the steps that follow it, as long as they fit. § Limits
+
+    ``progress`` is told what fraction of the file has been read.
+    """
+    file_size = path.stat().st_size
+    room = FREE_BYTES + MOST_EXPANSION * file_size
+    held: list[int] = []  # the bytes that the header, the graph and the last two records fill
+    with path.open("rb") as packed, gzip.open(packed) as file:
+        while line := file.readline(min(room, memory // MEMORY_PER_LETTER) + 1):
+            brackets = line.count(b"[") + line.count(b"{")
+            del held[2:-1]
+            held.append(MEMORY_PER_LETTER * len(line) + MEMORY_PER_BRACKET * brackets)
+            require(sum(held) <= memory, f"a line is too long: {TOO_MUCH}")
+            step_bytes = 0
+            if line.startswith(b'["steps",') and len(line) <= room:
+                step_bytes = 2 * whole(json.loads(line)[3:], MOST_STEPS + 1)[0]
+            room -= len(line) + step_bytes + RECORD_BYTES
+            require(room >= 0, "the file unpacks to more than its limit")
+            yield json.loads(line), file.read(step_bytes)
+            if file_size:  # a pipe has none
+                progress(packed.tell() / file_size)
+
+
+# 8. The graph, and the command --------------------------------------------------------------------
+
+Graph = dict[str, set[str]]  # each vertex's neighbours, by label, in the order of the vertices
+Weights = dict[str, Any]
+
+
+def difference(graph: Graph, weights: Weights, stated: Statement, names: list[str]) -> str | None:
+    """How the graphs differ if the k-th stated vertex is ``names[k]``, or None. § The graph"""
+    for name, others, weight in zip(names, stated.around, stated.weights, strict=True):
+        if {names[u] for u in whole(others, len(names))} != graph[name]:
+            return f"the proof is for another graph: the neighbours of {name!r} differ"
+        if weight != weights[name]:
+            return f"the proof is for other weights: {name!r} differs"
+    return None
+
+
+def matching(graph: Graph, weights: Weights, stated: Statement) -> str:
+    """The way in which the statement is this graph: "label", or else "order". § The graph"""
+    labels = stated.labels
+    require(len(set(labels)) == len(labels), "a vertex is listed twice")
+    sizes = f"it has {len(labels)} vertices, and not {len(graph)}"
+    require(len(labels) == len(graph), f"the proof is for another graph: {sizes}")
+    ways = {"label": labels} if set(labels) == set(graph) else {}
+    ways["order"] = list(graph)
+    reasons = []
+    for way, names in ways.items():
+        reason = difference(graph, weights, stated, names)
+        if reason is None:
+            return way
+        reasons.append(f"{reason} (with the vertices matched by {way})")
+    raise Refused(reasons[0])
+
+
+def memory_for(graph: Graph, path: Path) -> int:
+    """The bytes that the lanes of a piece may fill, and so may the lines in hand. § Limits"""
     ends = len(graph) + sum(map(len, graph.values()))
     labels = MEMORY_PER_LETTER * len(json.dumps(list(graph)))
     return FREE_MEMORY + MEMORY_PER_BYTE * path.stat().st_size + MEMORY_PER_END * ends + labels
 
 
-def memory_for_links(graph: dict[str, Any]) -> int:
-    """Lines may fill this much more: a core of k has k paths for each pair with no edge."""
+def memory_for_links(graph: Graph) -> int:
+    """Lines may fill this much more: a core of k has k paths for each pair apart. § Limits"""
     n, degrees = len(graph), sorted(map(len, graph.values()), reverse=True)
-    k = sum(degree > rank for rank, degree in enumerate(degrees))  # no core is larger
+    k = len([degree for rank, degree in enumerate(degrees) if degree > rank])  # no core is larger
     return 2 * MEMORY_PER_BRACKET * k * min(k * k, n * (n - 1) - sum(degrees))
 
 
-def records(path: Path, memory: int = FREE_MEMORY) -> Iterator[tuple[Any, bytes]]:
-    """A record is a line of JSON. One of steps ends with their number, and they follow the line."""
-    room = FREE_BYTES + MOST_EXPANSION * path.stat().st_size
-    held: list[int] = []  # the bytes that the header, the graph and the last two records fill
-    with gzip.open(path) as file:
-        while line := file.readline(min(room, memory // MEMORY_PER_LETTER) + 1):
-            size, brackets = 0, sum(map(line.count, b"[{"))
-            del held[2:-1]
-            held.append(MEMORY_PER_LETTER * len(line) + MEMORY_PER_BRACKET * brackets)
-            require(sum(held) <= memory, f"a line is too long: {TOO_MUCH}")
-            if line.startswith(b'["steps",') and len(line) <= room:
-                size = 2 * whole(json.loads(line)[3:], MOST_STEPS + 1)[0]
-            room -= len(line) + size + RECORD_BYTES
-            require(room >= 0, "the file unpacks to more than its limit")
-            yield json.loads(line), file.read(size)
-
-
-def check(graph: dict[str, Any], weights: dict[str, Any], path: Path, lane: Any = Lane) -> Fraction:
-    """The lower bound on Λ that the file shows: the sum over disjoint pieces, and what is left."""
+def check(
+    graph: Graph,
+    weights: Weights,
+    path: Path,
+    lane: Any = Lane,
+    matched: Callable[[str], None] = ignore,
+    progress: Callable[[float], None] = ignore,
+) -> Fraction:
+    """The lower bound on Λ that the file shows. ``matched`` is told the `matching`. § Pieces"""
     memory = memory_for(graph, path)
-    stream, place, total, claim = records(path, memory + memory_for_links(graph)), 2, 0, 0
+    stream = records(path, memory + memory_for_links(graph), progress)
+    place = 2  # the number of the record in hand
     try:
-        (header, _), ((names, around, stated), _) = islice(stream, 2)
+        (header, _), (stated, _) = islice(stream, 2)
         require(header["format"] == FORMAT, "it is no proof file")
         require(header["version"] == VERSION, f"only version {VERSION} can be read here: upgrade")
-        odd = min(set(names) ^ set(graph), default=None)
-        require(odd is None, f"the proof is for another graph: only one has the vertex {odd!r}")
-        require(len(names) == len(graph), "a vertex is listed twice")
-        for name, others, weight in zip(names, around, stated, strict=True):
-            same = {names[u] for u in whole(others, len(names))} == graph[name]
-            require(same, f"the proof is for another graph: the neighbours of {name!r} differ")
-            require(weight == weights[name], f"the proof is for other weights: {name!r} differs")
-        # Λ grows with every weight, so the pieces may have theirs rounded down to whole units.
-        unit, left = Fraction(*whole(header["unit"], 2**2200)), set(range(len(names)))
-        units, piece = {x: Fraction(x) // unit for x in set(stated)}, Piece([set()], [0], lane)
-
-        def induced(vertices: list[int]) -> tuple[list[set[int]], list[int]]:
-            number = {v: i for i, v in enumerate(whole(vertices, len(names)))}
-            lists = [{number[u] for u in around[v] if u in number} for v in vertices]
-            return lists, [units[stated[v]] for v in vertices]
-
-        for place, (record, steps) in enumerate(stream, 3):  # noqa: B007
-            if record[0] not in ("piece", "end"):
-                piece.read_within(memory, record, steps)
-                continue
-            require(piece.shown >= claim, "the piece before it falls short of its claim")
-            if record[0] == "end":
-                shown = (total + edge_bound(*induced(sorted(left)))) * unit**2
-                require(shown >= header["bound"], "the file falls short of its bound")
-                require(not any(stream), "the file goes on after its end")
-                return shown
-            for copy in record[2]:  # one proof serves pieces that are the same, vertex by vertex
-                require(len(left.intersection(copy)) == len(copy), "two pieces overlap")
-                require(induced(copy) == induced(record[2][0]), "a copy differs")
-                left.difference_update(copy)
-            claim, piece = whole(record[1:2], 2**128)[0], Piece(*induced(record[2][0]), lane)
-            total += claim * len(record[2])
-        raise Refused("the file ends early")
+        statement = Statement(*stated)
+        matched(matching(graph, weights, statement))
+        proof = Proof(header, statement, memory, lane)
+        for record, steps in stream:
+            place += 1
+            proof.read(record, steps)
+        if proof.shown is None:
+            raise Refused("the file ends early")
+        return proof.shown
     except Refused as error:
         raise Refused(f"record {place}: {error}" if place > 2 else str(error)) from None
     except DAMAGE as error:
@@ -633,47 +1164,111 @@ def check(graph: dict[str, Any], weights: dict[str, Any], path: Path, lane: Any 
         raise Refused(f"{cause} ({error!s:.99})") from None
 
 
-def read(
-    most: int, graph_file: str, weights_file: str = ""
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The graph and its weights. A .gr file may announce only so many vertices."""
+def rows(path: Path) -> Iterator[tuple[str, str]]:
+    """The place and the words of each line that is neither blank nor a comment. § The graph"""
+    text = path.read_bytes().decode("utf-8-sig", "replace")
+    for number, line in enumerate(text.split("\n"), 1):
+        place, line = f"{path}, line {number}", line.removesuffix("\r")
+        if re.search(r"[\x00-\x08\x0b-\x1f]", line):  # another reader might end the line there
+            raise ValueError(f"{place}: it holds a control character")
+        words = re.sub(r"[ \t]+", " ", line).strip(" ")
+        if words and not line.startswith("c"):
+            yield place, words
 
-    def rows(name: str) -> list[list[str]]:
-        text = Path(name).read_text("utf-8-sig").translate(str.maketrans(',;"', "   "))
-        return [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
 
-    table, graph = rows(graph_file), dict[str, Any]()
-    if len(top := next((row for row in table if row[0] != "c"), [])) == 4 and top[0] == "p":
-        require(int(top[2]) <= most, "the proof is too short to list the vertices of this graph")
-        edges = [row[-2:] for row in table if row[0] not in ("c", "p")]
-        table = [[str(v + 1)] for v in range(int(top[2]))] + edges
-    for row in table:
-        for v in row[:2]:
-            graph.setdefault(v, set()).update(set(row[:2]) - {v})
-    table = rows(weights_file) if weights_file else [["1"]] * len(graph)
-    pairs = [[v, *row][-2:] for v, row in zip(graph, table, strict=True)]
-    weights = {v: int(x) if x.isdigit() else float(x) for v, x in pairs}
-    if weights.keys() != graph.keys() or not all(x >= 0 for x in weights.values()):
-        raise ValueError("each vertex needs one weight, which is not negative")
-    return graph, weights
+def read_graph(path: Path, most_vertices: int) -> Graph:
+    """Read strict PACE: a line ``p tw n m``, and then m lines with an edge each. § The graph"""
+    lines = rows(path)
+    place, words = next(lines, (str(path), ""))
+    header = re.fullmatch(r"p (?:tw|td|tdp|tww|ds|cep) ([0-9]+) ([0-9]+)", words)
+    if header is None:
+        advice = "`forest-complexity convert GRAPH graph.gr` writes such a file"
+        raise ValueError(f"{place}: expected the PACE line 'p tw VERTICES EDGES'. {advice}")
+    n, m = map(int, header.groups())
+    require(n <= most_vertices, "the proof is too short to list the vertices of this graph")
+    graph: Graph = {str(v): set() for v in range(1, n + 1)}
+    count = 0
+    for place, words in lines:
+        u, _, v = words.partition(" ")
+        if u not in graph or v not in graph:
+            raise ValueError(f"{place}: expected an edge, as two numbers from 1 to {n}")
+        count += 1
+        if u != v:  # a loop does not change Λ, and nor does an edge that is repeated
+            graph[u].add(v)
+            graph[v].add(u)
+    if count != m:
+        raise ValueError(f"{path}: its p line announces {m} edges, but it has {count}")
+    return graph
+
+
+def read_weights(path: Path, graph: Graph) -> Weights:
+    """Read a weight from each line. Either all lines name their vertex, or none. § The graph"""
+    vertices, values = [], []
+    for place, words in rows(path):
+        vertex, _, number = words.rpartition(" ")
+        is_number = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", number)
+        if not is_number or float(number) == math.inf or (vertex and vertex not in graph):
+            raise ValueError(f"{place}: expected a weight, alone or after its vertex's number")
+        vertices.append(vertex)
+        values.append(int(number) if number.isdigit() else float(number))
+    if not any(vertices):
+        vertices = list(graph)
+    if len(values) != len(graph) or set(vertices) != set(graph):
+        raise ValueError(f"{path}: each of the {len(graph)} vertices needs exactly one weight")
+    return dict(zip(vertices, values, strict=True))
+
+
+def total_of(weights: Iterable[Any]) -> int | float:
+    total = sum(map(Fraction, weights), Fraction(0))
+    return total.numerator if total.denominator == 1 else float(total)
+
+
+def show_matching(way: str) -> None:
+    if way == "order":
+        print("matched by order: the k-th vertex of the proof is vertex k", file=sys.stderr)
+
+
+def show_progress(fraction: float | None) -> None:
+    """Rewrite one line of a terminal, or clear it if the fraction is None."""
+    if sys.stderr.isatty():
+        text = "" if fraction is None else f"checking: {fraction:.1%}"
+        print(f"{text:20}", end="\r", file=sys.stderr, flush=True)
+
+
+def run(graph_file: Path, proof_file: Path, weights_file: Path | None = None) -> None:
+    """Print what was read, and then what the proof shows. § The graph"""
+    most_bytes = FREE_BYTES + MOST_EXPANSION * proof_file.stat().st_size
+    graph = read_graph(
+        graph_file, most_bytes // len('"1000",[],1,')
+    )  # the least that a vertex takes
+    weights = read_weights(weights_file, graph) if weights_file else dict.fromkeys(graph, 1)
+    edges, total = sum(map(len, graph.values())) // 2, total_of(weights.values())
+    print(f"{len(graph)} vertices, {edges} edges, total weight {total}", flush=True)
+    try:
+        shown = check(graph, weights, proof_file, Lane, show_matching, show_progress)
+    finally:
+        show_progress(None)
+    print(f"Λ ≥ {shown if shown.denominator == 1 else math.nextafter(shown, 0)}")  # never above it
 
 
 def main(arguments: list[str]) -> int:
+    if len(arguments) not in (2, 3):
+        print("usage: python checker.py GRAPH PROOF [WEIGHTS]", file=sys.stderr)
+        return 2
     try:
-        proof = Path(arguments[1])
-        most = (FREE_BYTES + MOST_EXPANSION * proof.stat().st_size) // len('"1000",[],1,')
-        shown = check(*read(most, arguments[0], *arguments[2:]), proof)
+        run(*map(Path, arguments))
+    except Refused as error:
+        print(f"refused: {error}", file=sys.stderr)
+        return 1
     except MemoryError:
         print("out of memory: the proof is neither accepted nor refused", file=sys.stderr)
         return 2
-    except (Refused, OSError, ValueError, LookupError, TypeError) as error:
-        usage = "usage: python checker.py GRAPH PROOF [WEIGHTS]\ncannot read the files"
-        print("refused" if isinstance(error, Refused) else usage, error, sep=": ", file=sys.stderr)
-        return 1 if isinstance(error, Refused) else 2
-    number = shown if shown.denominator == 1 else math.nextafter(shown, 0)
-    sys.stdout.buffer.write(f"Λ ≥ {number}\n".encode())
+    except (OSError, ValueError, OverflowError) as error:
+        print(f"cannot read the files: {error}", file=sys.stderr)
+        return 2
     return 0
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # for Λ in any pipe
     sys.exit(main(sys.argv[1:]))

@@ -17,7 +17,7 @@ from components import component_of
 from forest_complexity._exact.search.flows import flows_from
 from forest_complexity._proofs import referee
 from forest_complexity._proofs.compiled import CompiledLane
-from forest_complexity._proofs.referee import BOUND, BRANCH, CORE, DEAD, MIRROR, NEXT, PROVE, RECALL
+from forest_complexity._proofs.referee import BOUND, BRANCH, DEAD, MIRROR, NEXT, PROVE, RECALL
 
 SHAPES = [nx.cycle_graph(8), nx.ladder_graph(4), nx.wheel_graph(7), nx.star_graph(6)]
 SHAPES += [nx.path_graph(8), nx.complete_bipartite_graph(2, 5), nx.hypercube_graph(3)]
@@ -65,30 +65,40 @@ def begun(module, lane_type, seed):
     return piece.lane(0)
 
 
-def allowed_steps(lane, case):
+def allowed_steps(module, lane, case):
     """Each step that replaces the case, with the cases that it gives."""
-    stages = lane.in_core, lane.in_parts, lane.in_extras, lane.in_groups, lambda *_: None
     for op, x in itertools.product((BRANCH, DEAD, MIRROR, NEXT), range(len(lane.w) + 1)):
-        is_plain = op == NEXT or case.stage == referee.GROUPS
-        if not (x and is_plain) and (found := stages[case.stage](case, op, x)) is not None:
+        is_plain = op == NEXT or isinstance(case, module.Groups)
+        if not (x and is_plain) and (found := module.replacements(lane, case, op, x)) is not None:
             yield op, x, found
+
+
+def first_cases(module, lane, values, problem, anchor):
+    cases, ceiling, discount = module.first_cases(lane, problem, anchor)
+    least = min(values.case(case) - discount for case in cases)
+    expect(min(ceiling, least) <= values.problem(*problem))
+    return cases
 
 
 def any_problem(module, lane, values, rng):
     """The first cases of a problem whose bags may weigh anything."""
     anchor = rng.choice([0, 0, rng.randrange(len(lane.w))])
-    inside = lane.all & ~(1 << anchor | 1 << rng.randrange(2 * len(lane.w)))
+    inside = lane.everything & ~(1 << anchor | 1 << rng.randrange(2 * len(lane.w)))
     b, q = (rng.choice([0, 1, 2, 3, 5, 8]) * rng.choice([1, *lane.w[1:]]) for _ in range(2))
     b = max(b, lane.lightest)
     problem = rng.choice([referee.BAG, referee.LIFT, referee.GROUP]), inside, b, q, rng.randrange(2)
-    lane.cases, lane.proving = [], []
-    lane.prove(module.Term(inside, 0, problem, 0), anchor)
-    expect(min(lane.least, *map(values.case, lane.cases)) <= values.problem(*problem))
-    parts = lane.parts(referee.LIFT, lane.cases[0])
-    if lane.cases[0].many and len(parts) > 1:  # walks seldom get as far as extras
-        split = lane.cases[0]._replace(stage=referee.PARTS, terms=parts, waiting=len(parts))
-        return [*lane.cases, *lane.in_parts(split, NEXT, 0) * 3]
-    return lane.cases
+    cases = first_cases(module, lane, values, problem, anchor)
+    bag = cases[0].bag
+    parts = tuple(module.lift_term(lane, bag, part) for part in module.components(lane, bag))
+    if bag.many and len(parts) > 1:  # walks seldom get as far as extras
+        split = module.Parts(bag, parts, len(parts), bag.below)
+        return [*cases, *module.in_parts(lane, split, NEXT) * 3]
+    return cases
+
+
+def with_lifted(module, lane, case, v):
+    bag, others = module.joined(lane, case.bag, v), ~(1 << v)
+    return module.Extras(bag, case.terms, case.waiting, case.free & others, case.region & others)
 
 
 def audit(module, seed, states=100):
@@ -103,28 +113,24 @@ def audit(module, seed, states=100):
         if not waiting or rng.random() < 0.08:
             waiting = [(case, math.inf) for case in any_problem(module, lane, values, rng)]
         case, earlier = waiting.pop(rng.randrange(len(waiting) // 2, len(waiting)))
-        truth = values.case(case)
-        expect(lane.bound(case) <= truth)
+        truth, is_core = values.case(case), isinstance(case, module.Core)
+        expect(module.bound(lane, case) <= truth)
         expect(all(term.low <= values.term(term) for term in case.terms))
-        steps = list(allowed_steps(lane, case))
+        steps = list(allowed_steps(module, lane, case))
         for op, v, found in steps:
-            if op == MIRROR and case.stage != CORE:  # what lifts v has its like in a case before
-                expect(earlier <= values.case(lane.joined(case, v)._replace(some=False)))
+            if op == MIRROR and not is_core:  # what lifts v has its like in a case before
+                expect(earlier <= values.case(with_lifted(module, lane, case, v)))
             expect(min([earlier if op == MIRROR else math.inf, *map(values.case, found)]) <= truth)
         for op, _, found in rng.sample(steps, min(len(steps), 2)):
-            before = earlier if case.stage == CORE or op == MIRROR else math.inf
+            before = earlier if is_core or op == MIRROR else math.inf
             if op == BRANCH:
                 waiting.append((found[1], before))
                 before, found = min(before, values.case(found[1])), found[:1]
             waiting += [(each, before) for each in found]
         term = rng.choice(case.terms or [None])
-        if term and 0 < term.problem[1] < lane.all:
-            lane.cases, lane.proving = [case], []
-            lane.prove(term, case.anchor)
-            expect(
-                min(lane.least, *map(values.case, lane.cases[1:])) <= values.problem(*term.problem)
-            )
-            waiting += [(each, math.inf) for each in lane.cases[1:]]
+        if term and 0 < term.problem.inside < lane.everything:
+            opened = first_cases(module, lane, values, term.problem, case.bag.anchor)
+            waiting += [(each, math.inf) for each in opened]
 
 
 def test_every_state_of_the_checker_is_true():
@@ -140,9 +146,9 @@ def follow_at_random(module, seed, steps=400):
             lane.begin(())
             yield lane, None
         case = lane.cases[-1]
-        options = [(op, x) for op, x, _ in allowed_steps(lane, case)] * 2
+        options = [(op, x) for op, x, _ in allowed_steps(module, lane, case)] * 2
         for x, term in enumerate(case.terms):
-            options += [(RECALL, x)] + [(PROVE, x)] * (0 < term.problem[1] < lane.all)
+            options += [(RECALL, x)] + [(PROVE, x)] * (0 < term.problem.inside < lane.everything)
         closes = not options or rng.random() < 0.03 * len(lane.cases)
         lane.step(*(step := (BOUND, 0) if closes else rng.choice(options)))
         yield lane, step
@@ -161,58 +167,52 @@ def test_every_lemma_is_true():
 
 
 LOOSENINGS = {
-    "an edge above the root": ("if case.path is None:  # the root", "if True:  # the root"),
-    "any vertex is branched on": (
-        "((region or free) & ~case.decided) >> v",
-        "(free & ~case.decided) >> v",
-    ),
-    "a part is finished early": ("and not self.neighbours(region) & free & ~region", ""),
-    "a core is finished early": ("op == NEXT and not free:", "op == NEXT:"),
-    "any vertex makes a case dead": ("if case.core >> v & 1 else", "if v < len(self.w) else"),
-    "a mirror points to a later case": ("return None if joins else []", "return []"),
-    "unlike weights are swapped": ("and same and self.w[u] == self.w[v]", "and same"),
-    "unlike neighbours are swapped": ("in_reach and same and", "in_reach and"),
-    "a swap leaves its region": ("bool(in_reach and same", "bool(same"),
-    "far vertices are swapped as near ones": (
-        "if both_near else self.all",
-        "if True else self.all",
-    ),
-    "extras are dead too soon": ("DEAD and case.some and not choices", "DEAD and not choices"),
-    "groups are dead too soon": ("DEAD and case.some and not case.waiting", "DEAD and case.some"),
-    "unlike regions stay out together": (" or this.a != other.a", ""),
-    "deep regions stay out together": ("(this.region | other.region) & ~case.near or ", ""),
-    "the last term has one place": ("range(case.e, -1, -1)", "[case.e]"),
-    "the last term costs more": ("cost + case.e * self.lightest**2", "cost + case.e * b**2"),
-    "a bag is never a leaf": ("grow(q, weight) + e * (b + weight) ** 2", "self.least"),
-    "half of the graph is a leaf": (
-        "2 * self.weigh(region) > self",
-        "2 * self.weigh(region) >= self",
-    ),
-    "lifting costs more": ("case.many * (case.b + self.lightest)", "case.many * (2 * case.b + 9)"),
-    "one child has a sibling": ("case.q + case.many * (", "case.q + ("),
+    "an edge above the root": ("if bag.path is None:  # the root", "if True:  # the root"),
+    "any vertex is branched on": ("(region or unplaced) & ~", "unplaced & ~"),
+    "a part is finished early": ("and is_subset(g.neighbours(region) & unplaced, region)", ""),
+    "a core is finished early": ("op == NEXT and not unplaced:", "op == NEXT:"),
+    "any vertex makes a case dead": ("if is_in(v, case.core):", "if v < len(g.w):"),
+    "a mirror points to a later case": ("return side_of_image == JOINS", "return True"),
+    "unlike weights are swapped": ("if g.w[u] != g.w[v]:", "if False:"),
+    "unlike neighbours are swapped": ("in_one_region and not differing", "in_one_region"),
+    "unlike far neighbours are swapped": (" and not differing & bag.below & ~bag.near", ""),
+    "a swap leaves its region": ("is_in(v, case.region)", "True"),
+    "a vertex with neighbours below is alone": (" and not g.adjacent[v] & bag.below", ""),
+    "far vertices are swapped as near ones": ("is_subset(pair, bag.near) and ", ""),
+    "extras are dead too soon": ("DEAD and one_more and not candidates", "DEAD and not candidates"),
+    "groups are dead too soon": ("DEAD and one_more and not waiting", "DEAD and one_more"),
+    "unlike regions stay out together": (" and this.a == other.a", ""),
+    "deep regions stay out together": ("is_subset(this.region | other.region, bag.near) and ", ""),
+    "the last term has one place": ("[(1, 0), (0, 1)]", "[(1, 0)]"),
+    "the last term costs more": ("+ bag.e * g.lightest**2", "+ bag.e * bag.b**2"),
+    "a bag is never a leaf": ("min(g.total**2, no_child)", "g.total**2"),
+    "a lift keeps its first edge": ("g.total**2, first_edge)", "g.total**2, 0)"),
+    "half of the graph is a leaf": ("2 * g.weigh(region) > g", "2 * g.weigh(region) >= g"),
+    "lifting costs more": ("bag.q + bag.b + g.lightest", "bag.q + 2 * bag.b + 9"),
+    "one child has a sibling": ("g.lightest if bag.many else bag.q", "g.lightest"),
     "heavy children cost more": ("over(a - b) for a", "over(a - b + 1) for a"),
-    "light children cost more": ("+ many * over(b - total + larger)", "+ many * over(b)"),
-    "tolls beyond the region are higher": ("light + self.tolls(", "light + 2 * self.tolls("),
+    "light children cost more": ("over(b - (total - larger))", "over(b)"),
+    "tolls beyond the region are higher": ("light + tolls(", "light + 2 * tolls("),
     "tolls have no cap": ("min(cut[v], cap)", "cut[v]"),
-    "tolls are higher": ("return 4 * sum(self.w[v]", "return 5 * sum(self.w[v]"),
-    "partners are shared": ("unmatched & ~(1 << v)", "unmatched"),
-    "a pair counts its greater weight": ("m + min(self.w[u], self.w[v])", "m + self.w[u]"),
-    "the second level is never pulled up": ("min(grow(edge, s), grow", "min(self.total**2, grow"),
+    "tolls are higher": ("return 4 * sum(g.w[v]", "return 5 * sum(g.w[v]"),
+    "partners are shared": ("unmatched &= ~only(partner)", "pass"),
+    "a pair counts its greater weight": ("min(g.w[u], g.w[partner])", "g.w[u]"),
+    "the second level is never pulled up": ("all_rises = grow(edge, s)", "all_rises = math.inf"),
     "nothing spare is lifted": ("x = max(0, min(2 * s - q, spare))", "x = 0"),
-    "no partner is lifted": ("        if free:\n", "        if False:\n"),
+    "no partner is lifted": ("if not may_lift:", "if True:"),
     "the second level pays twice": ("far & ~second, edge // 2", "far, edge // 2"),
-    "the excess is greater": ("a + f - self.total // 2,", "a + f - self.total // 2 + 1,"),
-    "more must rise with the excess": ("(excess - spare + 1) // 2", "(excess - spare + 1)"),
-    "what rises keeps its toll": ("grow(edge - 2 * rate, z)", "grow(edge, z)"),
-    "a heavy region is never a leaf": (
-        "min(grow(edge, f), grow(q, excess)",
-        "min(self.total**2, grow(q, excess)",
+    "the excess is greater": (
+        "g.weigh(region) - g.total // 2",
+        "g.weigh(region) - g.total // 2 + 1",
     ),
+    "more must rise with the excess": ("(excess - spare + 1) // 2", "(excess - spare + 1)"),
+    "what rises keeps its toll": ("grow(edge - 2 * rate, rising)", "grow(edge, rising)"),
+    "a heavy region is never a leaf": ("min(as_leaf, lifting)", "lifting"),
 }
 LOOSER_LEMMAS = {
-    "another kind": ("kind0 == kind and ", ""),
-    "a heavier bag": ("b0 <= b and q0 <= q", "True"),
-    "the last term": (" and e0 <= e", ""),
+    "another kind": ("known.kind == wanted.kind and ", ""),
+    "a heavier bag": ("and is_lighter ", ""),
+    "the last term": (" and known.e <= wanted.e", ""),
 }
 
 
@@ -251,10 +251,12 @@ def test_the_compiled_checker_has_the_same_bounds_and_refuses_the_same_steps():
             case = lane.cases[-1] if lane.cases else None
             op, x = rng.choice([BRANCH, DEAD, NEXT, MIRROR, PROVE]), rng.randrange(len(lane.w) + 1)
             if case and op == PROVE:
-                is_allowed = x < len(case.terms) and 0 < case.terms[x].problem[1] < lane.all
+                is_allowed = (
+                    x < len(case.terms) and 0 < case.terms[x].problem.inside < lane.everything
+                )
             else:
-                x = 0 if op == NEXT or (case and case.stage == referee.GROUPS) else x
-                is_allowed = case and (op, x) in [s[:2] for s in allowed_steps(lane, case)]
+                x = 0 if op == NEXT or isinstance(case, referee.Groups) else x
+                is_allowed = case and (op, x) in [s[:2] for s in allowed_steps(referee, lane, case)]
             if not is_allowed:
                 refusals += 1
                 with pytest.raises(referee.Refused):

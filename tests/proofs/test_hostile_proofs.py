@@ -48,6 +48,12 @@ def write(path, graph, body, size=0):
     return path
 
 
+def write_pace(path, graph):
+    lines = [f"p tw {len(graph)} {len(graph.edges)}", *(f"{u + 1} {v + 1}" for u, v in graph.edges)]
+    path.write_text("\n".join(lines))
+    return path
+
+
 def steps(lane, start, *operations):
     data = b"".join((op << 13 | x).to_bytes(2, "little") for op, x in operations)
     return as_record(["steps", lane, start, len(operations)], data)
@@ -74,7 +80,7 @@ HOSTILE = {
 def test_checked_or_refused_in_a_gigabyte(tmp_path, name, checker):
     body, size, said = HOSTILE[name]
     proof = write(tmp_path / "proof", graph := nx.cycle_graph(N), body(), size)
-    nx.write_edgelist(graph, edges := tmp_path / "graph.txt", data=False)
+    edges = write_pace(tmp_path / "graph.gr", graph)
     command = [sys.executable, "-c", CAPPED, checker, referee.__file__, edges, proof]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
     done = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
@@ -152,7 +158,7 @@ def test_a_failing_machine_is_not_taken_for_damage(tmp_path, error, monkeypatch,
         raise error
 
     proof = write(tmp_path / "proof", graph := nx.path_graph(3), [])
-    nx.write_edgelist(graph, edges := tmp_path / "graph.txt", data=False)
+    edges = write_pace(tmp_path / "graph.gr", graph)
     monkeypatch.setattr(json, "loads", fail)
     with pytest.raises(type(error)):
         check(graph, Path(proof), referee.Lane)

@@ -159,8 +159,10 @@ def test_a_proof_holds_for_any_copy_of_its_graph_and_for_no_other(path):
     graph = nx.relabel_nodes(nx.petersen_graph(), {0: "é\n=1", 1: (1, "a"), 2: "3"})
     fc.solve(graph, proof=path)
     assert fc.check_proof(nx.Graph(list(graph.edges)[::-1]), path) == 98
+    assert fc.check_proof(nx.petersen_graph(), path) == 98  # by order
     for other, weights, cause in [
-        (nx.petersen_graph(), None, "another graph"),
+        (nx.circular_ladder_graph(5), None, "another graph: .* matched by order"),
+        (nx.path_graph(9), None, "another graph: it has 10 vertices, and not 9"),
         (nx.Graph([*graph.edges, (4, 5)]), None, "another graph: the neighbours of '4'"),
         (nx.Graph(list(graph.edges)[1:]), None, "another graph"),
         (graph, [2] * 10, "other weights"),
@@ -186,7 +188,7 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
             [sys.executable, "-IS", "checker.py", *line.split()], capture_output=True
         )
         assert b"Traceback" not in done.stderr
-        return done.returncode, done.stdout.decode()
+        return done.returncode, done.stdout.decode().partition("\n")[2]  # after what it has read
 
     assert "shows Λ ≥ 53, so λ is optimal" in command("solve g.gr -o g.json --proof g.proof")[1]
     assert command("check g.gr g.json --proof g.proof") == (0, "valid: Λ = 53\n")
@@ -205,9 +207,10 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
     assert checker("g.gr g.proof") == (0, "Λ ≥ 53\n")
     value = fc.check("g.gr", "w.json")
     assert float(checker("g.gr w.proof w.txt")[1][4:]) == pytest.approx(value, rel=1e-9)
-    refused = ["other.txt g.proof", "g.gr w.proof", "g.gr g.json"]
+    refused = ["g.gr g.proof w.txt", "g.gr w.proof", "g.gr g.json"]
     assert [checker(line) for line in refused] == [(1, "")] * 3
-    assert [checker(line) for line in ["g.gr", "g.gr missing"]] == [(2, "")] * 2
+    unread = ["g.gr", "g.gr missing", "other.txt g.proof"]
+    assert [checker(line) for line in unread] == [(2, "")] * 3
 
 
 # The sample has a record of every kind.

@@ -5,7 +5,7 @@ from functools import cache
 
 from brute_force import partitions, subsets
 
-from forest_complexity._proofs.referee import BAG, CORE, GROUP, GROUPS, SUM
+from forest_complexity._proofs.referee import BAG, GROUP
 
 partitions = cache(partitions)
 
@@ -19,7 +19,7 @@ class CaseValues:
             self.load += [total + weight for total in self.load]
             self.around += [bits | sum(1 << u for u in others) for bits in self.around]
         self.all = len(self.load) - 1
-        for name in ("components", "child", "problem", "children", "with_extras", "_case"):
+        for name in ("components", "child", "problem", "children", "with_extras", "in_core"):
             setattr(self, name, cache(getattr(self, name)))
 
     def components(self, bits):
@@ -85,28 +85,36 @@ class CaseValues:
         return self.problem(*term.problem)
 
     def case(self, case):
-        if case.stage == SUM:
-            return case.paid + sum(map(self.term, case.terms))
-        regions = tuple(term.region & case.below for term in case.terms)
-        plain = case._replace(terms=regions, paid=0, anchor=0, last=0, path=case.path is None)
-        return case.paid + self._case(plain)
+        """Stages are known by name, as each loosened copy of the checker has its own classes."""
+        bag, stage = case.bag, type(case).__name__
+        if stage == "Sum":
+            return bag.paid + sum(map(self.term, case.terms))
+        regions = tuple(term.region & bag.below for term in case.terms)
+        q = bag.q if bag.path is None else None
+        if stage == "Core":
+            return bag.paid + self.in_core(bag.below, case.core, case.decided, bag.b, q, bag.e)
+        if stage == "Groups":
+            waiting = regions[len(regions) - case.waiting :]
+            return bag.paid + self.in_groups(bag, case.child, waiting, case.one_more)
+        must = None
+        if stage == "Extras":
+            regions, must = (case.region, *regions), case.region if case.one_more else None
+        free = case.free & bag.below
+        return bag.paid + self.with_extras(regions, free, must, bag.b, q, bag.e, bag.many)
 
-    def _case(self, case):
-        b, q, e = case.b, case.q if case.path else None, case.e
-        if case.stage == GROUPS:
-            waiting, least = case.terms[len(case.terms) - case.waiting :], math.inf
-            for chosen in range(case.some, 1 << len(waiting)):
-                tree = case.region | sum(r for i, r in enumerate(waiting) if chosen >> i & 1)
-                for within in range(e + 1):
-                    rest = self.problem(GROUP, case.below & ~tree, b, 0, e - within)
-                    least = min(least, self.child(tree, b, within) + rest)
-            return least
-        if case.stage != CORE:
-            regions, must = (case.region, *case.terms), case.region if case.some else None
-            return self.with_extras(regions, case.free & case.below, must, b, q, e, case.many)
+    def in_groups(self, bag, child, waiting, one_more):
         least = math.inf
-        for more in subsets(case.below & ~case.decided):
-            below, core, x = case.below & ~more, case.core | more, self.load[more]
+        for chosen in range(int(one_more), 1 << len(waiting)):
+            tree = child | sum(r for i, r in enumerate(waiting) if chosen >> i & 1)
+            for within in range(bag.e + 1):
+                rest = self.problem(GROUP, bag.below & ~tree, bag.b, 0, bag.e - within)
+                least = min(least, self.child(tree, bag.b, within) + rest)
+        return least
+
+    def in_core(self, outside, core_so_far, decided, b, q, e):
+        least = math.inf
+        for more in subsets(outside & ~decided):
+            below, core, x = outside & ~more, core_so_far | more, self.load[more]
             parts = self.components(below)
             touched = [
                 sum(bool(self.around[1 << v] & part) for part in parts)
