@@ -174,6 +174,10 @@ class Round(NamedTuple):
     ledger: Any = None  # the root's cases that the checker has closed, as `referee.Ledger`
     spans: Spans | None = None  # the records that close them, if they were kept
 
+    @property
+    def recent_steps(self) -> int:
+        return self.steps + self.last_steps
+
 
 class Filed(NamedTuple):
     """What a proof file would show for a component, and the records by which it does."""

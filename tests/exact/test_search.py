@@ -1,6 +1,7 @@
 """Whole proofs by the search alone, with no heuristic or closed form to lean on."""
 
 import random
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -10,7 +11,6 @@ from components import component_of
 
 import forest_complexity as fc
 from forest_complexity._exact.search import lane as lane_module
-from forest_complexity._exact.search import lane as stack_module
 from forest_complexity._exact.search.crew import Audit
 from forest_complexity._exact.search.lane import Lane, Report
 from forest_complexity._exact.search.prover import Prover
@@ -24,7 +24,7 @@ from forest_complexity._runtime.transcript import Round
 @pytest.fixture(autouse=True)
 def early_cuts(monkeypatch):
     """So that tolls count on small graphs too."""
-    monkeypatch.setattr(stack_module, "_LEAST_PATIENCE", 20)
+    monkeypatch.setattr(lane_module, "TUNING", replace(lane_module.TUNING, least_patience=20))
 
 
 def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restart_every=None):
@@ -116,7 +116,9 @@ def test_mirrors_are_the_automorphisms():
 def test_mirrors_save_work(monkeypatch):
     works = []
     for first_look in (1000, np.inf):
-        monkeypatch.setattr(lane_module, "_WORTH_SYMMETRY", first_look)
+        monkeypatch.setattr(
+            lane_module, "TUNING", replace(lane_module.TUNING, worth_symmetry=first_look)
+        )
         prover = Prover(component_of(nx.wheel_graph(40)), Budget(memory=10**8))
         prover.run(Budget())
         works.append((prover.component.lower, prover.work))
@@ -142,7 +144,7 @@ def test_forgetting_every_lemma_changes_no_answer():
 def test_the_lemmas_keep_to_their_memory():
     prover = Prover(component_of(nx.grid_2d_graph(7, 7)), Budget(memory=10**5))
     prover.run(Budget())
-    (lane,), (checker,) = prover._crew._parked, prover._audit.piece.lanes.values()
+    (lane,), (checker,) = prover._crew._parked, prover._crew.audit.piece.lanes.values()
     tables = lane._stack.search, lane._reader.search, checker._state
     assert prover.component.lower == 909
     assert 10**4 < sum(each.lemmas.nbytes + each.newest.nbytes for each in tables) <= 10**5
@@ -161,8 +163,8 @@ def test_the_search_outlives_a_memory_error(monkeypatch):
                 raise MemoryError
             return np.empty(size, kind)
 
-    monkeypatch.setattr(stack_module, "_FIRST_LEMMAS", 8)
-    monkeypatch.setattr(stack_module, "np", Scarce())
+    monkeypatch.setattr(lane_module, "_FIRST_LEMMAS", 8)
+    monkeypatch.setattr(lane_module, "np", Scarce())
     result = fc.solve(nx.grid_2d_graph(6, 6), "search", workers=1)
     assert (result.value, result.optimal) == (571, True)
     assert sizes

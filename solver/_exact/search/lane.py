@@ -1,4 +1,9 @@
-"""A lane: one thread's search, with its own lemmas, and the records of what it has done."""
+"""One thread's search, as Python drives it.
+
+A *lane* is one stream of the proof's steps, with its own lemmas, cuts and mirrors. The search has
+a `Lane` for each, and the checker keeps its own copy. A lane runs the compiled search on a `Stack`,
+one *slice* of steps at a time, and reports the records that the checker needs to follow it.
+"""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,19 +20,16 @@ from . import state
 from .branching import advance
 from .flows import flows_from
 from .symmetry import Symmetry
-
-# The compiled search as Python sees it.
+from .tuning import TUNING
 
 SLICE = 50_000  # steps between looks at the clock: a few milliseconds
 _INTERPRETED_SLICE = 50
 
-_FIRST_LEMMAS, _GROWTH = 1024, 4
+_FIRST_LEMMAS, _TABLE_GROWTH = 1024, 4
 # A lemma takes this many times its own size: it is in the hash tables of the search and of the
 # checker, and a table that grows is there twice for a moment.
 _COPIES = 3
-# The cuts from one anchor take about as long as so many steps, times vertices × (vertices + ends).
-_STEPS_FOR_CUTS, _STEPS_FOR_CALLS = 0.1, 2500
-_LEAST_PATIENCE = 1000  # steps. Many anchors need fewer.
+_READING_SHARE = 8  # the lemmas of `read_solution` get one part in so many of the memory
 
 
 class Stack:
@@ -43,7 +45,7 @@ class Stack:
         status["everything"] = as_words([(1 << n) - 1], self.words)[0]
         status["total"], status["lightest"] = weights.sum(), weights.min()
         status["unweighted"], status["top"], status["asked"] = (weights == 1).all(), -1, -1
-        self.patience = int(_STEPS_FOR_CUTS * n * (n + 2 * graph.m)) + _STEPS_FOR_CALLS
+        self.patience = int(TUNING.steps_for_cuts * n * (n + 2 * graph.m)) + TUNING.steps_for_calls
         self.search = state.Search(
             status,
             self._vertices(graph, kinds.vertex),
@@ -102,10 +104,8 @@ class Stack:
         """Return the work that it did, and the steps of the proof."""
         status, before = self.status, int(self.status["work"])
         # The longer the proof, the sooner an anchor gets its cuts.
-        status["written"], status["patience"] = (
-            0,
-            max(_LEAST_PATIENCE, self.patience - before // 32),
-        )
+        patience = self.patience - int(TUNING.impatience * before)
+        status["written"], status["patience"] = 0, max(TUNING.least_patience, patience)
         if status["count"] + 1 >= len(self.search.lemmas):
             self._make_room()
         # An interpreted call is charged for all that it may do, so it is given a little at a time.
@@ -119,7 +119,7 @@ class Stack:
         """Keep the lemmas in a larger table, or else forget them. That costs only time."""
         status, old = self.status, self.search.lemmas
         fitting = min(MOST_LEMMAS, max(2, self.memory // (_COPIES * (old.itemsize + 8))))
-        size = min(max(_FIRST_LEMMAS, _GROWTH * len(old)), 1 << fitting.bit_length() - 1)
+        size = min(max(_FIRST_LEMMAS, _TABLE_GROWTH * len(old)), 1 << fitting.bit_length() - 1)
         try:
             lemmas, newest = np.empty(size, old.dtype), np.zeros(2 * size, np.int32)
         except MemoryError:
@@ -132,14 +132,11 @@ class Stack:
         self.search, status["indexed"] = self.search._replace(lemmas=lemmas, newest=newest), 0
 
 
-# The partition behind an answer. Lemmas keep no choices, so each is found again.
-
-
 def read_solution(graph: Graph, found: Stack, stack: Stack, budget: Budget) -> Ints:
     """The best solution that ``found`` has come upon, by solving its terms on another stack.
 
-    That one's steps go nowhere, as a partition is checked by pricing it. Raises `TimeoutError` if
-    the budget expires first.
+    Lemmas keep no choices, so each must be found again. Those steps go nowhere, as a partition is
+    checked by pricing it. Raises `TimeoutError` if the budget expires first.
     """
     anchor = stack.status["anchor"] = int(found.status["best_anchor"])
     if stack.search.spent[anchor] >= 0:
@@ -170,13 +167,6 @@ def _best_terms(stack: Stack) -> list[Record]:
     return list(stack.search.best[: stack.status["best_count"]].copy())
 
 
-# A lane: one thread's search, with its own lemmas, and the records of what it has done.
-
-_WORTH_SYMMETRY, _BETWEEN_LOOKS = 50_000, 4  # steps before the first look, and their growth
-_STEPS_FOR_A_REFINEMENT, _STEPS_FOR_A_MIRROR = 4000, 100  # so a look takes less than the search has
-_READING_SHARE = 8  # the lemmas of `read_solution` get one part in so many of the memory
-
-
 class Report(NamedTuple):
     # Each record has None for the number of its lane, and comes with its steps, if it has any.
     records: list[tuple[list[Any], bytes]]
@@ -202,10 +192,10 @@ class Lane:
         self._reader: Stack | None = None
         self._jobs: list[Choices] = []  # it takes them from the end
         self._job: Choices = ()
-        self._is_new, self._in_job, self._next_look = True, False, float(_WORTH_SYMMETRY)
-        self.share(memory)
+        self._is_new, self._in_job, self._next_look = True, False, TUNING.worth_symmetry
+        self.limit_memory(memory)
 
-    def share(self, memory: int) -> None:
+    def limit_memory(self, memory: int) -> None:
         self._stack.memory = memory - memory // _READING_SHARE
 
     @property
@@ -255,10 +245,10 @@ class Lane:
 
     def _look_for_mirrors(self, budget: Budget) -> list[tuple[list[Any], bytes]]:
         stack, work = self._stack, int(self._stack.status["work"])
-        most = min(MOST_MIRRORS, work // _STEPS_FOR_A_MIRROR)
-        symmetry = Symmetry(self._graph, work // _STEPS_FOR_A_REFINEMENT, budget)
+        most = min(MOST_MIRRORS, work // TUNING.steps_for_a_mirror)
+        symmetry = Symmetry(self._graph, work // TUNING.steps_for_a_refinement, budget)
         given, products, mirrors = symmetry.mirrors(stack.search.vertices["crowd"], most)
         has_all = not symmetry.cut_short and (len(mirrors) < most or most == MOST_MIRRORS)
-        self._next_look = float("inf") if has_all else _BETWEEN_LOOKS * work
+        self._next_look = float("inf") if has_all else TUNING.growth * work
         stack.search = stack.search._replace(mirrors=mirrors)
         return [(["mirrors", None, given, products], b"")] if given else []

@@ -1,4 +1,9 @@
-"""Lanes on a cluster. Workers send their steps back, and the checker here follows them."""
+"""The search on a cluster. Workers send their steps back, and the checker here follows them.
+
+A worker's thread keeps its lane between calls, but a call may go to any thread, or be lost. So each
+answer comes with a new *token*, which names the lane as it then is. A worker goes on with its lane
+only if the checker has a lane with that token, and otherwise begins afresh.
+"""
 
 import logging
 import threading
@@ -23,46 +28,45 @@ _log = logging.getLogger("forest_complexity")
 
 
 class Answer(NamedTuple):
-    """A worker's thread keeps its lemmas between calls. A *token* names them as they are."""
-
     old_token: str | None  # None if it began afresh
     token: str
     report: Report
 
 
-class Checkers:
+class RemoteLanes:
     """The checker's lanes, each of which has the lemmas that go with one token."""
 
     def __init__(self, audit: Audit, cluster: Cluster) -> None:
-        self.audit, self._cluster, self._lock = audit, cluster, threading.Lock()
-        self._lanes: dict[str, tuple[int, threading.Lock]] = {}  # the oldest first
+        self.audit, self.cluster, self._lock = audit, cluster, threading.Lock()
+        # Each token's lane number, and a lock that is held while it is checked. The oldest first.
+        self._by_token: dict[str, tuple[int, threading.Lock]] = {}
 
     def tokens(self) -> set[str]:
         with self._lock:
-            return set(self._lanes)
+            return set(self._by_token)
 
     def accept(self, answer: Answer) -> None:
         """The token is good at once, so its worker need not wait for the check."""
         with self._lock:
             if answer.old_token is not None:
-                lane = self._lanes.pop(answer.old_token)
-            elif len(self._lanes) < min(MOST_LANES, 2 * self._cluster.threads() + 1):
-                lane = len(self._lanes), threading.Lock()
+                number, in_use = self._by_token.pop(answer.old_token)
+            elif len(self._by_token) < min(MOST_LANES, 2 * self.cluster.threads() + 1):
+                number, in_use = len(self._by_token), threading.Lock()
             else:
-                lane = self._lanes.pop(next(iter(self._lanes)))
-            lane[1].acquire()
-            self._lanes[answer.token] = lane
+                number, in_use = self._by_token.pop(next(iter(self._by_token)))
+            in_use.acquire()
+            self._by_token[answer.token] = number, in_use
         try:
-            self.audit.accept(lane[0], answer.report)
+            self.audit.accept(number, answer.report)
         finally:
-            lane[1].release()
+            in_use.release()
 
 
-class RemoteLane:
+class RemoteHand:
     """It keeps its jobs until the checker has closed them, so a lost call loses nothing."""
 
-    def __init__(self, graph: Graph, checkers: Checkers, cluster: Cluster) -> None:
-        self._graph, self._checkers, self._cluster = graph, checkers, cluster
+    def __init__(self, graph: Graph, lanes: RemoteLanes) -> None:
+        self._graph, self._lanes, self._cluster = graph, lanes, lanes.cluster
         self._jobs: list[Choices] = []
         self._call: Future[Answer] | None = None
         self._seconds, self._failures = _FIRST_CALL, 0
@@ -78,7 +82,7 @@ class RemoteLane:
     def advance(self, goal: float, steps: float, budget: Budget) -> Report:
         """Raises `BrokenExecutor` if the cluster is lost, or fails every call."""
         if self._call is None:
-            problem = self._graph, budget.memory // budget.workers, self._checkers.tokens()
+            problem = self._graph, budget.memory // budget.workers, self._lanes.tokens()
             self._call = self._cluster.submit(work_on, *problem, self._jobs, goal, self._seconds)
             self._due = clock.now() + _OVERDUE
         while not wait([self._call], _WAIT).done and clock.now() < self._due:
@@ -89,7 +93,7 @@ class RemoteLane:
             if not call.done():  # It is not cancelled, so Dask counts that worker as busy.
                 raise TimeoutError(f"a worker has not answered in {_OVERDUE:g} seconds")
             answer = call.result()
-            self._checkers.accept(answer)
+            self._lanes.accept(answer)
         except BrokenExecutor:
             raise
         except Refused as error:
@@ -100,7 +104,7 @@ class RemoteLane:
                 raise BrokenExecutor(cause) from None
             _log.warning("A job of the proof was lost, and is sent again. %s", cause)
             return Report([], 0, goal)
-        self._jobs, self._failures = self._checkers.audit.open_cases(self._jobs), 0
+        self._jobs, self._failures = self._lanes.audit.open_cases(self._jobs), 0
         self._seconds = min(_LONGEST_CALL, 2 * self._seconds)
         return answer.report
 
