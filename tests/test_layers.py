@@ -113,6 +113,15 @@ def test_the_checker_imports_no_method():
     assert {layer(module) for module in reached[1:]} <= {*LAYERS[:4], "_input"}
 
 
+def test_only_the_planner_asks_whether_there_is_a_time_limit():
+    def asks(path):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        return any(isinstance(node, ast.Attribute) and node.attr == "timed" for node in nodes)
+
+    askers = {name.removeprefix(f"{PACKAGE}.") for name, path in FILES.items() if asks(path)}
+    assert askers == {"_runtime.budget", "_engine.schedule", "_engine.portfolios"}
+
+
 def test_folders_stay_small():
     sizes = Counter(path.parent for path in FILES.values())
     assert sizes[ROOT / "solver"] <= 6

@@ -12,17 +12,18 @@ from typing import NamedTuple
 from forest_complexity.heuristics import blocks, heights, layering
 from forest_complexity.heuristics.local import LocalSearch
 
-from ..._errors import InputError
-from ..._exact import revealed_sets
-from ..._exact.search.prover import QUICK_VERTICES, Prover
-from ..._kernels import clock
-from ..._kernels.arrays import Graph, distances
-from ..._kernels.pricing import rooted_tree
-from ..._lower_bounds import closed_forms, schedule
-from ..._proofs.referee import MOST_VERTICES
-from ..._runtime import rates
-from ..._runtime.budget import Budget
-from ..._runtime.component import Component
+from .._errors import InputError
+from .._exact import revealed_sets
+from .._exact.search.prover import QUICK_VERTICES, Prover
+from .._kernels import clock
+from .._kernels.arrays import Graph, distances
+from .._kernels.pricing import rooted_tree
+from .._lower_bounds import closed_forms
+from .._lower_bounds import schedule as arguments
+from .._proofs.referee import MOST_VERTICES
+from .._runtime import rates
+from .._runtime.budget import Budget
+from .._runtime.component import Component
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,7 @@ class PortfolioTuning:
     """A share is a fraction of the time that is left at its turn, or with no limit of the effort.
 
     `bench/auto.py` holds `auto` to its two aims: to prove what `search` proves in a third of the
-    time, and to lose little on graphs that have no proof. `bench/elimination.py` measures Γ, and
-    `bench/models.py` the pairwise model.
+    time, and to lose little on graphs that have no proof. `bench/elimination.py` measures Γ.
     """
 
     # The first look for a proof. Up to `tiny` vertices, one is worth its steps whatever the budget.
@@ -64,8 +64,9 @@ class PortfolioTuning:
     # The same, before a search that only raises the lower bound.
     far_local_share: float = 0.4
     # A limit of so many times the effort may well be cut short by Ctrl-C, so it begins with a short
-    # run of the heuristics.
+    # run of the heuristics. For Γ more follow, each so many times as long as the last.
     long_run: float = 30
+    growth: float = 5
     # With no limit, a proof may take so many times the effort. One of Λ must look that near, takes
     # these seconds at most, and is on so few vertices that it is likely to be as near as it looks.
     proof_efforts: float = 8
@@ -191,14 +192,14 @@ def _opening() -> list[_Stage]:
 
 def cpsat(component: Component, budget: Budget) -> None:
     """The pairwise model on CP-SAT. OR-Tools is loaded only for this and `milp`."""
-    from ..._exact.models.cpsat import solve
+    from .._exact.models.cpsat import solve
 
     _pairwise(component, budget, solve)
 
 
 def milp(component: Component, budget: Budget) -> None:
     """The pairwise model on SCIP."""
-    from ..._exact.models.milp import solve
+    from .._exact.models.milp import solve
 
     _pairwise(component, budget, solve)
 
@@ -300,7 +301,7 @@ def _connectivity(job: _Job, budget: Budget) -> None:
 
 
 def _arguments(job: _Job, budget: Budget) -> None:
-    schedule.run(job.component, budget)
+    arguments.run(job.component, budget)
 
 
 def _glance(job: _Job, budget: Budget) -> None:
@@ -372,5 +373,5 @@ def _orders(job: _Job, budget: Budget) -> None:
     while budget.seconds() > TUNING.long_run * seconds > 0 and not job.component.proved:
         turn += 1
         orders.run(job.component, budget.at_most(seconds).reseeded(turn))
-        seconds *= 5
+        seconds *= TUNING.growth
     orders.run(job.component, budget)
