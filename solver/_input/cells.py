@@ -1,21 +1,17 @@
-"""From lines of text to cells, and from cells to numbers and to the names of vertices."""
+"""A text as rows of cells, however they are separated and quoted, and the numbers in the cells.
+
+An *amount* is a number as people write it, with a decimal comma or separators of thousands. An
+*entry* is a cell of a matrix. A row is *marked* if it begins as a comment does, with # or %. It may
+still be data, so that is left to the caller.
+"""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
-from dataclasses import replace
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import count, islice
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import islice
 
 from .._errors import show
-from .._model.graph import LabelledGraph
-from . import text as limits
-from .text import SPACE, Row, Text, as_number, is_number, is_whole, split, to_float, words
-
-# A text file as rows of cells, however they are separated and quoted.
+from .text import SPACE, Row, Text, as_number, is_number, split, to_float, words
 
 MARKS = "#%"
 HEAD_ROWS, _SAMPLE_BYTES = 60, 2**18
@@ -24,6 +20,9 @@ _MARKED_NAME = re.compile(r"[#%]\w")
 # What networkx writes after an edge, or a remark.
 _TAIL = re.compile(r"\s(\{(['\"].*)?\}\s*$|[#%].*)", re.ASCII)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()]*\)|\s\{.*\}\s*$|\s#\s.*', re.ASCII)
+_GROUPING = {decimal: re.compile(rf"[^\deE+−{decimal}-]") for decimal in ".,"}
+FLAG_ENTRIES = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
+_WHOLE = re.compile(r"[+-]?\d+(\.0*)?")
 
 
 class Sheet:
@@ -170,18 +169,12 @@ def _sample(text: Text) -> list[str]:
     return plain or marked
 
 
-# Numbers as people write them, with decimal commas and separators of thousands.
-
-
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}([{thousands} '’\xa0\u202f]\d{{3}})+|\d+"
     return re.compile(rf"[+−-]?(({whole})([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d{{1,3}})?")
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
-_GROUPING = {decimal: re.compile(rf"[^\deE+−{decimal}-]") for decimal in ".,"}
-FLAG_ENTRIES = {"": 0.0, "0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0}
-_WHOLE = re.compile(r"[+-]?\d+(\.0*)?")
 
 
 def is_amount(cell: str) -> bool:
@@ -242,231 +235,3 @@ def is_edge(text: Text, line: int, cell: str) -> bool:
         cause = f"the matrix entry {show(cell)} is not a number; write 0 for no edge"
         raise text.error(line, cause)
     return value != 0
-
-
-# Whole numbers out of a large regular file, with array operations alone.
-#
-# This is only a short cut. It gives up at anything unusual, and the caller then reads line by line,
-# so every judgement and every error message has one home.
-
-_BLOCK = 2**18  # the arrays of one block stay in the processor's cache
-_PAD = 16
-_ZEROS = np.uint64(0x3030303030303030)
-_TOP_BYTES = np.array([2**64 - 2 ** (64 - 8 * k) for k in range(9)], np.uint64)
-_LEAST = np.array([0, 0] + [10**k for k in range(1, 16)])
-
-
-def whole_columns(
-    data: bytes, start: int, width: int, ends: tuple[int, int], gap: str = "", tag: str = ""
-) -> NDArray[np.int64] | None:
-    """Two columns of ``data[start:]``, or None unless every line is plain.
-
-    A plain line has ``width`` fields, parted by one ``gap`` or else by spaces and tabs. The first
-    is ``tag`` if there is one, the ``ends`` are numbers as `str` writes them, and the others hold
-    only the characters of numbers.
-    """
-    stop = len(data)
-    while stop > start and data[stop - 1] == 10:
-        stop -= 1
-    allowed = b"0123456789\n.eE+-" + (gap or " \t").encode() + tag.encode()
-    parts = []
-    while start < stop:
-        end = data.find(b"\n", min(start + _BLOCK, stop), stop)
-        block = data[start : stop if end < 0 else end]
-        if len(block) > 2 * _BLOCK or block.translate(None, allowed):
-            return None
-        part = _block(b"\n" * _PAD + block + b"\n", width, ends, gap, tag)
-        if part is None:
-            return None
-        parts.append(part)
-        start += len(block) + 1
-    return np.concatenate(parts) if parts else None
-
-
-def _block(
-    block: bytes, width: int, ends: tuple[int, int], gap: str, tag: str
-) -> NDArray[np.int64] | None:
-    codes = np.frombuffer(block, np.uint8)
-    between = codes <= 32
-    if gap:
-        between |= codes == ord(gap)
-    borders = np.flatnonzero(between[1:] != between[:-1]) + 1
-    lines = block.count(b"\n") - _PAD
-    if len(borders) != 2 * width * lines:
-        return None
-    starts, stops = borders[::2].reshape(lines, width), borders[1::2].reshape(lines, width)
-    if gap and np.count_nonzero(between) != _PAD + width * lines:
-        return None
-    # There are as many rows as lines. They coincide if a line break parts each from the next.
-    if not ((codes[stops[:, -1]] == 10).all() or (codes[starts[:, 0] - 1] == 10).all()):
-        breaks = np.flatnonzero(codes == 10)[_PAD - 1 :]
-        if (starts[:, 0] < breaks[:-1]).any() or (stops[:, -1] > breaks[1:]).any():
-            return None
-    if tag and ((codes[starts[:, 0]] != ord(tag)) | (stops[:, 0] - starts[:, 0] != 1)).any():
-        return None
-    if ends != (0, 1) or width != 2:
-        starts, stops = starts[:, ends], stops[:, ends]
-    numbers = _numbers(block, stops.ravel(), (stops - starts).ravel())
-    return None if numbers is None else numbers.reshape(lines, 2)
-
-
-def _numbers(
-    block: bytes, stops: NDArray[np.intp], lengths: NDArray[np.intp]
-) -> NDArray[np.int64] | None:
-    longest = lengths.max()
-    if longest > 16:
-        return None
-    windows = np.ndarray(len(block) - 7, "<u8", block, strides=(1,))
-    numbers = _eight_digits(windows[stops - 8], np.minimum(lengths, 8))
-    if longest > 8 and numbers is not None:
-        high = _eight_digits(windows[stops - 16], np.maximum(lengths - 8, 0))
-        numbers = None if high is None else numbers + high * 10**8
-    if numbers is None or (numbers < _LEAST.take(lengths)).any():  # 007 is not the name 7
-        return None
-    return numbers
-
-
-def _eight_digits(words: NDArray[np.uint64], lengths: NDArray[np.intp]) -> NDArray[np.int64] | None:
-    """Read the last ``lengths`` bytes of each word as digits: in pairs, then fours, then eights."""
-    words ^= _ZEROS
-    words &= _TOP_BYTES.take(lengths)
-    if np.bitwise_or.reduce(words) & np.uint64(0xF0F0F0F0F0F0F0F0):
-        return None
-    for bits, scale, mask in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF)):
-        words *= np.uint64((scale << bits) + 1)
-        words >>= np.uint64(bits)
-        words &= np.uint64(mask)
-    words *= np.uint64((10_000 << 32) + 1)
-    words >>= np.uint64(32)
-    return words.view(np.int64)
-
-
-# Numbering vertices that the input names.
-
-
-class Numerals(Sequence[str]):
-    """Names that are all plain numbers, which cost no Python objects until they are asked for."""
-
-    def __init__(self, numbers: NDArray[np.int64]) -> None:
-        self.numbers = numbers
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def __getitem__(self, index: Any) -> Any:
-        part = self.numbers[index]
-        return Numerals(part) if isinstance(index, slice) else str(part)
-
-    def __iter__(self) -> Iterator[str]:
-        return map(str, self.numbers.tolist())
-
-    def __contains__(self, name: object) -> bool:
-        plain = isinstance(name, str) and is_whole(name) and name == str(int(name))
-        return plain and int(str(name)) in self.numbers
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Numerals | list) and list(self) == list(other)
-
-
-def among(labels: Sequence[Hashable], names: set[str]) -> set[str]:
-    """Those of ``names`` that are the text of a label."""
-    if not isinstance(labels, Numerals):
-        return names.intersection(map(str, labels)) if names else set()
-    numbers = np.array([int(x) for x in names if is_whole(x) and len(x) <= 18], np.int64)
-    return names.intersection(map(str, numbers[np.isin(numbers, labels.numbers)].tolist()))
-
-
-def from_names(
-    ends: Iterable[Hashable], format: str, *, vertices: Iterable[Hashable] = (), **options: Any
-) -> LabelledGraph:
-    """``ends`` runs tail, head, tail, head. Vertices are in order of first mention."""
-    number = {label: i for i, label in enumerate(vertices)}
-    links = np.fromiter((number.setdefault(end, len(number)) for end in ends), np.int64)
-    return LabelledGraph.from_links(list(number), links[::2], links[1::2], format=format, **options)
-
-
-def from_numerals(links: NDArray[np.int64], format: str) -> LabelledGraph:
-    """What `from_names` gives for the decimal names of these links, in a few array passes."""
-    ends = links.ravel()
-    numbers, codes = None, ends
-    if ends.max() > 4 * len(ends):  # too sparse to index a table
-        numbers, codes = np.unique(ends, return_inverse=True)
-    first = np.full(codes.max() + 1, len(ends), np.int32)
-    np.minimum.at(first, codes, np.arange(len(ends), dtype=np.int32))
-    order = codes[np.sort(first[first < len(ends)])]
-    first[order] = np.arange(len(order), dtype=np.int32)
-    vertices = first[codes]
-    labels = Numerals(order if numbers is None else numbers[order])
-    return LabelledGraph.from_links(labels, vertices[::2], vertices[1::2], format=format)
-
-
-def with_islands(graph: LabelledGraph, n: int, text: Text, line: int) -> LabelledGraph:
-    """Add the vertices that the header on ``line`` counts and no link mentions."""
-    missing = n - graph.n
-    if missing <= 0:
-        return graph
-    if missing > limits.UNLISTED_ISLANDS:
-        limit = limits.UNLISTED_ISLANDS
-        raise text.error(line, f"{missing} vertices without a line pass the limit of {limit:,}")
-    known = set(graph.labels)
-    start = 0 if "0" in known else 1
-    islands = [name for name in map(str, range(start, start + n)) if name not in known]
-    if len(islands) != missing:  # the names are no numbering, so those of the islands are lost
-        fresh = (f"island-{k}" for k in count(1))
-        islands = list(islice((name for name in fresh if name not in known), missing))
-    text.warn(line, f"{missing} of the {n} vertices have no line and are read as islands")
-    return replace(graph, labels=[*graph.labels, *islands])
-
-
-# Several names in one cell: ``2, 3``, ``2;3``, ``['a', 'b']``, ``{2 3}`` or R's ``c(2, 3)``.
-
-_BRACKETS = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)|(?:integer|character)\(0\)()|set\(\)()", re.S)
-_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
-_RUN = re.compile(r"(\d{1,9}):(\d{1,9})")
-
-
-def names_in(cell: str, vertices: Set[str]) -> list[str]:
-    """The names that a cell lists. ``vertices`` are known names, which are never cut."""
-    if cell in vertices:
-        return [cell]
-    if inner := _BRACKETS.fullmatch(cell):
-        cell = _NUMPY_SCALAR.sub(r"\1", inner[inner.lastindex or 0])
-        if not _QUOTED.sub("", cell).strip(", \n"):
-            return [single or double for single, double in _QUOTED.findall(cell)]
-    run = _RUN.fullmatch(cell)  # R writes c(2, 3, 4) as 2:4
-    if run and {run[1], run[2]} <= vertices and 0 < int(run[2]) - int(run[1]) < len(vertices):
-        return [str(number) for number in range(int(run[1]), int(run[2]) + 1)]
-    if mark := next((mark for mark in ";|," if mark in cell), None):
-        return _rejoined(cell.split(mark), mark, vertices)
-    for parts in (re.findall(r"[^\r\n]+", cell), split(cell), cell.split("/")):
-        if len(parts) > 1 and all(part in vertices or is_whole(part) for part in parts):
-            return parts
-    return [name] if (name := cell.strip(SPACE)) else []
-
-
-def is_list(cell: str, vertices: Set[str], announced: bool) -> bool:
-    """Whether a cell is a list rather than a name. A header such as 'neighbors' announces lists."""
-    if not cell or cell in vertices or (names := names_in(cell, vertices)) == [cell]:
-        return False
-    known = sum(name in vertices for name in names)
-    if (announced and (known or not names)) or 2 * known > len(names):
-        return True
-    numbers = len(names) > 1 and all(map(is_whole, names)) and "/" not in cell
-    return numbers and not is_number(cell) and all(map(is_whole, vertices))
-
-
-def name_parts(cell: str) -> list[str]:
-    """What the names would be if a cell were a list in some unknown form, such as ``2-3``."""
-    return re.findall(r"\w+", cell)
-
-
-def _rejoined(parts: list[str], mark: str, vertices: Set[str]) -> list[str]:
-    """A known name may hold the separator once, as ``Korea, South`` does."""
-    names: list[str] = []
-    for part in parts:
-        if names and (whole := f"{names[-1]}{mark}{part}").strip(SPACE) in vertices:
-            names[-1] = whole
-        elif part.strip(SPACE):
-            names.append(part)
-    return [name.strip(SPACE) for name in names]

@@ -1,4 +1,7 @@
-"""Graphs and square matrices that other libraries hold."""
+"""Graphs and square matrices that other libraries hold.
+
+No library is imported to recognise its objects: if it is not loaded, it has made none.
+"""
 
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -13,12 +16,10 @@ from .._errors import InputError, show
 from .._model import door
 from .._model.graph import LabelledGraph
 from .._model.matching import vertices_for
-from .cells import from_names
+from .names import from_names
 from .tables.frames import from_frame, from_index
 from .tables.matrices import column_order, from_dense, from_sparse
 from .tables.table import Choices
-
-# Graphs that other libraries hold. None is imported: if it is not loaded, it made no object.
 
 
 def from_object(graph: Any) -> LabelledGraph:
@@ -145,11 +146,8 @@ def _ends(table: Mapping[Any, Any]) -> Iterator[Hashable]:
             yield neighbour
 
 
-# A square matrix of numbers whose values matter, with a label for each row and column.
-
-
 def square_matrix(matrix: Any, name: str, labels: Any = None) -> tuple[LabelledGraph, Any]:
-    """The variables, and a copy of the finite entries as an array or a ``csr_array`` of floats."""
+    """A matrix whose values matter: its variables, and a copy as floats, dense or ``csr_array``."""
     from scipy import sparse  # here, as `info` needs this module and must start quickly
 
     ids, matrix = spatial_weights(matrix) or (None, matrix)

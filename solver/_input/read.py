@@ -1,6 +1,11 @@
 """From whatever the user has to a labelled graph, with a summary of what was understood."""
 
+import io
 import os
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,96 +13,42 @@ import numpy as np
 from .._errors import InputError, show
 from .._files.atomic import FilePath
 from .._model.graph import LabelledGraph, collector_paused
-from .formats.readers import read_labelled
+from . import text as limits
+from .formats.declared import read_gml, read_graphml
+from .formats.detect import detect, refuse_foreign
+from .formats.graph6 import read_graph6
+from .formats.numbered import read_dimacs, read_market, read_metis
+from .formats.pajek import read_pajek
+from .formats.spatial import read_gal, read_gwt, read_inla
 from .objects import as_frame, from_object
 from .tables.frames import from_frame
+from .tables.matrices import from_sparse
 from .tables.table import Choices, Columns
-from .tables.text_tables import TABLE_FORMATS
+from .tables.text_tables import TABLE_FORMATS, from_text
+from .text import Text, load, name_of, require_size, suffix_of
 
 if TYPE_CHECKING:
     import networkx as nx
 
-# What was understood of an input.
 
+_TEXT_READERS: dict[str, Callable[[Text], LabelledGraph]] = {
+    "gal": read_gal,
+    "gwt": read_gwt,
+    "inla": read_inla,
+    "metis": read_metis,
+    "pace": read_dimacs,
+    "dimacs": read_dimacs,
+    "dimacs-col": read_dimacs,
+    "dimacs-sp": read_dimacs,
+    "mtx": read_market,
+    "graphml": read_graphml,
+    "gml": read_gml,
+    "pajek": read_pajek,
+    "graph6": read_graph6,
+    "sparse6": read_graph6,
+}
+FORMATS = (*_TEXT_READERS, *TABLE_FORMATS, "npz")
 _COLUMNS_LISTED = 12
-
-
-def facts(graph: LabelledGraph) -> dict[str, Any]:
-    """The keys of ``info --json``. Only a table of edges or neighbours has those of columns."""
-    linked = np.zeros(graph.n, bool)
-    linked[graph.tails] = linked[graph.heads] = True
-    columns = {"used_columns": graph.used_columns, "ignored_columns": graph.ignored_columns}
-    return {
-        "format": graph.format,
-        "vertices": graph.n,
-        "edges": graph.m,
-        "components": _components(graph),
-        "islands": graph.n - int(np.count_nonzero(linked)),
-        "loops": graph.loops,
-        "repeats": graph.repeats,
-        "one_way": graph.one_way,
-        **(columns if graph.used_columns else {}),
-    }
-
-
-def describe(graph: LabelledGraph) -> str:
-    """The facts in one line."""
-    known = facts(graph)
-    size = [
-        _counted(graph.n, "vertex", "vertices"),
-        _counted(graph.m, "edge"),
-        _counted(known["components"], "component"),
-        _counted(known["islands"], "island"),
-    ]
-    kinds = {"loop": graph.loops, "repeat": graph.repeats, "one-way link": graph.one_way}
-    merged = [_counted(count, kind) for kind, count in kinds.items() if count]
-    parts = [f"{graph.format}: {', '.join(size)}"]
-    if merged:
-        parts.append(f"merged {', '.join(merged)}")
-    if graph.ignored_columns or any(isinstance(name, str) for name in graph.used_columns):
-        parts.append(f"used columns {listed(graph.used_columns)}")
-    if graph.ignored_columns:
-        parts.append(f"ignored {listed(graph.ignored_columns)}")
-    return "; ".join(parts)
-
-
-def listed(columns: tuple[str | int, ...]) -> str:
-    """Names in quotes, and positions bare."""
-    more = len(columns) - _COLUMNS_LISTED
-    shown = ", ".join(map(show, columns[:_COLUMNS_LISTED])) or "none"
-    return f"{shown} and {more:,} more" if more > 0 else shown
-
-
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def _components(graph: LabelledGraph) -> int:
-    """Hook each vertex to its lowest neighbour and contract, until no edge is left.
-
-    Importing SciPy for this would take longer than reading a million edges. Two rounds merge
-    every vertex that has an edge with another, so there are O(log n) of them.
-    """
-    count, n, low, high = graph.n, graph.n, graph.tails, graph.heads
-    while len(low):
-        vertices = np.arange(n, dtype=np.int32)
-        root = vertices.copy()
-        np.minimum.at(root, high, low)
-        while not np.array_equal(above := root.take(root), root):
-            root = above
-        rank = np.cumsum(root == vertices, dtype=np.int32)
-        count -= n - int(rank[-1])
-        n, root = int(rank[-1]), rank.take(root) - 1
-        tails, heads = root.take(low), root.take(high)
-        apart = np.flatnonzero(tails != heads)
-        tails, heads = tails.take(apart), heads.take(apart)
-        low, high = np.minimum(tails, heads), np.maximum(tails, heads)
-    return count
-
-
-# From whatever the user has to a labelled graph.
-
-__all__ = ["as_labelled", "describe", "read_graph", "read_labelled", "to_networkx"]
 
 
 def read_graph(
@@ -173,6 +124,81 @@ def as_labelled(graph: Any) -> LabelledGraph:
     return from_object(graph)
 
 
+def read_labelled(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    columns: Columns = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> LabelledGraph:
+    """Read a file, or standard input for ``"-"``."""
+    if format is not None and str(format).lower() not in FORMATS:
+        raise InputError(f"unknown format {show(format)}: choose from {', '.join(FORMATS)}")
+    choices = Choices.checked(format and format.lower(), columns, header)
+    name, suffix, data = name_of(path), suffix_of(path), load(path)
+    if choices.format == "npz" or (format is None and _is_npz(data)):
+        _require_no_table_flags(name, "npz", choices)
+        graph = _read_npz(name, data)
+    else:
+        graph = _read_text(Text.decode(name, data, encoding), suffix, choices)
+    if graph.n > limits.VERTICES or graph.m > limits.EDGES:
+        most = f"{limits.VERTICES:,} vertices and {limits.EDGES:,} edges"
+        raise InputError(f"{name}: the graph passes the limit of {most}")
+    return replace(graph, encoding=encoding)
+
+
+def _read_text(text: Text, suffix: str, choices: Choices) -> LabelledGraph:
+    is_table = choices.columns is not None or choices.header is not None
+    format = choices.format or detect(text, suffix, is_table)
+    if format not in TABLE_FORMATS:
+        _require_no_table_flags(text.name, format, choices)
+        return _TEXT_READERS[format](text)
+    refuse_foreign(text, suffix, said=bool(choices.format or choices.columns))
+    return from_text(text, replace(choices, format=format))
+
+
+def _require_no_table_flags(name: str, format: str, choices: Choices) -> None:
+    if choices.columns is not None or choices.header is not None:
+        cause = f"--columns, --header and --no-header are for tables, and this is read as {format}"
+        raise InputError(f"{name}: {cause}")
+
+
+def _is_npz(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04") and bool(re.match(rb"\w+\.npy", data[30:100]))
+
+
+def _read_npz(name: str, data: bytes) -> LabelledGraph:
+    try:
+        matrix = _load_npz(name, data)
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, NumPy and SciPy each have many ways to say "damaged"
+        cause = f"this is not a whole file from scipy.sparse.save_npz: {show(str(error))}"
+        raise InputError(f"{name}: {cause}") from None
+    try:
+        return replace(from_sparse(matrix), format="npz")
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _load_npz(name: str, data: bytes) -> Any:
+    from scipy.sparse import load_npz
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+    # zipfile stops at a member's stated size, but only these two methods stop in little memory.
+    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+        raise ValueError("its compression is not deflate")
+    require_size(sum(member.file_size for member in members), len(data), name)
+    matrix: Any = load_npz(io.BytesIO(data))  # never unpickles
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)  # compiled code trusts the indices
+        if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # unchecked if nothing is stored
+            raise ValueError("its row pointers decrease")
+    return matrix
+
+
 @collector_paused()
 def to_networkx(graph: LabelledGraph) -> "nx.Graph[Any]":
     import networkx as nx
@@ -193,3 +219,76 @@ def to_networkx(graph: LabelledGraph) -> "nx.Graph[Any]":
     ends = (map(labels.__getitem__, end.tolist()) for end in (graph.tails, graph.heads))
     result.add_edges_from(zip(*ends, strict=True))
     return result
+
+
+def facts(graph: LabelledGraph) -> dict[str, Any]:
+    """The keys of ``info --json``. Only a table of edges or neighbours has those of columns."""
+    linked = np.zeros(graph.n, bool)
+    linked[graph.tails] = linked[graph.heads] = True
+    columns = {"used_columns": graph.used_columns, "ignored_columns": graph.ignored_columns}
+    return {
+        "format": graph.format,
+        "vertices": graph.n,
+        "edges": graph.m,
+        "components": _components(graph),
+        "islands": graph.n - int(np.count_nonzero(linked)),
+        "loops": graph.loops,
+        "repeats": graph.repeats,
+        "one_way": graph.one_way,
+        **(columns if graph.used_columns else {}),
+    }
+
+
+def describe(graph: LabelledGraph) -> str:
+    """The facts in one line."""
+    known = facts(graph)
+    size = [
+        _counted(graph.n, "vertex", "vertices"),
+        _counted(graph.m, "edge"),
+        _counted(known["components"], "component"),
+        _counted(known["islands"], "island"),
+    ]
+    kinds = {"loop": graph.loops, "repeat": graph.repeats, "one-way link": graph.one_way}
+    merged = [_counted(count, kind) for kind, count in kinds.items() if count]
+    parts = [f"{graph.format}: {', '.join(size)}"]
+    if merged:
+        parts.append(f"merged {', '.join(merged)}")
+    if graph.ignored_columns or any(isinstance(name, str) for name in graph.used_columns):
+        parts.append(f"used columns {listed(graph.used_columns)}")
+    if graph.ignored_columns:
+        parts.append(f"ignored {listed(graph.ignored_columns)}")
+    return "; ".join(parts)
+
+
+def listed(columns: tuple[str | int, ...]) -> str:
+    """Names in quotes, and positions bare."""
+    more = len(columns) - _COLUMNS_LISTED
+    shown = ", ".join(map(show, columns[:_COLUMNS_LISTED])) or "none"
+    return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def _counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def _components(graph: LabelledGraph) -> int:
+    """Hook each vertex to its lowest neighbour and contract, until no edge is left.
+
+    Importing SciPy for this would take longer than reading a million edges. Two rounds merge
+    every vertex that has an edge with another, so there are O(log n) of them.
+    """
+    count, n, low, high = graph.n, graph.n, graph.tails, graph.heads
+    while len(low):
+        vertices = np.arange(n, dtype=np.int32)
+        root = vertices.copy()
+        np.minimum.at(root, high, low)
+        while not np.array_equal(above := root.take(root), root):
+            root = above
+        rank = np.cumsum(root == vertices, dtype=np.int32)
+        count -= n - int(rank[-1])
+        n, root = int(rank[-1]), rank.take(root) - 1
+        tails, heads = root.take(low), root.take(high)
+        apart = np.flatnonzero(tails != heads)
+        tails, heads = tails.take(apart), heads.take(apart)
+        low, high = np.minimum(tails, heads), np.maximum(tails, heads)
+    return count

@@ -1,4 +1,7 @@
-"""From a file's bytes to numbered lines of text, within limits on their size."""
+"""From a file, or standard input, to numbered lines of text, with errors that name the line.
+
+`load` unpacks the bytes within the limits, `as_utf8` decodes them, and `Text` cuts them into lines.
+"""
 
 import bz2
 import codecs
@@ -32,14 +35,30 @@ FREE_BYTES = 2**26
 RATIO = 200
 
 
-# The bytes of a file or of standard input, unpacked within the limits.
-
 _CHUNK = 2**22
 _PACKINGS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
     "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", bz2.open),
     "xz": (rb"\xfd7zXZ\x00", lzma.open),
 }
+_FRAME = "give its frame to read_graph, as in read_graph(pandas.{}(path)), or save it as CSV"
+_MAP = "give its frame to a builder, as in dependency.regions(geopandas.read_file(path))"
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or a workbook; unpack it or save as CSV",
+    b"PAR1\x15": f"a Parquet file; {_FRAME.format('read_parquet')}",
+    b"ARROW1\0": f"an Arrow or Feather file; {_FRAME.format('read_feather')}",
+    b"\0\0\x27\x0a": f"a shapefile; {_MAP}",
+}
+ASK_FOR_ENCODING = "name its encoding, as in --encoding cp932 (encoding='cp932' in read_graph)"
+# A last row with one byte a character, which UTF-16 would read as one name of other letters.
+_NARROW_ROW = re.compile(rb"([^\0\n][ \t,;|][^\0\n]+\n|\n\0?[!-~]+[ \t,;|][\t-~]+)\Z")
+# A line's number and its fields.
+Row = tuple[int, list[str]]
+# Only ASCII white space parts or pads a field. The bare `str.split` and `str.strip` also take
+# U+0085 and U+00A0, whose bytes are letters, or halves of letters, in many legacy encodings.
+SPACE = "".join(filter(str.isspace, map(chr, range(128))))
+_UNSPACED = re.compile(f"[^{SPACE}]+")
+_WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\([^()]*\)(?!\S)|\S+)', re.ASCII)
 
 
 def name_of(path: FilePath) -> str:
@@ -112,21 +131,6 @@ def _drain(file: Any, name: str, packed: io.BytesIO | None = None) -> bytes:
     return content.getvalue()
 
 
-# From a file's bytes to UTF-8 with Unix line ends.
-
-_FRAME = "give its frame to read_graph, as in read_graph(pandas.{}(path)), or save it as CSV"
-_MAP = "give its frame to a builder, as in dependency.regions(geopandas.read_file(path))"
-_NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or a workbook; unpack it or save as CSV",
-    b"PAR1\x15": f"a Parquet file; {_FRAME.format('read_parquet')}",
-    b"ARROW1\0": f"an Arrow or Feather file; {_FRAME.format('read_feather')}",
-    b"\0\0\x27\x0a": f"a shapefile; {_MAP}",
-}
-ASK_FOR_ENCODING = "name its encoding, as in --encoding cp932 (encoding='cp932' in read_graph)"
-# A last row with one byte a character, which UTF-16 would read as one name of other letters.
-_NARROW_ROW = re.compile(rb"([^\0\n][ \t,;|][^\0\n]+\n|\n\0?[!-~]+[ \t,;|][\t-~]+)\Z")
-
-
 def as_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
@@ -181,18 +185,6 @@ def _decoded_as(encoding: str, data: bytes, name: str) -> str:
     if data.startswith(codecs.BOM_UTF8) and not codecs.lookup(encoding).name.startswith("utf-8"):
         raise InputError(f"{name}: it begins with the mark of UTF-8, so it is not {show(encoding)}")
     return text
-
-
-# A text file as numbered lines, with errors that name the file and the line.
-
-# A line's number and its fields.
-Row = tuple[int, list[str]]
-
-# Only ASCII white space parts or pads a field. The bare `str.split` and `str.strip` also take
-# U+0085 and U+00A0, whose bytes are letters, or halves of letters, in many legacy encodings.
-SPACE = "".join(filter(str.isspace, map(chr, range(128))))
-_UNSPACED = re.compile(f"[^{SPACE}]+")
-_WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\([^()]*\)(?!\S)|\S+)', re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -311,7 +303,7 @@ def as_number(word: str) -> float:
 def is_number(word: str) -> bool:
     """With a decimal point or a decimal comma."""
     try:
-        float(word.replace(",", ".").replace("−", "-"))
+        as_number(word)
     except ValueError:
         return False
     return "_" not in word and not word.isalpha()  # Nan and Inf are names as well

@@ -21,8 +21,10 @@ from .._model import certificate_files
 from .._model.certificates import Certificate, EliminationCertificate, from_fields
 from .._model.graph import LabelledGraph
 from .cells import Sheet, filled, is_amount, trimmed
+from .names import NO_VALUE, two_spellings
 from .tables.data import DataTable
-from .tables.headings import LABEL, NO_VALUE, WEIGHT, name_words, two_spellings
+from .tables.headings import LABEL, WEIGHT, name_words
+from .tables.matrices import is_numbering
 from .text import Row, Text, as_number, is_number, load, name_of, split, suffix_of
 
 _MOST_COLUMNS = 100
@@ -31,10 +33,10 @@ _JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")
 
 
 class _Kind(NamedTuple):
-    """``headed`` finds the columns of the ``count`` values in a header, and ``hint`` says how."""
+    """A row has ``size`` values. ``headed`` finds their columns, and ``hint`` tells users how."""
 
     noun: str
-    count: int
+    size: int
     is_value: Callable[[str], bool]
     headed: Callable[[list[str]], list[int]]
     hint: str
@@ -128,7 +130,7 @@ def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, lis
                 None, f"vertex {show(label)} has no row, so its {kind.noun} is missing"
             )
     labels = [graph.labels[vertex] for vertex in found]
-    return DataTable(table.sheet, list(found.values()), kind.count), labels
+    return DataTable(table.sheet, list(found.values()), kind.size), labels
 
 
 def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[DataTable, list[str]]:
@@ -142,9 +144,9 @@ def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[Da
         # R's write.table gives the names of rows no heading. A decimal comma adds a cell too.
         named_rows = rows[start][1][0] == "1" if kind is _WEIGHT else kind.headed(header)
         header = ["", *header] if named_rows else header
-    if len(header) > kind.count + 1 and len(header) == len(rows[start][1]):
+    if len(header) > kind.size + 1 and len(header) == len(rows[start][1]):
         mended = rows  # each cell has a heading, so none is part of a label
-    if not header or len(header) < max(len(mended[start][1]), kind.count + 1):
+    if not header or len(header) < max(len(mended[start][1]), kind.size + 1):
         header = []
     width = len(header or mended[start][1]) if rows else 0
     return DataTable(sheet, mended[start:], width), header
@@ -152,9 +154,9 @@ def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[Da
 
 def _rejoined(cells: list[str], gap: str, finder: "_LabelFinder", kind: _Kind) -> list[str]:
     """Mend a label that the separator has cut, as in ``(0, 1),2.5`` or ``Upper Field 3``."""
-    name = (gap or " ").join(cells[: -kind.count])
-    cut = len(cells) > kind.count + 1 and finder.knows(name)
-    return [name, *cells[-kind.count :]] if cut else cells
+    name = (gap or " ").join(cells[: -kind.size])
+    cut = len(cells) > kind.size + 1 and finder.knows(name)
+    return [name, *cells[-kind.size :]] if cut else cells
 
 
 def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> int:
@@ -162,9 +164,7 @@ def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> i
 
     def is_data(cells: list[str]) -> bool:
         labels = (i for i, cell in enumerate(cells[:_MOST_COLUMNS]) if finder.knows(cell))
-        return any(
-            sum(map(kind.is_value, cells[:i] + cells[i + 1 :])) >= kind.count for i in labels
-        )
+        return any(sum(map(kind.is_value, cells[:i] + cells[i + 1 :])) >= kind.size for i in labels)
 
     start = next((i for i, cells in enumerate(rows) if is_data(cells)), None)
     if start is None:
@@ -175,11 +175,11 @@ def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> i
         """A row that lacks only its vertex, or only its values, is no title or header."""
         if finder.knows(cells[0]):
             return True
-        if filled(cells) <= kind.count or cells[0].endswith(":"):
+        if filled(cells) <= kind.size or cells[0].endswith(":"):
             return False
         if kind is _BAG:
             return len(cells) == 2 and (cells[1] in in_use or is_number(cells[1]))
-        return bool(cells[0] or kind is _WEIGHT) and all(map(kind.is_value, cells[-kind.count :]))
+        return bool(cells[0] or kind is _WEIGHT) and all(map(kind.is_value, cells[-kind.size :]))
 
     while start and has_slip(rows[start - 1]):
         start -= 1
@@ -193,17 +193,17 @@ def _columns(table: DataTable, header: list[str], finder: "_LabelFinder", kind: 
     named = [i for i in kind.headed(header) if i in columns]
     # Without a separator, a heading over no cells is just a word of a title.
     columns = {i: x for i, x in columns.items() if any(x) or (i in named and table.sheet.gap)}
-    if len(columns) <= kind.count:
+    if len(columns) <= kind.size:
         raise error(line, f"each row needs a label and a {kind.noun}")
     named = [i for i in named if i in columns]
-    values = named if len(named) == kind.count else []
+    values = named if len(named) == kind.size else []
     vertices = {i: len(set(map(finder.find, x)) - {None}) for i, x in columns.items()}
     labelled = {i for i, name in enumerate(header) if LABEL.intersection(name_words(name))}
     others = [i for i in columns if i not in values]
-    if header[:1] == [""] and others[0] == 0 and len(columns) > kind.count + 1:
+    if header[:1] == [""] and others[0] == 0 and len(columns) > kind.size + 1:
         # The row numbers that R and pandas add must not stand in for labels that have a slip.
         rival = kind is _WEIGHT or any(2 * vertices[i] > len(table.rows) for i in others[1:])
-        if rival and _counts_rows(columns[0]):
+        if rival and is_numbering(columns[0]):
             del others[0]
     # Values may be labels by chance. So a later column must show by its heading, or by its words
     # among numbers, that it holds the labels.
@@ -214,13 +214,9 @@ def _columns(table: DataTable, header: list[str], finder: "_LabelFinder", kind: 
     others = [i for i in others if i != label]
     numeric = [i for i in others if 2 * sum(map(is_amount, columns[i])) > len(table.rows)]
     for chosen in ([i for i in named if i != label], others, numeric if kind is _WEIGHT else []):
-        if len(chosen) == kind.count:
+        if len(chosen) == kind.size:
             return [label, *chosen]
     raise error(line, f"which column holds the {kind.noun}s? Keep {kind.hint}")
-
-
-def _counts_rows(column: list[str]) -> bool:
-    return any(column == [str(k + base) for k in range(len(column))] for base in (0, 1))
 
 
 class _LabelFinder:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._errors import InputError, show
-from .._input.tables.headings import as_seen, as_whole, two_spellings
+from .._input.names import as_seen, as_whole, two_spellings
 from .._model import door, matching
 from .._model.door import Labels, Rows
 from .._model.graph import LabelledGraph

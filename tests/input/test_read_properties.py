@@ -132,7 +132,7 @@ def test_the_short_cut_for_numbers_changes_no_graph_and_no_error(head, row, tmp_
         taken.append((links := short_cut(*arguments, **options)) is not None)
         return links
 
-    monkeypatch.setattr("forest_complexity._input.cells._BLOCK", 100)
+    monkeypatch.setattr("forest_complexity._input.numerals._BLOCK", 100)
     for trial in range(100):
         names = range(1, 31)
         if not head.startswith(("p", "%")):

@@ -1,4 +1,7 @@
-"""GML and GraphML, in which vertices are declared and edges refer to them."""
+"""GML and GraphML, in which vertices are declared and edges refer to them in any order.
+
+GML is nested lists of keys and values. GraphML is streamed through expat, which fetches nothing.
+"""
 
 import html
 import re
@@ -12,7 +15,9 @@ from ..._model.graph import LabelledGraph
 from .. import text as limits
 from ..text import Text, is_whole, to_float
 
-# What GraphML and GML share: vertices are declared, and edges refer to them in any order.
+_TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+', re.ASCII)
+_KEY = re.compile(r"[^\W\d][\w.:-]*")
+_NUMERIC = ("int", "integer", "long", "float", "double")
 
 
 @dataclass
@@ -57,12 +62,6 @@ def number_or_text(word: str) -> int | float | str:
         except ValueError:
             continue
     return word
-
-
-# GML: nested lists of keys and values.
-
-_TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+', re.ASCII)
-_KEY = re.compile(r"[^\W\d][\w.:-]*")
 
 
 def read_gml(text: Text) -> LabelledGraph:
@@ -144,11 +143,6 @@ def _value(word: str) -> Any:
 def _unquoted(word: str) -> str:
     # Only whole entities: html.unescape alone would also rewrite the "&reg" in "a&region".
     return re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), word.strip('"'))
-
-
-# GraphML, streamed through expat, which fetches nothing.
-
-_NUMERIC = ("int", "integer", "long", "float", "double")
 
 
 def read_graphml(text: Text) -> LabelledGraph:

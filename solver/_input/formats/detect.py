@@ -14,7 +14,7 @@ from .graph6 import is_graph6
 from .numbered import adds_up_as_metis
 from .spatial import adds_up_as_inla
 
-_TOP = 2**20
+_SIGNATURE_BYTES = 2**20
 _TABLE = "csv"
 _SIGNATURES = {
     "mtx": rb"\s*+%+MatrixMarket",
@@ -74,7 +74,7 @@ _FOREIGN_SUFFIXES = ("sif", "tgf", "hgr", "json", "dot", "lgl")
 
 def detect(text: Text, suffix: str, is_table: bool = False) -> str:
     """``is_table`` says that the user spoke of columns or a header, so that no guess is needed."""
-    top = text.data[:_TOP]
+    top = text.data[:_SIGNATURE_BYTES]
     for format, signature in _SIGNATURES.items():
         if re.match(signature, top, re.IGNORECASE):
             return format

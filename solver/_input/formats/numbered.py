@@ -1,4 +1,8 @@
-"""The formats that number their vertices from 1: PACE, DIMACS, METIS and Matrix Market."""
+"""The formats that number their vertices from 1: PACE, DIMACS, METIS and Matrix Market.
+
+PACE and DIMACS have a line ``p KIND n m``, and then one edge a line, as Matrix Market has after its
+size. METIS has a line ``n m [fmt [ncon]]``, and then the neighbours of vertex i on the i-th line.
+"""
 
 import re
 from array import array
@@ -12,10 +16,16 @@ from numpy.typing import NDArray
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
-from ..cells import is_binary, is_edge, whole_columns
+from ..cells import is_binary, is_edge
+from ..numerals import whole_columns
 from ..text import Row, Text, is_whole, split
 
-# The body that PACE, DIMACS and Matrix Market share: one pair of numbers from 1 to n a line.
+# By the tag of an edge's line: the format, and how many fields the line may have.
+_DIALECTS = {
+    "": ("pace", range(2, 3)),
+    "e": ("dimacs-col", range(3, 5)),
+    "a": ("dimacs-sp", range(3, 7)),
+}
 
 
 def numbered_links(
@@ -38,16 +48,6 @@ def numbered_links(
             raise text.error(line, f"expected an edge '{form}', not {show(' '.join(fields))}")
         ends.extend((text.vertex(line, fields[skip], n), text.vertex(line, fields[skip + 1], n)))
     return np.asarray(ends, np.int64).reshape(-1, 2)
-
-
-# PACE and DIMACS: a line ``p KIND n m``, then one edge a line, with ``c`` before comments.
-
-# By the tag of an edge's line: the format, and how many fields the line may have.
-_DIALECTS = {
-    "": ("pace", range(2, 3)),
-    "e": ("dimacs-col", range(3, 5)),
-    "a": ("dimacs-sp", range(3, 7)),
-}
 
 
 def read_dimacs(text: Text) -> LabelledGraph:
@@ -84,9 +84,6 @@ def read_dimacs(text: Text) -> LabelledGraph:
         text.warn(line, f"the header's {m} edges are read as {len(links)}, each counted twice")
         return graph
     raise text.miscount(line, m, len(links), "edges")
-
-
-# METIS: a line ``n m [fmt [ncon]]``, then the neighbours of vertex i on the i-th line.
 
 
 def read_metis(text: Text) -> LabelledGraph:
@@ -157,9 +154,6 @@ def _layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
     if len(header) == 4 and vertex_weights:
         vertex_weights = text.whole(line, header[3], "the number of vertex weights") or 1
     return size + vertex_weights, 1 + edge_weights
-
-
-# Matrix Market, in coordinate or array form.
 
 
 def read_market(text: Text) -> LabelledGraph:

@@ -2,32 +2,44 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import islice
 
 from ..._errors import show
 from ..._model.graph import LabelledGraph
-from ..cells import from_names, with_islands
+from ..names import from_names, with_islands
 from ..text import EDGES, Row, Text, is_number, is_whole, split
 
 
-class _Record(NamedTuple):
-    line: int
-    name: str
-    neighbours: list[Row]
-
-
 def read_gal(text: Text) -> LabelledGraph:
-    records = _records(text)
-    number = _numbering(text, records)
+    """A vertex's *record* is a line with its id and a count, and then that many neighbours."""
+    rows = text.rows()
+    _, n = _header(text, rows)
+    number: dict[str, int] = {}
+    listed: list[tuple[int, Row]] = []  # a vertex, and a line of its neighbours
+    for line, fields in rows:
+        if len(fields) != 2:
+            raise text.error(line, f"expected one id and one count, not {show(' '.join(fields))}")
+        name, count = fields[0], text.whole(line, fields[1], "the number of neighbours")
+        if name in number:
+            raise text.error(line, f"vertex {show(name)} has a second record")
+        if len(number) == n:
+            raise text.error(line, f"the header promises {n} vertices, but more follow")
+        number[name], found, last = len(number), 0, line
+        while found < count and (row := next(rows, None)):
+            listed.append((number[name], row))
+            found, last = found + len(row[1]), row[0]
+        if found != count:
+            cause = f"vertex {show(name)} promises {count} neighbours on line {line}"
+            raise text.error(last, f"{cause}, but {found} follow")
+    if len(number) < n:
+        raise text.miscount(text.last_line(), n, len(number), "vertices")
     tails, heads = [], []
-    for vertex, record in enumerate(records):
-        for line, names in record.neighbours:
-            try:
-                heads += [number[name] for name in names]
-            except KeyError as error:
-                raise text.error(line, f"neighbour {show(error.args[0])} has no record") from None
-            tails += [vertex] * len(names)
+    for vertex, (line, names) in listed:
+        try:
+            heads += [number[name] for name in names]
+        except KeyError as error:
+            raise text.error(line, f"neighbour {show(error.args[0])} has no record") from None
+        tails += [vertex] * len(names)
     return LabelledGraph.from_links(list(number), tails, heads, format="gal", directed=True)
 
 
@@ -98,37 +110,3 @@ def _header(text: Text, rows: Iterator[Row]) -> tuple[int, int]:
     if len(fields) > 1 and fields[0] not in ("0", "1"):
         raise text.error(line, f"expected a header 'n' or '0 n', not {show(' '.join(fields))}")
     return line, text.vertex_count(line, fields[len(fields) > 1])
-
-
-def _records(text: Text) -> list[_Record]:
-    """A line with an id and a count, and then that many neighbours."""
-    rows = text.rows()
-    _, n = _header(text, rows)
-    records = []
-    for line, fields in rows:
-        if len(fields) != 2:
-            raise text.error(line, f"expected one id and one count, not {show(' '.join(fields))}")
-        count = text.whole(line, fields[1], "the number of neighbours")
-        record = _Record(line, fields[0], [])
-        found = 0
-        for row in chain([(line, fields[2:])], rows):
-            record.neighbours.append(row)
-            found += len(row[1])
-            if found >= count:
-                break
-        if found != count:
-            cause = f"vertex {show(record.name)} promises {count} neighbours on line {line}"
-            raise text.error(row[0], f"{cause}, but {found} follow")
-        records.append(record)
-    if len(records) != n:
-        line = records[n].line if len(records) > n else text.last_line()
-        raise text.miscount(line, n, len(records), "vertices")
-    return records
-
-
-def _numbering(text: Text, records: list[_Record]) -> dict[str, int]:
-    number: dict[str, int] = {}
-    for vertex, record in enumerate(records):
-        if number.setdefault(record.name, vertex) != vertex:
-            raise text.error(record.line, f"vertex {show(record.name)} has a second record")
-    return number

@@ -1,4 +1,8 @@
-"""Which columns the content of a table points to, and how a refusal or a warning says so."""
+"""How a refusal or a warning helps: it shows the columns, and the flag to pass.
+
+The `likely_` functions find the columns to which the content points. They shape a question or
+raise a doubt, and never choose the columns of a graph.
+"""
 
 import shlex
 from collections.abc import Sequence
@@ -6,13 +10,11 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from ..._errors import show
-from ..cells import is_list, names_in
+from ..names import is_list, names_in
 from ..text import is_number
 from . import headings
 from .headings import neighbour_series
 from .table import PADDING, Column, Pair, Table, describes
-
-# Which columns the content of a table points to. This shapes a question, and never a graph.
 
 # The two ends of a real edge list share at least this part of their names.
 _LEAST_OVERLAP = 0.3
@@ -20,6 +22,11 @@ _LEAST_OVERLAP = 0.3
 _LEAST_COVER = 0.6
 _FEWEST_ROWS = 3
 _CELLS_TRIED, _COLUMNS_COMPARED = 30, 6
+_COLUMNS_LISTED = 12
+FOR_GEOMETRY = (
+    "To join the regions that touch, use forest_complexity.dependency.regions, or pass the result "
+    "of libpysal.graph.Graph.build_contiguity"
+)
 
 
 class Lists(NamedTuple):
@@ -109,11 +116,6 @@ def _values(group: Sequence[Column]) -> set[str]:
     return set().union(*(column.values for column in group))
 
 
-# What a refusal or a warning tells the user: the columns, and the flag to pass.
-
-_COLUMNS_LISTED = 12
-
-
 def flags(*, format: str = "", columns: str = "", header: bool | None = None) -> str:
     """The same choice for the command line and for Python."""
     given = {name: x for name, x in (("format", format), ("columns", columns)) if x}
@@ -126,10 +128,6 @@ def flags(*, format: str = "", columns: str = "", header: bool | None = None) ->
 
 
 MATRIX_OR_EDGES = f"pass {flags(format='matrix')}, or name the ends with {flags(columns='A,B')}"
-FOR_GEOMETRY = (
-    "To join the regions that touch, use forest_complexity.dependency.regions, or pass the result "
-    "of libpysal.graph.Graph.build_contiguity"
-)
 
 
 def listing(table: Table) -> str:

@@ -1,4 +1,9 @@
-"""Which columns hold the ends of an edge, and what speaks against a choice."""
+"""Which columns hold the ends of an edge, and what speaks against that choice.
+
+The user names the ends, or the header does, or they are guessed. A guess stands in silence only if
+there is no *doubt*. A doubt that the content settles is a refusal. Any other is a warning, since a
+table of users, items and ratings looks just like one of vertices with two neighbours each.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -8,12 +13,13 @@ from typing import NamedTuple
 
 from ..._errors import show
 from ..._model.graph import LabelledGraph
-from ..cells import among, name_parts
+from ..names import name_parts
+from ..numerals import among
 from ..text import is_whole
 from . import advice, headings
 from .table import Choices, Column, Pair, Table, describes
 
-# Which columns hold the ends of an edge: those that the user names, or the header, or a guess.
+_ROWS_TO_SETTLE = 6  # fewer rows fit any pattern by chance
 
 
 class Basis(Enum):
@@ -98,14 +104,6 @@ def column_named(table: Table, word: str) -> int:
     cause = f"{len(found)} columns are named" if found else "there is no column"
     hint = ", as positions count from 1" * (word == "0")
     raise table.error(f"{cause} {show(word)}{hint}. {advice.listing(table)}")
-
-
-# What speaks against a choice of ends. It stands in silence only if nothing does.
-#
-# A doubt that the content settles is a refusal. Any other is a warning, since a table of users,
-# items and ratings looks just like one of vertices with two neighbours each.
-
-_ROWS_TO_SETTLE = 6  # fewer rows fit any pattern by chance
 
 
 class _Doubt(NamedTuple):

@@ -12,7 +12,8 @@ import numpy as np
 from ..._errors import InputError, show
 from ..._model.door import axis_labels
 from ..._model.graph import LabelledGraph
-from ..cells import HEAD_ROWS, from_names, is_entry
+from ..cells import HEAD_ROWS, is_entry
+from ..names import from_names
 from ..text import warn
 from . import advice
 from .ends import Basis, Ends, as_edge_list, choose_ends, named_ends

@@ -1,15 +1,13 @@
-"""What the names of a table's columns say, and which names of vertices cannot be trusted."""
+"""What the names of a table's columns say about the ends of its edges.
+
+Two names are *clear* ends if they can mean nothing else, as source and target. They are *firm* if
+they are clear, or are u and v, or i and j. They are *possible* ends if they merely form a pair.
+"""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
-
-from ..._errors import show
-from ..text import ASK_FOR_ENCODING, is_whole
-
-# Which columns of a table hold the two ends of an edge, judging by their names.
 
 _NEIGHBOUR = {"neighbor", "neighbour", "neighbors", "neighbours", "adjacent", "nbr"}
 _TAIL = {"source", "from", "src", "focal", "origin", "sender", "fromnode", "fromnodeid"}
@@ -180,98 +178,3 @@ def _pair(names: Sequence[str], fit: Callable[[set[str], set[str]], bool]) -> En
         if split[i] != split[j] and fit(split[i], split[j])
     ]
     return min(pairs)[2:] if pairs else None
-
-
-# Names that would split a vertex in two, or make a hub of a missing value.
-
-# What programs write in a cell that has no value, in lower case.
-NO_VALUE = {"na", "nan", "n/a", "#n/a", "#ref!", "#value!", "#div/0!", "inf", "null", "none", "-"}
-NO_VALUE |= {"<na>", "<null>"}
-# Characters with no width, and a terminal's codes for colours.
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
-_NOT_ASCII = re.compile("[^\0-\x7f]")
-_IF_GARBLED = f". If the file is not in UTF-8, {ASK_FOR_ENCODING}"
-_OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
-# Where Windows-1252 has a letter and Latin-1 a control character. Five bytes have no letter.
-_LETTERS = {
-    byte: ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(128, 160)
-}
-_BYTES = {letter: byte for byte, letter in _LETTERS.items()}
-_WHOLE_AS_FLOAT = re.compile(r"-?\d{1,15}\.0+|\d(\.\d+)?[eE]\+\d\d")
-
-
-def false_name(labels: Sequence[Hashable]) -> tuple[str, str] | None:
-    """The first such name, and what is wrong with it."""
-    odd = _odd(labels)
-    if odd and len(odd) < len(labels) - 1 and all(name.lower() in NO_VALUE for name in odd):
-        return odd[0], f"{show(odd[0])} stands where a number should; write an island as a loop"
-    if twins := two_spellings(labels):
-        cause = f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one vertex; write them alike"
-        return twins[0], cause + _IF_GARBLED * (not twins[0].isascii())
-    foreign = [name for name in odd if not name.isascii()]
-    if blank := next(filter(str.isspace, foreign), None):
-        return blank, f"{blank!a:.80} is only a space; delete it{_IF_GARBLED}"
-    # One letter may be UTF-8 by chance, as the É’ of JOSÉ’S is.
-    garbled = [name for name in foreign if len(_NOT_ASCII.findall(_as_utf8(name) or "")) > 1]
-    if garbled and not all(map(_as_utf8, foreign)):
-        cause = f"{show(_as_utf8(garbled[0]))} is in UTF-8, but other names are not"
-        return garbled[0], f"{cause}; save them all alike{_IF_GARBLED}"
-    return None
-
-
-def two_spellings(labels: Sequence[Hashable]) -> tuple[str, Hashable] | None:
-    """The first two names that a reader would take for one."""
-    odd = _odd(labels)
-    plain = as_whole if all(map(_WHOLE_AS_FLOAT.fullmatch, odd)) else as_seen
-    if plain is as_seen and _is_plain("|".join(odd)):
-        return None
-    changed = {name: twin for name in odd if (twin := plain(name)) != name}
-    spelling: dict[Hashable, Hashable] = {x: x for x in labels} if changed else {}
-    for name, twin in changed.items():
-        if (other := spelling.setdefault(twin, name)) != name:
-            return name, other
-    return None
-
-
-def _odd(labels: Sequence[Hashable]) -> list[str]:
-    return [name for name in labels if isinstance(name, str) and not is_whole(name)]
-
-
-def near_twins(labels: Sequence[Hashable]) -> str | None:
-    """A notice of two names that differ only in case or in a full stop, as a slip would."""
-    names = [name for name in labels if isinstance(name, str) and len(name) > 2]
-    folded = [name.rstrip(".") for name in map(str.casefold, names)]
-    if len(set(folded)) == len(folded):
-        return None
-    twin = Counter(folded).most_common(1)[0][0]
-    twins = [name for name, plain in zip(names, folded, strict=True) if plain == twin]
-    return f"{show(twins[0])} and {show(twins[1])} are read as two vertices"
-
-
-def as_whole(name: str) -> str:
-    """R writes 100000 as 1e+05, and pandas 7 as 7.0 in a column that has a gap."""
-    whole = _WHOLE_AS_FLOAT.fullmatch(name) and float(name).is_integer()
-    return f"{float(name):.0f}" if whole else name
-
-
-def _is_plain(names: str) -> bool:
-    """A quick look at all the names, parted by bars, for anything that `as_seen` would change."""
-    spaced = "  " in names or " |" in f"{names}|" or "| " in f"|{names}"
-    return names.isascii() and names.isprintable() and not spaced
-
-
-def _as_utf8(name: str) -> str | None:
-    """The name that was meant, if its row is in UTF-8 and was joined to a file from Windows."""
-    try:
-        return name.translate(_BYTES).encode("latin-1").decode()
-    except UnicodeError:
-        return None
-
-
-def as_seen(name: str) -> str:
-    """Spaces come in many kinds, letters in two widths, and macOS splits accents off."""
-    if not (name.isascii() and name.isprintable()):
-        name = _as_utf8(name) or name.translate(_LETTERS)
-        name = _OTHER_WIDTH.sub(lambda x: unicodedata.normalize("NFKC", x[0]), name)
-        name = unicodedata.normalize("NFKC" if name.isdigit() else "NFC", _INVISIBLE.sub("", name))
-    return " ".join(name.split())

@@ -1,4 +1,7 @@
-"""Where the data are in a text table: below which titles, stated sizes and header."""
+"""Where the data are in a text table: below which titles, and under which header.
+
+Some edge lists also state their size, in the comments of SNAP and KONECT or on a first line.
+"""
 
 import re
 from collections import Counter
@@ -7,7 +10,8 @@ from typing import NamedTuple
 
 from ..._errors import show
 from ..._model.graph import LabelledGraph
-from ..cells import MARKS, Sheet, filled, is_quoted, trimmed, with_islands
+from ..cells import MARKS, Sheet, filled, is_quoted, trimmed
+from ..names import with_islands
 from ..text import Row, Text, is_number, is_whole, split
 from . import advice
 from .advice import flags
@@ -22,9 +26,10 @@ from .headings import (
 )
 from .table import SAMPLE_ROWS, Choices, Table
 
-# Where the data are in a text table: below which titles, and under which header.
-
 _MOST_TITLES = 12
+_TOP = 2**14
+_SNAP = re.compile(rb"(?m)^# *Nodes: *(\d{1,30}),?\s+Edges: *(\d{1,30})")
+_KONECT = re.compile(rb"% *(?:a?sym|bip) .*\n(%) *(\d{1,30}) (\d{1,30}) (\d{1,30})")
 
 
 class Layout(NamedTuple):
@@ -249,13 +254,6 @@ def _is_header(sheet: Sheet, header: Row, body: list[list[str]]) -> bool:
 def _numeric_columns(body: list[list[str]], width: int) -> list[bool]:
     columns = ([cells[i] for cells in body if any(cells[i : i + 1])] for i in range(width))
     return [bool(column) and all(map(is_number, column)) for column in columns]
-
-
-# The sizes that some edge lists state: in the comments of SNAP and KONECT, or on a first line.
-
-_TOP = 2**14
-_SNAP = re.compile(rb"(?m)^# *Nodes: *(\d{1,30}),?\s+Edges: *(\d{1,30})")
-_KONECT = re.compile(rb"% *(?:a?sym|bip) .*\n(%) *(\d{1,30}) (\d{1,30}) (\d{1,30})")
 
 
 def is_konect(text: Text) -> bool:

@@ -1,6 +1,5 @@
 """Adjacency matrices as arrays, and how the names of their rows and columns are matched."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -16,6 +15,7 @@ from ..._model.door import Labels
 from ..._model.graph import LabelledGraph
 from ..._model.matching import places
 from .. import text as limits
+from ..text import warn
 from .advice import flags
 
 
@@ -115,11 +115,8 @@ def _note_stored_zeros(matrix: Any, entries: Any) -> None:
         remedy = f"matrix = matrix.tocsr(); {remedy}"
     elif matrix.format == "dia" or getattr(matrix, "blocksize", (1, 1)) != (1, 1):
         remedy += f" (before converting to {matrix.format.upper()}, which pads with zeros)"
-    logging.getLogger("forest_complexity").warning(
-        "the sparse matrix stores %d zeros off its diagonal, which are not edges; if they are "
-        "neighbours at distance 0, set %s",
-        *(zeros, remedy),
-    )
+    cause = f"it stores {zeros} zeros off its diagonal, which are not edges"
+    warn("the sparse matrix", f"{cause}; if they are neighbours at distance 0, set {remedy}")
 
 
 def _by_name(rows: Labels, columns: Labels) -> NDArray[np.int64]:

@@ -7,11 +7,10 @@ from typing import Any
 
 from ..._errors import show
 from ..._model.graph import LabelledGraph
-from ..cells import from_names, name_parts, names_in
+from ..names import NO_VALUE, as_whole, from_names, name_parts, names_in
 from ..text import is_whole, split
 from . import advice, headings
 from .ends import said_columns
-from .headings import NO_VALUE, as_whole
 from .table import PADDING, Choices, Table
 
 

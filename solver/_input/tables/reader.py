@@ -11,10 +11,10 @@ from typing import Any, Protocol
 
 from ..._errors import InputError
 from ..._model.graph import LabelledGraph
-from ..cells import Numerals
+from ..names import false_name, near_twins
+from ..numerals import Numerals
 from ..text import is_whole, warn
 from .ends import Ends, as_edge_list, check_after_reading, check_before_reading, is_declared
-from .headings import false_name, near_twins
 from .neighbours import from_rows, neighbour_columns
 from .shapes import Grid, judge, said_by_the_user
 from .table import Choices, Table

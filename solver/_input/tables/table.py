@@ -1,4 +1,8 @@
-"""The top of a table as columns of text, and what the user said about it."""
+"""What the user said about a table, and its first rows as columns of text.
+
+`Choices` wins over every guess. `Table` is all that is judged in choosing the columns, whether they
+come from a file or from a frame.
+"""
 
 import re
 from collections import Counter
@@ -10,12 +14,19 @@ from typing import Self
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
+from ..names import NO_VALUE, as_whole
 from ..text import is_number, is_whole, warn
-from .headings import NO_VALUE, WEIGHT, as_whole, name_words
-
-# What the user said about a table, which wins over every guess.
+from .headings import WEIGHT, name_words
 
 Columns = str | Iterable[Hashable] | None
+SAMPLE_ROWS = 1000
+# Numbers that programs write for "no neighbour".
+PADDING = {"0", "-1", "-9", "-99", "-999", "-9999"}
+_FLAGS = {"-1", "0", "1", "true", "false"}
+# Shapes as text, and as bytes.
+_GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(|b['\"]\\x01\\x0[1-6]\\x00")
+_FRACTION = re.compile(r"[.,]\d*[1-9]\d*$|[eE]-")
+_MOST_COLUMNS_JUDGED = 60
 
 
 @dataclass(frozen=True)
@@ -47,18 +58,6 @@ class Choices:
                 f"columns takes two or more names or positions, as in A,B, not {show(columns)}"
             )
         return cls(format, listed, header)
-
-
-# The top of a table as columns of text: all that is judged of it, in a file or in a frame.
-
-SAMPLE_ROWS = 1000
-# Numbers that programs write for "no neighbour".
-PADDING = {"0", "-1", "-9", "-99", "-999", "-9999"}
-_FLAGS = {"-1", "0", "1", "true", "false"}
-# Shapes as text, and as bytes.
-_GEOMETRY = re.compile(r"(MULTI)?(POINT|LINESTRING|POLYGON)\b[ ZM]*\(|b['\"]\\x01\\x0[1-6]\\x00")
-_FRACTION = re.compile(r"[.,]\d*[1-9]\d*$|[eE]-")
-_MOST_COLUMNS_JUDGED = 60
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,9 @@ import numpy as np
 
 from ..._errors import InputError, show
 from ..._model.graph import LabelledGraph
-from ..cells import MARKS, Sheet, from_names, from_numerals, trimmed, whole_columns
+from ..cells import MARKS, Sheet, trimmed
+from ..names import from_names
+from ..numerals import from_numerals, whole_columns
 from ..text import SPACE, Row, Text, is_number, is_whole, split
 from . import advice
 from .ends import Basis, Ends, choose_ends
