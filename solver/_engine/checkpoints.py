@@ -65,7 +65,7 @@ class Checkpoint:
         with errors_naming(os.fspath(path)):
             if (fields := _read(path, self._identity)) is not None:
                 self._load(fields)
-        self._saved_steps = self._steps  # those that the file on the disk names
+        self._saved_steps: tuple[int, str] | None = self._steps  # as the file on the disk has them
 
     def _load(self, fields: dict[str, Any]) -> None:
         self._best = best = certificate_files.contents(fields["certificate"])

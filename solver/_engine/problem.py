@@ -234,7 +234,7 @@ class Problem:
                     if budget.expired():
                         return
                     part = np.unique(numbers[self.vertices(index)], return_inverse=True)[1]
-                    kind.component.offer(part)
+                    kind.component.offer(part.astype(np.int32))
 
     def best(self) -> Checked:
         """The components' answers as one, through the checker, or a start if that is better."""

@@ -1,4 +1,7 @@
-"""One connected component with the best that is known of it: all that a method sees."""
+"""One connected component with the best that is known of it: all that a method sees.
+
+Whatever a method offers is priced again here, so a method's own arithmetic is never believed.
+"""
 
 import threading
 from collections.abc import Callable
