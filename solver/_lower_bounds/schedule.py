@@ -23,6 +23,8 @@ class ScheduleTuning:
     # Of the rest, for each trial. It is under `CycleTuning.trial_share`, so that the trial of the
     # cycles ends before their last turn, which takes all the time that is left.
     trial_share: float = 0.025
+    least_trial: float = 0.02  # seconds, as a shorter one says nothing, but at most this share:
+    most_trial_share: float = 0.25
 
 
 TUNING = ScheduleTuning()
@@ -55,7 +57,8 @@ def favour_the_leader(
             standing = step
         return standing
 
-    trial = TUNING.trial_share * budget.seconds()
+    trial = max(TUNING.trial_share * budget.seconds(), TUNING.least_trial)
+    trial = min(trial, TUNING.most_trial_share * budget.seconds())
     standings = {argument: advance(argument, trial) for argument in arguments}
     for argument in sorted(arguments, key=lambda argument: -standings[argument]):
         advance(argument, budget.seconds())
