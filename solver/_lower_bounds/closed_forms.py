@@ -39,13 +39,13 @@ def prove_connectivity(component: Component, budget: Budget) -> Ints:
     if component.proved or budget.expired() or connectivity_prospect(graph) <= component.lower:
         return np.ones(graph.n, np.int32)
     level = levels(graph, budget)
-    component.prove(rounded_down(_level_bound(graph, level)), "connectivity")
+    component.prove(rounded_down(level_bound(graph, level)), "connectivity")
     return level
 
 
 def connectivity_prospect(graph: Graph) -> int:
     """What connectivity would give if the degrees were the only limit on levels."""
-    return _level_bound(graph, _hoped_levels(graph))
+    return level_bound(graph, _hoped_levels(graph))
 
 
 def _hoped_levels(graph: Graph) -> Ints:
@@ -62,7 +62,7 @@ def cuts_and_masses(graph: Graph, level: Ints, masses: Floats) -> tuple[Floats, 
     return np.cumsum(np.r_[0.0, lightest]), np.cumsum(np.bincount(level, masses)[::-1])[::-1]
 
 
-def _level_bound(graph: Graph, level: Ints) -> int:
+def level_bound(graph: Graph, level: Ints) -> int:
     """Λ ≥ 4 Σ w(v)·c(min(level(v), K)) − 4·c(K)², for any K up to the top level."""
     cuts, held = ([int(x) for x in row] for row in cuts_and_masses(graph, level, graph.weights))
     best, tolls = max(_connected_bound(held[0], cut) for cut in cuts[: level.min() + 1]), 0

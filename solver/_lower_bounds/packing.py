@@ -42,7 +42,7 @@ class PackingTuning:
     first_steps: float = 10_000
     steps_growth: float = 6
     round_share: float = 1.6
-    batch_share: float = 0.025  # of the time that is left, at most, between two standings
+    batch_share: float = 0.025  # of the time that is left, at most, between two promises
 
 
 TUNING = PackingTuning()
@@ -74,7 +74,7 @@ def best_pieces(graph: Graph, budget: Budget) -> tuple[Ints, Floats] | None:
 def rounds(
     component: Component, budget: Budget, keep: Callable[[Pieces], None] = lambda pieces: None
 ) -> Iterator[float]:
-    """Raise the lower bound, and yield the standing. ``keep`` gets the pieces when they change."""
+    """Raise the lower bound, and yield what the round promises. ``keep`` gets the pieces."""
     graph, random = component.graph, np.random.default_rng(budget.seed)
     speed = rates.SEARCH_STEPS * budget.cores
     round_steps = TUNING.round_share * budget.seconds() * speed

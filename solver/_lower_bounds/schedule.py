@@ -1,8 +1,7 @@
-"""Which argument gets the budget: each has a short trial, and the one that leads gets the rest.
+"""Sharing a budget: each argument has a short trial, and the one that promises most gets the rest.
 
 An argument is a generator that raises the component's lower bound in steps. After each step it
-yields its *standing*: the lower bound that it has. If it has been over only a part of the graph,
-that is scaled up to the whole.
+yields its *promise*: a guess at the lower bound that it would reach with all the time that is left.
 """
 
 from collections.abc import Iterator
@@ -50,15 +49,15 @@ def favour_the_leader(
     """If the leader comes to its end early, the next best goes on in its place."""
 
     def advance(argument: Iterator[float], seconds: float) -> float:
-        standing, until = 0.0, max(0.0, budget.seconds() - seconds)
+        promise, until = 0.0, max(0.0, budget.seconds() - seconds)
         while budget.seconds() > until and not component.proved:
             if (step := next(argument, None)) is None:
                 break
-            standing = step
-        return standing
+            promise = step
+        return promise
 
     trial = max(TUNING.trial_share * budget.seconds(), TUNING.least_trial)
     trial = min(trial, TUNING.most_trial_share * budget.seconds())
-    standings = {argument: advance(argument, trial) for argument in arguments}
-    for argument in sorted(arguments, key=lambda argument: -standings[argument]):
+    promises = {argument: advance(argument, trial) for argument in arguments}
+    for argument in sorted(arguments, key=lambda argument: -promises[argument]):
         advance(argument, budget.seconds())

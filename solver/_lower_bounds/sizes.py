@@ -16,7 +16,7 @@ from .._kernels.arrays import Floats, Graph, Ints
 from .._runtime import rates
 from .._runtime.budget import Budget
 from .._runtime.component import Component
-from .closed_forms import cuts_and_masses
+from .closed_forms import cuts_and_masses, level_bound
 from .rounding import in_units, rounded_down
 from .size_kernels import (
     COVER,
@@ -60,6 +60,10 @@ class SizeTuning:
     last_quality: float = 200
     least_depth: int = 8  # with time for less, there is nothing to gain
     first_step: float = 0.025  # of the budget. A later step may take as long as all before it.
+    # What the stars add to the lower bound grows as this power of the time, until there are so many
+    # for each vertex.
+    growth: float = 0.4
+    ripe_stars: int = 5
     pricing_share: float = 0.004  # of the budget, for one pricing. It doubles with the quality.
     # The ratios of a range's two ends that a pricing may use, from the finest to the coarsest.
     ratios: tuple[float, ...] = 1.01, 1.015, 1.02, 1.03, 1.045, 1.07, 1.1, 1.15, 1.25, 1.5
@@ -81,12 +85,14 @@ TUNING = SizeTuning()
 
 
 def rounds(component: Component, level: Ints, budget: Budget) -> Iterator[float]:
-    """Raise the lower bound, and yield it after each step.
+    """Raise the lower bound, and yield the promise after each step.
 
     Choices of fewer and fewer terminals are tried, until one falls behind. Then the better half of
     them goes on to twice the quality, again and again.
     """
     (graph, unit), seconds, best = in_units(component.graph), budget.seconds(), 0.0
+    ripe = TUNING.ripe_stars * graph.n * sweep_visits(graph) / rates.ROUTING_VISITS / budget.cores
+    connectivity = level_bound(component.graph, level)  # with more stars it tends to pass this
 
     def improve(choice: Terminals, quality: float, pricing: float) -> Iterator[float]:
         nonlocal best
@@ -97,7 +103,9 @@ def rounds(component: Component, level: Ints, budget: Budget) -> Iterator[float]
             done = choice.deepen(quality, budget, max(spare, budget.seconds() - step))
             choice.lower = rounded_down(unit**2 * choice.price(ratio, budget))
             component.prove(choice.lower, "size recursion")
-            yield (best := max(best, choice.lower))
+            best, spent = max(best, choice.lower), seconds - budget.seconds()
+            longer = max(1, min(seconds, ripe) / max(spent, spare))
+            yield connectivity + (best - starless) * longer**TUNING.growth
 
     random = np.random.default_rng(budget.seed)
     vertices = random.permutation(np.flatnonzero(graph.weights)).astype(np.int32)
@@ -107,6 +115,8 @@ def rounds(component: Component, level: Ints, budget: Budget) -> Iterator[float]
         choice, before = Terminals(graph, level, vertices, budget.memory), budget.seconds()
         if choice.seconds(TUNING.least_depth) > before:
             break
+        if not field:
+            starless = unit**2 * choice.price(TUNING.ratios[-1], budget)
         affordable = seconds / choice.seconds(TUNING.cut_vertices)
         quality = float(np.clip(affordable, *TUNING.first_qualities))
         yield from improve(choice, quality, pricing)

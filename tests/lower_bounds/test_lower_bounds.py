@@ -72,14 +72,14 @@ def test_with_no_time_limit_the_workers_do_not_matter(name):
 
 
 def time_taken(**arguments):
-    """Hundredths of the budget that each gets. An argument is a standing and its most steps."""
+    """Hundredths of the budget that each gets. An argument is a promise and its most steps."""
     taken, budget = Counter(), Budget(effort=100)
 
-    def rounds(name, standing, steps):
+    def rounds(name, promise, steps):
         for _ in range(steps):
             taken[name] += 1
             budget.count(1)
-            yield standing
+            yield promise
 
     running = [rounds(name, *argument) for name, argument in arguments.items()]
     schedule.favour_the_leader(running, component_of(nx.cycle_graph(9)), budget)
@@ -106,4 +106,13 @@ def test_what_the_leader_leaves_goes_to_the_next_best():
 def test_each_argument_wins_where_it_is_strongest(graph, argument):
     component = component_of(graph)
     schedule.run(component, Budget(effort=0.3))
+    assert component.argument == argument
+
+
+@pytest.mark.parametrize(
+    ("name", "argument"), [("delaunay:2500", "cycles"), ("cubic:2500", "size recursion")]
+)
+def test_an_argument_that_starts_slowly_still_wins(name, argument):
+    component = component_of(fc.instances.load(name))
+    schedule.run(component, Budget(effort=0.7))
     assert component.argument == argument

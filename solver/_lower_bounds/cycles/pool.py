@@ -57,12 +57,12 @@ class CycleTuning:
     least_seconds: float = 0.15  # with less, the gain is not worth compiling the kernels for
     trial_share: float = 0.03  # of the budget, for the turn that shows what the argument can reach
     shortest_turn: float = 0.04  # seconds
-    # A trial on a few cells gives them more time than a trial on all would. Their standing is
-    # divided by this power of that advantage.
-    growth: float = 0.05
-    # Round hubs, finding cycles takes most of a short turn, and a long one gains far more than the
-    # other arguments do. The standing is then multiplied by this.
-    hub_handicap: float = 2
+    # The lower bound grows as a power of a turn's time. That power is the first of these at a cover
+    # of 1. Fewer cycles leave more to gain, so it rises by the second each time the cover halves.
+    growth: float = 0.065
+    growth_per_halving: float = 0.038
+    # The other arguments gain about this factor more than they promise, so this one promises less.
+    modesty: float = 1.2
 
     # A graph is taken whole up to so many vertices, if its distances take at most this share of the
     # time. Otherwise it is cut into cells within these sizes, whose distances take the last share.
@@ -102,14 +102,15 @@ class Pool:
         self._keys = np.r_[self._random.integers(2**63, size=core.n), 0]  # they add up to a hash
         self._seen: set[int] = set()
         self._pairs, self._seconds = 0, 0.0  # of all cycles, and of one step on one thread
-        self.hard_to_find = False  # whether finding took most of the last call, as it does at hubs
+
+    @property
+    def cover(self) -> float:
+        return 2 * self._pairs / max(1, self._core.n) ** 2
 
     def improve(self, budget: Budget) -> tuple[int, Witness]:
         """Spend the budget, and return a checked lower bound on Λ with what shows it."""
-        before = budget.seconds()
         if self._core.n:
             self._grow(budget)
-        self.hard_to_find = budget.seconds() < before / 2
         on_cycle = np.zeros(self._graph.n, bool)
         on_cycle[self._vertices[self._uses > 0]] = True
         hosts = _hosts(self._graph, on_cycle)
@@ -131,7 +132,7 @@ class Pool:
         scratches = [finding.new_scratch(core, seed) for seed in seeds]
         tries = TUNING.least_tries  # for each core
         while _PAIR_BYTES * self._pairs + _CYCLE_BYTES * len(self._seen) < room:
-            steps = TUNING.least_steps + TUNING.steps_per_cover * 2 * self._pairs / core.n**2
+            steps = TUNING.least_steps + TUNING.steps_per_cover * self.cover
             steps = steps / threads + _CHECKING_STEPS / budget.cores
             if steps * self._seconds * self._tuner.slowness >= budget.seconds():
                 return

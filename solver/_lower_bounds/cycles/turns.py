@@ -40,7 +40,7 @@ def best_cells(graph: Graph, budget: Budget) -> list[Cell]:
 def rounds(
     component: Component, budget: Budget, keep: Callable[[Cell], None] = lambda cell: None
 ) -> Iterator[float]:
-    """Raise the lower bound, and yield the standing. ``keep`` gets each cell when it improves."""
+    """Raise the lower bound, and yield the promise. ``keep`` gets each cell when it improves."""
     graph = component.graph
     if budget.seconds() < TUNING.least_seconds or graph.m <= graph.n:
         return
@@ -57,9 +57,9 @@ def rounds(
                     keep(Cell(vertices, lower, witness))
             component.prove(rounded_down(sum(lowers.values())), "cycles")
             if turn >= min(share, TUNING.trial_share):
-                pace = (TUNING.trial_share * share / turn) ** TUNING.growth
                 found = sum(lowers[vertices[0]] for vertices in batch)
-                yield found * pace * pools.handicap() * graph.weights.sum() / max(1, weight)
+                found_in_the_end = found * (share / turn) ** pools.growth()
+                yield found_in_the_end * graph.weights.sum() / max(1, weight) / TUNING.modesty
         left -= size
         del pools  # the next need its memory
 
@@ -100,8 +100,10 @@ class _Pools:
         self._budget.count(part.seconds())
         return part.map(lambda pool: pool.improve(self._own(part)), self._pools)
 
-    def handicap(self) -> float:
-        return TUNING.hub_handicap if self._pools[0].hard_to_find else 1
+    def growth(self) -> float:
+        """The power of a turn's time as which the lower bound is likely to grow."""
+        halvings = -math.log2(np.clip(self._pools[0].cover, 0.01, 1))
+        return TUNING.growth + TUNING.growth_per_halving * halvings
 
     def _own(self, budget: Budget) -> Budget:
         own = budget if self._count == 1 else budget.for_one_thread()
