@@ -52,11 +52,11 @@ def test_proof_and_elimination(proof):
 @each_release
 def test_results_file(release):
     rows = fc.Comparison.load(release / "results.jsonl").rows
-    assert [(row.graph, row.method, row.value, row.optimal) for row in rows] == [
-        ("petersen", "layering", 98, False),
-        ("petersen", "auto", 98, True),
-        ("karate", "layering", 916, False),
+    assert sorted((row.graph, row.method, row.value, row.optimal) for row in rows) == [
         ("karate", "auto", 542, True),
+        ("karate", "layering", 916, False),
+        ("petersen", "auto", 98, True),
+        ("petersen", "layering", 98, False),
     ]
     assert {row.version for row in rows} == {release.name}
 
