@@ -7,6 +7,7 @@ which it recognises by their edges. docs/appendix/instances.md describes the fil
 
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -93,9 +94,10 @@ class Table(Generic[E]):
 
     def enter(self, folder: Path, new: E) -> None:
         """Add a row, or replace the one of its name. Smaller graphs come first."""
-        rows: list[E] = list((self.read(folder) | {new.name: new}).values())
-        rows.sort(key=lambda row: row.vertices)
-        lines: list[str] = ["\t".join(map(str, row)) for row in [self.row._fields, *rows]]
+        rows: Iterable[E] = (self.read(folder) | {new.name: new}).values()
+        cells: list[Iterable[object]] = [self.row._fields]
+        cells += sorted(rows, key=lambda row: row.vertices)
+        lines: list[str] = ["\t".join(map(str, line)) for line in cells]
         write_atomically(folder / self.file, "\n".join([self.header, *lines, ""]))
         _public_graphs.cache_clear()
 
