@@ -31,16 +31,14 @@ def vary(module: Any, cases: dict[str, Callable[[], Any]], **values: list[float]
 
 def blocks() -> None:
     """the search for blocks of sources"""
-    points = np.random.default_rng(0).random((200, 2))
+    points = np.random.default_rng(2).random((200, 2))
     models = {
         "discs": dependency.discs(points, 0.08, sources=True),
         "windows": dependency.windows(500, 3, sources=True),
         "grid": dependency.moving_average(nx.grid_2d_graph(20, 20), 2, sources=True),
     }
     cases: dict[str, Any] = {name: partial(bounds.sources, x, 1) for name, x in models.items()}
-    vary(
-        source_blocks, cases, heat=[0.005, 0.2], rounds=[1], work_a_read=[100], host_work_a_read=[0]
-    )
+    vary(source_blocks, cases, heat=[0.005, 0.2], rounds=[1], work_a_read=[100])
 
 
 def weights() -> None:

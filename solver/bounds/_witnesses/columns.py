@@ -8,8 +8,10 @@ CP-SAT finds the rest or proves that none is left.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -158,7 +160,9 @@ class Pricing:
         solver.parameters.catch_sigint_signal = False
         solver.parameters.max_deterministic_time = max(0, self._effort)
         solver.parameters.max_time_in_seconds = self._budget.remaining()
-        news = follow(lambda tell: tell(solver.solve(model)), solver.stop_search, self._budget)
+        news: Iterator[Any] = follow(
+            lambda tell: tell(solver.solve(model)), solver.stop_search, self._budget
+        )
         if not {cp_model.OPTIMAL, cp_model.FEASIBLE}.intersection(list(news)):
             return [], math.inf
         self._effort -= solver.deterministic_time

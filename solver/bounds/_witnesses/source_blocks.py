@@ -44,7 +44,7 @@ _CACHED_READS = 30_000  # the tables of a system with no more fit in a processor
 class BlocksTuning:
     """*Work* is in the kernels' unit, which is about one look at a reader.
 
-    `python bench/bounds_tuning.py blocks` varies the first four. No benchmark varies the others.
+    `python bench/bounds_tuning.py blocks` varies the first three. No benchmark varies the others.
     """
 
     heat: float = 0.035  # at which a chain starts. Blocks of many sources melt near 0.05.
