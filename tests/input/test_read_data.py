@@ -20,7 +20,7 @@ def read(folder, content, encoding=None):
         ("Marks of 2020\nMade;today\n\nSchool;age;Mark;\nPré;9;1,5;\n;;;\n#2;8;−2;\n", [5, 7]),
         ('"school" "mark"\n"1" "Pré" 1.5\n"2" "#2" -2\n', [2, 3]),
         ("# mark school\n1.5 Pré\n-2 #2\n", [2, 3]),
-        ("mark,school\n1.5,Pré\n# a remark\nmark,school\n-2,#2\n", [2, 5]),
+        ("mark,school\n1.5,Pré\n# a remark, in two parts\nmark,school\n-2,#2\n", [2, 5]),
     ],
 )
 def test_named_columns_come_with_their_lines(content, lines, encoding, tmp_path):
@@ -37,6 +37,7 @@ def test_named_columns_come_with_their_lines(content, lines, encoding, tmp_path)
         ("school,mark\na,1\nb,NA\n", "line 3: 'NA' is no number"),
         ("school,mark\na,1\nb,2,5\n", "line 3: .*too many fields"),
         ("school;mark\na;1\nb;1,234\n", "line 3: .*ambiguous"),
+        ("school,mark\na,1\nb,2\nTotal,3\n", "line 4: .*sum up"),
         ("# nothing\n", "empty"),
     ],
 )

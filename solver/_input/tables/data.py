@@ -4,17 +4,21 @@ A table of edges must be judged before it is read, and may be too long to hold a
 data is simply cut into cells, and each row keeps its line, so that an error can point to it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..._errors import show
 from ..._files.atomic import FilePath
 from ..._model.graph import collector_paused
-from ..cells import Sheet, read_amounts, trimmed
+from ..cells import MARKS, Sheet, read_amounts, trimmed
 from ..text import Row, Text, load, name_of
 from .ends import column_named
 from .layout import find_layout, sample
 from .table import Choices
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,25 @@ def read_columns(
     layout = find_layout(sheet, Choices(columns=tuple(names), header=True))
     top = sample(sheet, layout)
     columns = [column_named(top, name) for name in names]
-    # A row that begins with # and fills the columns may be data, so it is not dropped.
+
+    def is_comment(row: Row) -> bool:
+        """A row such as ``#12,0.5`` that fills the columns is data."""
+        is_name = row[1][0][1:2].strip() and layout.fits(row[1])
+        return sheet.is_marked(row) and not is_name
+
     rows = [
         row
         for row in sheet.rows(layout.start)
-        if row[1] != layout.names and (not sheet.is_marked(row) or layout.fits(row[1]))
+        if row[1] != layout.names and not (row[1][0][:1] in MARKS and is_comment(row))
     ]
+    _refuse_total(sheet, rows)
     return DataTable(sheet, rows, len(trimmed(layout.names))), columns
+
+
+def _refuse_total(sheet: Sheet, rows: list[Row]) -> None:
+    """A spreadsheet's last row may sum up the others, and would pass for one more of them."""
+    for line, cells in rows[-1:]:
+        for word in filter(_TOTAL.fullmatch, cells):
+            if not any(word in others for _, others in rows[:-1]):
+                cause = f"{show(word)} seems to sum up the others; delete this row, or rename it"
+                raise sheet.text.error(line, cause)
