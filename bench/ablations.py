@@ -56,7 +56,6 @@ FORESTS: dict[str, Ablation] = {
     "one temperature": (local, {"hot": (3.0,)}),
     "one round": (annealer, {"round_length": 1e9}),
     "no pendants": (annealer, {"pendant": 0}),
-    "even heat": (annealer, {"locality": 0}),
 }
 ELIMINATIONS: dict[str, Ablation] = {
     "no annealing": (search, {"least_annealing": 1e9, "orders_share": 1, "most_orders": 10**6}),

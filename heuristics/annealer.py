@@ -38,8 +38,6 @@ class AnnealerTuning:
     freezing: float = 0.1
     # A part with fewer vertices than this follows the one vertex that it hangs from.
     pendant: int = 16
-    # The exponent of the cost at a vertex in its heat. The mean cost of a vertex has the rest.
-    locality: float = 0.9
 
 
 TUNING = AnnealerTuning()
@@ -134,8 +132,7 @@ class Annealer:
 
 
 def _heat(graph: Graph, tree: Tree) -> Floats:
-    """Mostly what a vertex costs where this vertex lies, and a little what one costs on average."""
+    """What one more vertex would cost where each vertex lies."""
     pair = tree.load + tree.load[tree.parent]
     pair[0] = tree.load[0]
-    local = pair * (2 * tree.load.sum() / graph.n)
-    return (local**TUNING.locality * (tree.value / graph.n) ** (1 - TUNING.locality))[tree.bags]
+    return (pair * (2 * tree.load.sum() / graph.n))[tree.bags]

@@ -19,7 +19,7 @@ from forest_complexity._runtime.component import Component
 from .annealer import Chain, run_chain
 from .dissection import Dissector, Kind, Start, dissection_seconds
 
-_MARGIN = 0.95  # chains are planned for this share of a stage, so that the last ones end in time
+_MARGIN = 0.8  # chains are planned for this share of a stage, so that the last ones end in time
 
 
 @dataclass(frozen=True)

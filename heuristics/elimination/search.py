@@ -17,7 +17,7 @@ from forest_complexity._runtime.component import Component
 from ..separators import contours, multilevel, stages
 from .annealer import anneal, rooted_blocks, unrooted
 from .cutting import cut
-from .decomposition import Decomposition, decompose, tidied
+from .decomposition import Decomposition, decompose
 from .least_degree import least_degree
 from .windows import MOST_VERTICES, Windows
 
@@ -145,7 +145,7 @@ class _Search:
             return
         self._try_orders(budget)
         if not budget.expired():
-            self._keep(tidied(self._graph, self._component.bags[self._weighty]))
+            self._keep(decompose(self._graph, self._component.bags[self._weighty]))
         if self._best:
             self._cool(self._best, self._keeping(budget, rates.PRICED_SIZE))
 
@@ -181,7 +181,7 @@ class _Search:
                 return None, None
             # Time was kept for this, and without it the order is lost, so only Ctrl-C stops it.
             blocks = cut(self._graph, order, budget.extended())
-            return blocks, None if budget.expired() else tidied(self._graph, blocks)
+            return blocks, None if budget.expired() else decompose(self._graph, blocks)
 
         winner: Order = by_degree
         seeds = self._random.integers(2**63, size=len(kinds)).tolist()
@@ -209,7 +209,7 @@ class _Search:
             heat = TUNING.hot + (TUNING.cold - TUNING.hot) * done / rounds if done < rounds else 0.0
             blocks = annealed(graph, tree, heat, seconds * speed, random, budget)
             if not budget.expired():
-                tree = tidied(graph, blocks) or tree
+                tree = decompose(graph, blocks) or tree
             if affordable >= 1 and not budget.expired():
                 tree = self._recut(tree, budget)
             self._keep(tree)
@@ -222,7 +222,7 @@ class _Search:
         graph = self._graph
         order = least_degree(graph, budget, tree.blocks, self._random.random(graph.n))
         blocks = cut(graph, order, budget)
-        new = None if budget.expired() else tidied(graph, blocks)
+        new = None if budget.expired() else decompose(graph, blocks)
         return new if new and new.value <= tree.value else tree
 
     def _keep(self, tree: Decomposition | None) -> bool:

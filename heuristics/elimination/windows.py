@@ -26,10 +26,9 @@ _operation: Any = intrinsic  # numba's annotations keep the first argument, whic
 
 
 class Window(NamedTuple):
-    """Twins, which have the same block and neighbours, are one vertex here and move together."""
+    """One window as a graph of its own."""
 
-    vertices: Ints  # in the whole graph
-    twin: Ints  # the vertex of the window's graph that stands for each of them
+    vertices: Ints  # the number that each of its vertices has in the whole graph
     adjacent: Words
     graph: Graph
     blocks: Ints  # as they are now
@@ -76,46 +75,13 @@ class Windows:
         owned = tree.blocks[vertices] <= inside[-1]
         adjacent = _adjacency(self._graph, tree, vertices, owned, cliques)
         blocks = self._place[np.minimum(tree.blocks[vertices], inside[-1])]
-        twin, firsts, adjacent = _without_twins(adjacent, blocks)
-        weights = np.asarray(np.bincount(twin, self._graph.weights[vertices]), float)
-        graph = Graph(*_lists(adjacent), weights)
-        return Window(vertices, twin, adjacent, graph, blocks[firsts], twin[~owned])
+        graph = Graph(*_lists(adjacent), self._graph.weights[vertices])
+        return Window(vertices, adjacent, graph, blocks, np.flatnonzero(~owned).astype(np.int32))
 
     def replace(self, index: int, window: Window, blocks: Ints) -> None:
         """Take a window's new blocks, of which the last holds its rim, into `blocks`."""
         owned = self._of[self._tree.blocks[window.vertices]] == index
-        blocks = renumbered(blocks)[window.twin]
-        self.blocks[window.vertices[owned]] = self._offsets[index] + blocks[owned]
-
-
-@kernel
-def _without_twins(adjacent: Words, blocks: Ints) -> tuple[Ints, Ints, Words]:
-    """Each vertex's class of twins, the first of each class, and the edges between classes."""
-    n, width = adjacent.shape
-    twin, firsts, count = np.full(n, -1, np.int32), np.zeros(n, np.int32), 0
-    for v in range(n):
-        put(adjacent, v, v)
-    for v in range(n):
-        if twin[v] < 0:
-            for u in range(v, n):
-                if blocks[u] == blocks[v] and has(adjacent, v, u):
-                    i = 0
-                    while i < width and adjacent[u, i] == adjacent[v, i]:
-                        i += 1
-                    if i == width:
-                        twin[u] = count
-            firsts[count] = v
-            count += 1
-    result = np.zeros((count, (count + 63) // 64), np.int64)
-    for a in range(count):
-        for i in range(width):
-            word = adjacent[firsts[a], i]
-            while word:
-                bit = lowest(word)
-                word ^= 1 << bit
-                put(result, a, twin[64 * i + bit])
-        result[a, a >> 6] ^= 1 << (a & 63)
-    return twin, firsts[:count], result
+        self.blocks[window.vertices[owned]] = self._offsets[index] + renumbered(blocks)[owned]
 
 
 @kernel

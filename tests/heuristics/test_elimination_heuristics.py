@@ -8,7 +8,7 @@ from forest_complexity._runtime.budget import Budget
 from forest_complexity.heuristics.elimination import cutting, decomposition, search
 from forest_complexity.heuristics.elimination.annealer import anneal, rooted_blocks, unrooted
 from forest_complexity.heuristics.elimination.cutting import cut
-from forest_complexity.heuristics.elimination.decomposition import decompose, tidied
+from forest_complexity.heuristics.elimination.decomposition import decompose
 from forest_complexity.heuristics.elimination.least_degree import least_degree
 
 KINDS = [search.by_degree, search.by_cuts, search.by_contours]
@@ -57,14 +57,14 @@ def test_least_degree_takes_a_lightest_rim_or_one_that_adds_nothing():
             left.remove_node(v)
 
 
-def test_cutting_and_merging_never_cost_more():
+def test_cutting_never_costs_more():
     for seed in range(40):
         _, graph = positive_case(seed, 2, 60)
         order = np.random.default_rng(seed).permutation(graph.n).astype(np.int32)
         blocks = cut(graph, order, Budget())
         singly = price(graph, np.argsort(order).astype(np.int32))
-        tree = tidied(graph, blocks)
-        assert price(graph, tree.blocks) <= tree.value <= decompose(graph, blocks).value <= singly
+        tree = decompose(graph, blocks)
+        assert price(graph, tree.blocks) <= tree.value <= singly
 
 
 def test_cutting_in_slices_changes_nothing_and_can_stop(monkeypatch):
@@ -93,9 +93,9 @@ def test_windows_fit_back_into_the_tree():
     random = np.random.default_rng(0)
     shape = nx.triangular_lattice_graph(40, 80)
     graph = elimination_component(shape, random.integers(1, 4, len(shape))).graph
-    tree = tidied(graph, cut(graph, least_degree(graph, Budget()), Budget()))
+    tree = decompose(graph, cut(graph, least_degree(graph, Budget()), Budget()))
     for _ in range(3):
-        after = tidied(graph, search.annealed(graph, tree, 0.0, 3e7, random, Budget()))
+        after = decompose(graph, search.annealed(graph, tree, 0.0, 3e7, random, Budget()))
         assert price(graph, after.blocks) <= after.value < tree.value
         tree = after
 
