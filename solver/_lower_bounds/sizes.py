@@ -121,7 +121,7 @@ def rounds(component: Component, level: Ints, budget: Budget) -> Iterator[float]
         quality = float(np.clip(affordable, *TUNING.first_qualities))
         yield from improve(choice, quality, pricing)
         field = _leaders([*field, choice], TUNING.finalists)
-        if choice.lower < TUNING.close * best or 3 * (before - budget.seconds()) > budget.seconds():
+        if choice.lower < TUNING.close * best or 2 * (before - budget.seconds()) > budget.seconds():
             break
         vertices = choice.without_dearest(TUNING.drop)
     while field and quality < TUNING.last_quality:

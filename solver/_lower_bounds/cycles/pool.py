@@ -61,6 +61,7 @@ class CycleTuning:
     # of 1. Fewer cycles leave more to gain, so it rises by the second each time the cover halves.
     growth: float = 0.065
     growth_per_halving: float = 0.038
+    most_growth: float = 0.3  # it is also the power where finding the cycles takes most of a turn
     # The other arguments gain about this factor more than they promise, so this one promises less.
     modesty: float = 1.2
 
@@ -102,15 +103,25 @@ class Pool:
         self._keys = np.r_[self._random.integers(2**63, size=core.n), 0]  # they add up to a hash
         self._seen: set[int] = set()
         self._pairs, self._seconds = 0, 0.0  # of all cycles, and of one step on one thread
+        self._hard_to_find = False  # whether finding took most of the last turn, as it does at hubs
 
     @property
     def cover(self) -> float:
         return 2 * self._pairs / max(1, self._core.n) ** 2
 
+    def growth(self) -> float:
+        """The power of a turn's time as which the lower bound is likely to grow."""
+        if self._hard_to_find or not self.cover:
+            return TUNING.most_growth
+        halvings = max(0, -math.log2(self.cover))
+        return min(TUNING.most_growth, TUNING.growth + TUNING.growth_per_halving * halvings)
+
     def improve(self, budget: Budget) -> tuple[int, Witness]:
         """Spend the budget, and return a checked lower bound on Λ with what shows it."""
+        before = budget.seconds()
         if self._core.n:
             self._grow(budget)
+        self._hard_to_find = budget.seconds() < before / 2
         on_cycle = np.zeros(self._graph.n, bool)
         on_cycle[self._vertices[self._uses > 0]] = True
         hosts = _hosts(self._graph, on_cycle)

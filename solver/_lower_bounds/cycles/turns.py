@@ -101,9 +101,7 @@ class _Pools:
         return part.map(lambda pool: pool.improve(self._own(part)), self._pools)
 
     def growth(self) -> float:
-        """The power of a turn's time as which the lower bound is likely to grow."""
-        halvings = -math.log2(np.clip(self._pools[0].cover, 0.01, 1))
-        return TUNING.growth + TUNING.growth_per_halving * halvings
+        return self._pools[0].growth()
 
     def _own(self, budget: Budget) -> Budget:
         own = budget if self._count == 1 else budget.for_one_thread()
