@@ -217,12 +217,13 @@ def _pairwise(
 
 
 def lower_bound(component: Component, budget: Budget) -> None:
-    """Lower bounds alone. On a small component the search mostly gives the best."""
+    """Lower bounds alone. On a small component the search gets the rest, unless it is outdone."""
     stages = [_Stage(_arguments)]
     if component.graph.n <= QUICK_VERTICES:
         stages = [
             _Stage(_search_on, TUNING.trial_share),
             _Stage(_arguments, TUNING.arguments_share),
+            _Stage(_arguments, when=lambda _: component.argument in ("cycles", "size recursion")),
             _Stage(_search_on),
         ]
     _run(component, budget, stages)
