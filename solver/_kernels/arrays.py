@@ -1,4 +1,8 @@
-"""A graph as arrays, and the small kernels that many methods need."""
+"""A graph as arrays, and the small kernels that many methods need.
+
+Below the graph itself come its searches, its division into cells and its cut vertices, and then
+two tools for other kernels: union-find and random numbers.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .jit import interpretable, kernel, linear, step
-
-# A graph as arrays, and the kernels that every method needs.
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]

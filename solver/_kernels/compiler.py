@@ -1,4 +1,8 @@
-"""numba's compiler and its cache on disk, imported only when a kernel must be compiled."""
+"""numba's compiler and its cache on disk. `jit` imports this only when a kernel must be compiled.
+
+No fault of the cache can fail a solve. While a kernel compiles, the clock of time limits stands
+still, and the user is told why there is a wait.
+"""
 
 import logging
 import os
@@ -24,9 +28,12 @@ from . import (
     lowering,  # noqa: F401 (it teaches numba our types)
 )
 
-# numba's cache on disk, made so that no fault of it can fail a solve.
-
 ADVICE = "Set NUMBA_CACHE_DIR to a writable folder to keep them."
+_UNNOTICED = 2.0  # seconds of compiling
+
+lock = global_compiler_lock
+# The kernels for which no cache folder was writable.
+uncached: list[str] = []
 
 
 class _WithChecksum(CompileResultCacheImpl):
@@ -75,15 +82,6 @@ def _warn_once(cause: str) -> None:
     logging.getLogger("forest_complexity").warning(
         "The compiled kernels cannot be saved: %s. %s", cause, ADVICE
     )
-
-
-# Handing kernels to numba, and explaining the wait. `jit` imports this only when it must.
-
-_UNNOTICED = 2.0  # seconds of compiling
-
-lock = global_compiler_lock
-# The kernels for which no cache folder was writable.
-uncached: list[str] = []
 
 
 def dispatcher(

@@ -23,9 +23,10 @@ from .reference import plain_view
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# The steps of the search or of its checker that this process may still interpret. At first they
-# take about as long as importing numba and loading the search from its cache, which they may save.
-steps_left: float = 20_000
+# The steps of the search or of its checker that this process may still interpret. They are
+# enough for an easy graph such as the karate club, which needs 7,300. A harder one has to load the
+# compiled search anyway, so each further step would only delay it.
+steps_left: float = 12_000
 ENTRIES_IN_A_STEP = 20  # of arrays, which a loop passes in the same time
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

@@ -53,6 +53,7 @@ class Budget:
 
     @property
     def timed(self) -> bool:
+        """Only the planner asks this. A method uses the operations below."""
         return self.deadline < math.inf
 
     # What is left
@@ -68,7 +69,7 @@ class Budget:
         """The time to plan for: what is left by the clock, or of the effort."""
         if self.timed or self.expired():
             return self.remaining()
-        return max(0.0, self.effort - self.counted)
+        return max(0.0, self.effort - self._counted[0])
 
     @property
     def time_limit(self) -> float | None:
@@ -81,17 +82,13 @@ class Budget:
 
     # What is spent
 
-    @property
-    def counted(self) -> float:
-        return self._counted[0]
-
     def count(self, seconds: float) -> None:
         """Record work that takes so long at the rates in `rates`."""
         self._counted[0] += seconds
 
     def spent(self) -> float:
         """The seconds since this budget was made: by the clock, or as counted."""
-        return clock.now() - self._began if self.timed else self.counted
+        return clock.now() - self._began if self.timed else self._counted[0]
 
     def progress(self, done: float) -> float:
         """How far on, from 0 to 1, a plan should be that has done this fraction of its work.
@@ -156,8 +153,6 @@ class Budget:
     def cores(self) -> int:
         """The cores to plan for. With no deadline, a plan must not depend on the workers."""
         return self.workers if self.timed else self.effort_cores
-
-    lanes = cores
 
     @property
     def racing_threads(self) -> int:

@@ -52,7 +52,7 @@ def run(code, folder, **environment):
 def test_the_karate_club_needs_no_numba(code, tmp_path):
     printed, has_numba, steps = run(code, tmp_path, **NO_CACHE)
     assert "542" in printed and not has_numba
-    assert 1000 < steps < 20_000
+    assert 1000 < steps < 12_000
 
 
 def test_a_harder_graph_goes_on_in_compiled_code_beside_the_users_own(tmp_path):
