@@ -59,7 +59,8 @@ def cuts_and_masses(graph: Graph, level: Ints, masses: Floats) -> tuple[Floats, 
     """
     top = int(level.max())
     lightest = np.sort(np.partition(graph.weights, top - 1)[:top])
-    return np.cumsum(np.r_[0.0, lightest]), np.cumsum(np.bincount(level, masses)[::-1])[::-1]
+    held = np.cumsum(np.bincount(level, masses)[::-1], dtype=np.float64)[::-1]
+    return np.cumsum(np.r_[0.0, lightest]), held
 
 
 def level_bound(graph: Graph, level: Ints) -> int:

@@ -19,11 +19,11 @@ class ScheduleTuning:
     """`bench/lower_bounds.py alone` sets the schedule beside each argument by itself."""
 
     connectivity_share: float = 0.7  # of the budget, at most. It seldom needs a tenth of that.
-    # Of the rest, for each trial. It is under `CycleTuning.trial_share`, so that the trial of the
-    # cycles ends before their last turn, which takes all the time that is left.
+    # A trial takes this share of the rest, or these seconds, as less would say nothing. Both are
+    # under their like in `CycleTuning`, so that a trial ends before the cycles' last turn begins.
     trial_share: float = 0.025
-    least_trial: float = 0.02  # seconds, as a shorter one says nothing, but at most this share:
-    most_trial_share: float = 0.25
+    least_trial: float = 0.035
+    most_trial_share: float = 0.25  # of a budget that is too short for that
 
 
 TUNING = ScheduleTuning()

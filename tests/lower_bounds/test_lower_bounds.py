@@ -99,7 +99,7 @@ def test_what_the_leader_leaves_goes_to_the_next_best():
     ("graph", "argument"),
     [
         (nx.triangular_lattice_graph(16, 30), "cycles"),
-        (nx.random_regular_graph(3, 600, seed=1), "size recursion"),
+        (nx.random_regular_graph(3, 2000, seed=1), "size recursion"),
         (nx.connected_caveman_graph(40, 8), "packing"),
     ],
 )

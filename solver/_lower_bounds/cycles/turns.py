@@ -66,7 +66,8 @@ def rounds(
 
 def _short_turns(share: float, budget: Budget) -> list[float]:
     """The turns before one of this share. Each is to the next as a trial is to the budget."""
-    turns, turn = [], TUNING.trial_share
+    turns: list[float] = []
+    turn = TUNING.trial_share
     while turn * budget.seconds() > TUNING.shortest_turn:
         turns.insert(0, turn)
         turn *= TUNING.trial_share
