@@ -53,8 +53,8 @@ class CompiledLane:
         self._state = State(
             status=status,
             vertices=vertices,
-            cuts=np.zeros((n + 1, n), np.int64),
-            levels=np.zeros((n + 1, n + 1), kinds.level),
+            cuts=np.zeros((2 * n + 1, n), np.int64),
+            levels=np.zeros((2 * n + 1, n + 1), kinds.level),
             mirrors=np.zeros((0, n), np.uint8),
             start=np.zeros((n, 2), np.int64),
             order=np.zeros(n, np.int64),
@@ -69,14 +69,14 @@ class CompiledLane:
         return sum(array.nbytes for array in self._state)
 
     def rest(self) -> None:
-        """Keep only the rows that are in use. With 256 vertices, the whole arrays take 9 MB."""
+        """Keep only the rows that are in use. With 256 vertices, the whole arrays take 11 MB."""
         if self._at_rest:
             return
         state, status = self._state, self._status
-        anchors, cases = np.flatnonzero(state.cuts.any(axis=1)), np.arange(status["top"] + 1)
+        cases = np.arange(status["top"] + 1)
         rows = {
-            "cuts": anchors,
-            "levels": anchors,
+            "cuts": np.flatnonzero(state.cuts.any(axis=1)),
+            "levels": np.flatnonzero(state.levels["members"][:, 0].any(axis=1)),
             "cases": cases,
             "terms": np.arange(state.cases["end"][cases].max(initial=0)),
             "proving": np.arange(status["depth"] + 1),
@@ -99,7 +99,8 @@ class CompiledLane:
         cases[0] = 0
         root = cases[0]
         root["below"] = root["free"] = status["everything"]
-        root["stage"], root["e"], root["many"], root["root"], root["anchor"] = CORE, 1, 1, 1, -1
+        root["stage"], root["e"], root["many"], root["root"] = CORE, 1, 1, 1
+        root["cut"] = len(self._state.order)
         status["top"], status["depth"], status["least"] = 0, 0, float(status["total"]) ** 2
         status["start_length"] = len(start)
         self._state.start[: len(start)] = np.reshape(start, (-1, 2))

@@ -30,6 +30,7 @@ from .._kernels.bits import (
 from .._kernels.jit import interpretable, lean_kernel, step
 from .._kernels.reference import reference
 from .referee import (
+    AS_ANCHOR,
     BAG,
     BOUND,
     BRANCH,
@@ -79,7 +80,7 @@ def types(words: int) -> Types:
         case=record_type(
             words,
             "below near region free core decided",
-            "stage b q e anchor many root first end waiting one_more left_out",
+            "stage b q e cut many root first end waiting one_more left_out",
             "paid",
         ),
         # It holds the near set, b and price of its case, from which its problem follows.
@@ -92,8 +93,10 @@ def types(words: int) -> Types:
 class State(NamedTuple):
     status: Record
     vertices: Records
-    cuts: np.ndarray  # by anchor and vertex. The last row is for no anchor.
-    levels: Records  # by anchor and k: the vertices whose cut is above k, if all weights are 1
+    # Row v of n has the cuts of the anchor v. A case's ``cut`` is one of the other rows: n for no
+    # anchor, and n + k if its newest anchor was the root's k-th choice.
+    cuts: np.ndarray
+    levels: Records  # in their place if all weights are 1: the vertices whose cut is above each k
     mirrors: np.ndarray
     start: np.ndarray  # the choices to follow, as rows
     order: np.ndarray  # the vertices of the root's choices so far
@@ -144,20 +147,21 @@ def over(x: int) -> float:
 
 
 @step
-def tolls(state: State, anchor: int, far: Bits, cap: int) -> tuple[float, int]:
+def tolls(state: State, cut: int, far: Bits, cap: int) -> tuple[float, int]:
     """Also the highest cut that was charged."""
     rate, charged = 0, 0.0
     if state.status.unweighted:
         count = 0
         while rate < cap:
-            tied = far & load(state.levels[anchor, rate].members)
+            tied = far & load(state.levels[cut, rate].members)
             if not tied:
                 break
             count, rate = count + size(tied), rate + 1
         return 4.0 * count, rate
     while far:
-        cut = min(cap, state.cuts[anchor, first(far)])
-        charged, rate = charged + float(cut) * state.vertices[first(far)].weight, max(rate, cut)
+        capped = min(cap, state.cuts[cut, first(far)])
+        charged += float(capped) * state.vertices[first(far)].weight
+        rate = max(rate, capped)
         far = but_first(far)
     return 4 * charged, rate
 
@@ -207,17 +211,15 @@ def price(state: State, case: Record) -> int:
 
 
 @step
-def estimate(
-    state: State, anchor: int, region: Bits, near: Bits, free: Bits, b: int, q: int
-) -> float:
+def estimate(state: State, cut: int, region: Bits, near: Bits, free: Bits, b: int, q: int) -> float:
     near, far, free = region & near, region & ~near, region & free
     if not far:
         return 0.0
     m, second = tied_weight(state, near, far, free)
     a, s, f = weigh(state, near), weigh(state, second), weigh(state, far)
     edge = b + a
-    all_tolls, rate = tolls(state, anchor, far, edge // 2)
-    deep_tolls = tolls(state, anchor, far & ~second, edge // 2)[0]
+    all_tolls, rate = tolls(state, cut, far, edge // 2)
+    deep_tolls = tolls(state, cut, far & ~second, edge // 2)[0]
     cost = max(all_tolls, second_level(edge, q, a, m, s, bool(free)) + deep_tolls)
 
     excess = a + f - state.status.total // 2
@@ -282,7 +284,7 @@ def add_term(state: State, case: Record, kind: int, region: Bits) -> Record:
 
 
 @step
-def complete_term(state: State, term: Record, anchor: int) -> None:
+def complete_term(state: State, term: Record, cut: int) -> None:
     """Their second half, which gives the term its first lower bound."""
     region, near = load(term.region), load(term.near)
     last = over(state.status.lightest)
@@ -292,7 +294,7 @@ def complete_term(state: State, term: Record, anchor: int) -> None:
         term.low, last = grow(term.b + term.a, term.weight - term.a), over(term.weight)
     else:
         free = region & ~region if term.kind == BAG else region
-        term.low = max(term.low, estimate(state, anchor, region, near, free, term.b, term.q))
+        term.low = max(term.low, estimate(state, cut, region, near, free, term.b, term.q))
     term.low += term.e * last
 
 
@@ -325,13 +327,13 @@ def bound(state: State, case: Record) -> float:
     beyond = free & ~together if case.stage == CORE else free & ~free
     own, loose = weigh(state, together & near), weigh(state, beyond & near)
     heavy, light, _ = first_edges(state, case, own, loose, case.many)
-    without_light, rate = tolls(state, case.anchor, beyond & ~near, b)
+    without_light, rate = tolls(state, case.cut, beyond & ~near, b)
     with_light = light + without_light
     if light and rate > b // 2:  # otherwise the lower cap changes nothing in the maximum
-        with_light = light + tolls(state, case.anchor, beyond & ~near, b // 2)[0]
+        with_light = light + tolls(state, case.cut, beyond & ~near, b // 2)[0]
     cost += heavy + max(with_light, without_light) + case.e * over(state.status.lightest)
     if case.stage == CORE or case.stage == EXTRAS:
-        cost += estimate(state, case.anchor, together, near, free, b, price(state, case))
+        cost += estimate(state, case.cut, together, near, free, b, price(state, case))
     return cost
 
 
@@ -389,8 +391,9 @@ def joined(state: State, v: int) -> Record:
 @step
 def in_core(state: State, case: Record, op: int, x: int) -> bool:
     region, unplaced = load(case.region), load(case.free)
-    if op == BRANCH and (region if region else unplaced) & ~load(case.decided) & only(state, x):
-        return branch_core(state, case, x)
+    undecided = (region if region else unplaced) & ~load(case.decided)
+    if op == BRANCH and undecided & only(state, x % AS_ANCHOR):
+        return branch_core(state, case, x % AS_ANCHOR, x >= AS_ANCHOR or not load(case.core))
     if op == NEXT and region and not neighbours(state, region) & unplaced & ~region:
         add_term(state, case, LIFT, region)
         store(case.region, region & ~region)
@@ -408,7 +411,7 @@ def in_core(state: State, case: Record, op: int, x: int) -> bool:
 
 
 @step
-def branch_core(state: State, case: Record, v: int) -> bool:
+def branch_core(state: State, case: Record, v: int, is_anchor: bool) -> bool:
     """It also does what `Lane.replace` does on the way to the lane's start."""
     status, core, depth = state.status, load(case.core), size(load(case.decided))
     store(case.decided, load(case.decided) | only(state, v))
@@ -417,13 +420,29 @@ def branch_core(state: State, case: Record, v: int) -> bool:
     reached = load(state.vertices[v].adjacent) & load(case.free)
     store(case.region, load(case.region) | only(state, v) | reached)
     if case.root:
-        state.order[depth], with_v.anchor = v, case.anchor if core else v
+        state.order[depth] = v
+        if is_anchor:
+            with_v.cut = len(state.order) + depth + 1
+            greater_cuts(state, with_v.cut, case.cut, v)
     if case.root and depth < status.start_length:
         status.top -= 1
         if state.start[depth, 1]:
             state.cases[status.top] = with_v
         return state.start[depth, 0] == v
     return True
+
+
+@step
+def greater_cuts(state: State, row: int, one: int, other: int) -> None:
+    """Fill a row of cuts from two others. Its levels end with the first that is empty."""
+    for i in range(len(state.order)):
+        if state.status.unweighted:
+            tied = load(state.levels[one, i].members) | load(state.levels[other, i].members)
+            store(state.levels[row, i].members, tied)
+            if not tied:
+                return
+        else:
+            state.cuts[row, i] = max(state.cuts[one, i], state.cuts[other, i])
 
 
 @step
@@ -591,7 +610,7 @@ def follow(arrays: State, steps: np.ndarray) -> int:
         if not holds:
             return i
         for j in range(status.fresh, status.made):
-            complete_term(state, state.terms[j], case.anchor)
+            complete_term(state, state.terms[j], case.cut)
         if status.depth and status.top == state.proving[status.depth].top:
             conclude(state)
     return len(steps)

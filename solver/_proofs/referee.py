@@ -42,6 +42,7 @@ BRANCH, BOUND, DEAD, NEXT, RECALL, PROVE, MIRROR, FORGET = range(8)
 BAG, LIFT, GROUP = range(3)  # the kinds of problem
 CORE, PARTS, EXTRAS, GROUPS, SUM = range(5)  # for compiled code; here each stage is a class
 STAYS_OUT, JOINS = range(2)  # the two sides of a choice about the root's core
+AS_ANCHOR = 256  # added to the vertex of a BRANCH in the root's core, to make it an anchor
 RECALLED = 64  # only so many of the newest lemmas on a set count
 
 # These limits keep a hostile file from taking all time or memory. No bound depends on them.
@@ -137,7 +138,7 @@ class Known:
         self.weigh = piece.weigh  # gives a set's weight
         self.neighbours = piece.neighbours  # gives all that is adjacent to a vertex of a set
         # Whatever parts an anchor from v weighs at least cuts[anchor][v].
-        self.cuts: dict[int | None, list[int]] = {None: [0] * len(piece.w)}
+        self.cuts: dict[int, list[int]] = {}
         self.mirrors = b""  # automorphisms, one after another, each as the images of all vertices
 
     def add_flows(self, anchor: int, arcs: list[list[int]]) -> None:
@@ -153,9 +154,8 @@ class Known:
         self.cuts[anchor] = [min(gets[v, v], self.total) for v in range(len(self.w))]
 
 
-def tolls(g: Known, anchor: int | None, far: Set, cap: int) -> int:
+def tolls(g: Known, cut: list[int], far: Set, cap: int) -> int:
     """What these vertices pay for lying below a child, with no cut above the cap. § Tolls"""
-    cut = g.cuts.get(anchor, g.cuts[None])
     return 4 * sum(g.w[v] * min(cut[v], cap) for v in members(far))
 
 
@@ -209,7 +209,7 @@ class Bag(NamedTuple):
     e: int  # how often the last term is to be paid: 0 or 1
     many: bool  # whether the bag is known to have two or more children
     paid: int  # the cost that is settled
-    anchor: int | None  # a vertex of the root bag, once there is one
+    cut: list[int]  # whatever parts v from the root bag weighs at least cut[v]
     path: Choices | None  # the choices so far if this is the root bag, and None in a lemma
 
 
@@ -293,8 +293,8 @@ def estimate(g: Known, bag: Bag, region: Set, free: Set) -> int:
         return 0
     a, second = g.weigh(near), g.neighbours(near) & far
     edge, q, m = bag.b + a, price(g, bag), tied_weight(g, near, far, free)
-    all_tolls = tolls(g, bag.anchor, far, edge // 2)
-    deep_tolls = tolls(g, bag.anchor, far & ~second, edge // 2)
+    all_tolls = tolls(g, bag.cut, far, edge // 2)
+    deep_tolls = tolls(g, bag.cut, far & ~second, edge // 2)
     cost = max(all_tolls, second_level(edge, q, a, m, g.weigh(second), free != EMPTY) + deep_tolls)
 
     excess = g.weigh(region) - g.total // 2  # from here on, see § Over half
@@ -303,8 +303,7 @@ def estimate(g: Known, bag: Bag, region: Set, free: Set) -> int:
     as_leaf = grow(edge, g.weigh(far))
     if excess > g.weigh(free):
         return as_leaf
-    cut = g.cuts.get(bag.anchor, g.cuts[None])
-    rate = min(edge // 2, max(cut[v] for v in members(far)))
+    rate = min(edge // 2, max(bag.cut[v] for v in members(far)))
     lifting = over_half(edge, q, excess, g.weigh(near & free), a - m, rate) + all_tolls
     return max(cost, min(as_leaf, lifting))
 
@@ -399,8 +398,8 @@ def bound(g: Known, case: Case) -> int:
     shares.append(g.weigh(together & bag.near))
     heavy, light = first_edges(bag.b, shares, g.weigh(beyond & bag.near), bag.many)
     far = beyond & ~bag.near
-    with_light = light + tolls(g, bag.anchor, far, bag.b // 2)
-    without_light = tolls(g, bag.anchor, far, bag.b)
+    with_light = light + tolls(g, bag.cut, far, bag.b // 2)
+    without_light = tolls(g, bag.cut, far, bag.b)
     return cost + heavy + max(with_light, without_light) + bag.e * g.lightest**2
 
 
@@ -412,7 +411,8 @@ def bound(g: Known, case: Case) -> int:
 
 def root_case(g: Known) -> Core:
     """All balanced solutions whose root has two or more children. § The first cases"""
-    bag = Bag(g.everything, EMPTY, b=0, q=0, e=1, many=True, paid=0, anchor=None, path=())
+    no_cuts = [0] * len(g.w)
+    bag = Bag(g.everything, EMPTY, b=0, q=0, e=1, many=True, paid=0, cut=no_cuts, path=())
     return Core(bag, (), core=EMPTY, decided=EMPTY, unplaced=g.everything, region=EMPTY)
 
 
@@ -424,12 +424,12 @@ class Opening(NamedTuple):
     discount: int
 
 
-def first_cases(g: Known, problem: Problem, anchor: int | None) -> Opening:
+def first_cases(g: Known, problem: Problem, cut: list[int]) -> Opening:
     """How the proof of a lemma begins. § The first cases"""
     kind, inside, b, q, e = problem
     require(inside not in (EMPTY, g.everything), "a lemma is on no vertices, or on all")
     near = g.neighbours(g.everything & ~inside) & inside
-    bag = Bag(inside, near, b, q, e, many=False, paid=0, anchor=anchor, path=None)
+    bag = Bag(inside, near, b, q, e, many=False, paid=0, cut=cut, path=None)
     first_edge = (b + g.weigh(near)) ** 2
     if kind == BAG:
         no_child = grow(q, g.weigh(inside)) + e * (b + g.weigh(inside)) ** 2
@@ -454,8 +454,8 @@ def joined(g: Known, bag: Bag, v: int) -> Bag:
 def in_core(g: Known, case: Core, op: int, x: int) -> list[Case] | None:
     """Which vertices are in the core of a bag with two or more children. § CORE"""
     bag, region, unplaced = case.bag, case.region, case.unplaced
-    if op == BRANCH and is_in(x, (region or unplaced) & ~case.decided):
-        return branch_core(g, case, x)
+    if op == BRANCH and is_in(x % AS_ANCHOR, (region or unplaced) & ~case.decided):
+        return branch_core(g, case, x % AS_ANCHOR, is_anchor=x >= AS_ANCHOR or not case.core)
     if op == NEXT and region and is_subset(g.neighbours(region) & unplaced, region):
         terms = (*case.terms, lift_term(g, bag, region))
         return [case._replace(terms=terms, unplaced=unplaced & ~region, region=EMPTY)]
@@ -469,14 +469,15 @@ def in_core(g: Known, case: Core, op: int, x: int) -> list[Case] | None:
     return None
 
 
-def branch_core(g: Known, case: Core, v: int) -> list[Case]:
+def branch_core(g: Known, case: Core, v: int, is_anchor: bool) -> list[Case]:
     """The case in which v stays out of the core, and that in which it joins. § CORE"""
     bag, terms, core, decided, unplaced, region = case
     without_v, with_v = bag, joined(g, bag, v)
     if bag.path is not None:
-        anchor = v if bag.anchor is None else bag.anchor
         without_v = without_v._replace(path=(*bag.path, (v, STAYS_OUT)))
-        with_v = with_v._replace(path=(*bag.path, (v, JOINS)), anchor=anchor)
+        with_v = with_v._replace(path=(*bag.path, (v, JOINS)))
+        if is_anchor and v in g.cuts:  # § Tolls
+            with_v = with_v._replace(cut=list(map(max, bag.cut, g.cuts[v])))
     decided, wider = decided | only(v), region | only(v) | (g.adjacent[v] & unplaced)
     return [
         Core(without_v, terms, core, decided, unplaced, wider),
@@ -667,7 +668,7 @@ class Lane(Known):
         elif op == RECALL and x < len(case.terms):
             self.recall(case.terms[x])
         elif op == PROVE and x < len(case.terms):
-            self.prove(case.terms[x], case.bag.anchor)
+            self.prove(case.terms[x], case.bag.cut)
         else:
             self.replace(case, op, x)
         if self.proving and len(self.cases) == self.proving[-1].beneath:
@@ -681,7 +682,7 @@ class Lane(Known):
         is_root_choice = op == BRANCH and isinstance(case, Core)
         if is_root_choice and path is not None and len(path) < len(self.start):
             vertex, side = self.start[len(path)]
-            require(x == vertex, "a step leaves the way to the lane's start")
+            require(x % AS_ANCHOR == vertex, "a step leaves the way to the lane's start")
             found = [found[side]]
         self.cases[-1:] = found
 
@@ -693,9 +694,9 @@ class Lane(Known):
             if known.kind == wanted.kind and is_lighter and known.e <= wanted.e:
                 term = self.raise_term(term, low)
 
-    def prove(self, term: Term, anchor: int | None) -> None:
+    def prove(self, term: Term, cut: list[int]) -> None:
         """Open the cases of the term's problem. § Lemmas"""
-        opening = first_cases(self, term.problem, anchor)
+        opening = first_cases(self, term.problem, cut)
         self.proving.append(Proving(term, len(self.cases), opening.discount, self.least))
         self.cases += opening.cases
         self.least = opening.ceiling
@@ -727,7 +728,8 @@ class Lane(Known):
         terms = [term for case in self.cases for term in case.terms]
         items = self.count + len(set(terms)) + 2 * len(self.cases)
         choices = sum(len(case.bag.path or ()) for case in self.cases)
-        return 400 * items + 8 * (len(terms) + choices) + 50 * len(self.w) * (len(self.cuts) + 1)
+        cuts = len(self.cuts) + len({id(case.bag.cut) for case in self.cases})
+        return 400 * items + 8 * (len(terms) + choices) + 50 * len(self.w) * cuts
 
     def rest(self) -> None:
         """Other lanes have their turn. This kind of lane has no memory to give up. § Limits"""

@@ -24,7 +24,9 @@ from forest_complexity._runtime.transcript import Round
 @pytest.fixture(autouse=True)
 def early_cuts(monkeypatch):
     """So that tolls count on small graphs too."""
-    monkeypatch.setattr(lane_module, "TUNING", replace(lane_module.TUNING, least_patience=20))
+    monkeypatch.setattr(
+        lane_module, "TUNING", replace(lane_module.TUNING, steps_for_cuts=0, steps_for_calls=20)
+    )
 
 
 def least_below(goal, graph, weights=None, symmetric=False, memory=10**7, restart_every=None):

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import random
 import sys
 from functools import cache
@@ -17,7 +18,16 @@ from components import component_of
 from forest_complexity._exact.search.flows import flows_from
 from forest_complexity._proofs import referee
 from forest_complexity._proofs.compiled import CompiledLane
-from forest_complexity._proofs.referee import BOUND, BRANCH, DEAD, MIRROR, NEXT, PROVE, RECALL
+from forest_complexity._proofs.referee import (
+    AS_ANCHOR,
+    BOUND,
+    BRANCH,
+    DEAD,
+    MIRROR,
+    NEXT,
+    PROVE,
+    RECALL,
+)
 
 SHAPES = [nx.cycle_graph(8), nx.ladder_graph(4), nx.wheel_graph(7), nx.star_graph(6)]
 SHAPES += [nx.path_graph(8), nx.complete_bipartite_graph(2, 5), nx.hypercube_graph(3)]
@@ -71,10 +81,12 @@ def allowed_steps(module, lane, case):
         is_plain = op == NEXT or isinstance(case, module.Groups)
         if not (x and is_plain) and (found := module.replacements(lane, case, op, x)) is not None:
             yield op, x, found
+            if op == BRANCH and isinstance(case, module.Core):
+                yield op, x + AS_ANCHOR, module.replacements(lane, case, op, x + AS_ANCHOR)
 
 
-def first_cases(module, lane, values, problem, anchor):
-    cases, ceiling, discount = module.first_cases(lane, problem, anchor)
+def first_cases(module, lane, values, problem, cut):
+    cases, ceiling, discount = module.first_cases(lane, problem, cut)
     least = min(values.case(case) - discount for case in cases)
     expect(min(ceiling, least) <= values.problem(*problem))
     return cases
@@ -87,13 +99,30 @@ def any_problem(module, lane, values, rng):
     b, q = (rng.choice([0, 1, 2, 3, 5, 8]) * rng.choice([1, *lane.w[1:]]) for _ in range(2))
     b = max(b, lane.lightest)
     problem = rng.choice([referee.BAG, referee.LIFT, referee.GROUP]), inside, b, q, rng.randrange(2)
-    cases = first_cases(module, lane, values, problem, anchor)
+    cases = first_cases(module, lane, values, problem, lane.cuts[anchor])
     bag = cases[0].bag
     parts = tuple(module.lift_term(lane, bag, part) for part in module.components(lane, bag))
     if bag.many and len(parts) > 1:  # walks seldom get as far as extras
         split = module.Parts(bag, parts, len(parts), bag.below)
         return [*cases, *module.in_parts(lane, split, NEXT) * 3]
     return cases
+
+
+@cache
+def true_cuts(seed, below):
+    """For each vertex, the least weight in ``below`` that parts it from all that is not below."""
+    around, weights = subject(seed)[:2]
+    inside = set(referee.members(below))
+    cuts = [math.inf] * len(weights)
+    for subset in range(below + 1):
+        if subset & ~below == 0:
+            parting = set(referee.members(subset))
+            reached = [v for v in range(len(weights)) if v not in inside]
+            for v in reached:
+                reached += around[v] - parting - set(reached)
+            for v in inside - parting - set(reached):
+                cuts[v] = min(cuts[v], sum(weights[u] for u in parting))
+    return cuts
 
 
 def with_lifted(module, lane, case, v):
@@ -116,6 +145,7 @@ def audit(module, seed, states=100):
         truth, is_core = values.case(case), isinstance(case, module.Core)
         expect(module.bound(lane, case) <= truth)
         expect(all(term.low <= values.term(term) for term in case.terms))
+        expect(all(map(operator.le, case.bag.cut, true_cuts(seed, case.bag.below))))
         steps = list(allowed_steps(module, lane, case))
         for op, v, found in steps:
             if op == MIRROR and not is_core:  # what lifts v has its like in a case before
@@ -129,7 +159,7 @@ def audit(module, seed, states=100):
             waiting += [(each, before) for each in found]
         term = rng.choice(case.terms or [None])
         if term and 0 < term.problem.inside < lane.everything:
-            opened = first_cases(module, lane, values, term.problem, case.bag.anchor)
+            opened = first_cases(module, lane, values, term.problem, case.bag.cut)
             waiting += [(each, math.inf) for each in opened]
 
 
@@ -194,6 +224,11 @@ LOOSENINGS = {
     "light children cost more": ("over(b - (total - larger))", "over(b)"),
     "tolls beyond the region are higher": ("light + tolls(", "light + 2 * tolls("),
     "tolls have no cap": ("min(cut[v], cap)", "cut[v]"),
+    "an anchor's cuts add up": ("list(map(max, bag.cut,", "list(map(int.__add__, bag.cut,"),
+    "a vertex that stays out is an anchor": (
+        "(v, STAYS_OUT)))",
+        "(v, STAYS_OUT)), cut=list(map(max, bag.cut, g.cuts[v])))",
+    ),
     "tolls are higher": ("return 4 * sum(g.w[v]", "return 5 * sum(g.w[v]"),
     "partners are shared": ("unmatched &= ~only(partner)", "pass"),
     "a pair counts its greater weight": ("min(g.w[u], g.w[partner])", "g.w[u]"),

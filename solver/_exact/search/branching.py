@@ -1,9 +1,15 @@
-"""The search's kernels that branch, one for each stage, and the order in which it tries them."""
+"""The search's kernel: how it branches in each stage, and the order in which it tries things.
+
+`advance`, at the end, is the one entry point. It bounds the top case, and closes it or hands it to
+the steps of its stage. docs/appendix/proofs.md says why each step is allowed. Which one to take is
+decided here, and affects only the length of the proof.
+"""
 
 from ..._kernels.bits import Record, but_first, first, load, only_first, size, store
 from ..._kernels.jit import interpretable, lean_kernel, step
 from ..._kernels.reference import reference
 from ..._proofs.referee import (
+    AS_ANCHOR,
     BAG,
     BOUND,
     BRANCH,
@@ -20,6 +26,7 @@ from ..._proofs.referee import (
     SUM,
 )
 from .cases import (
+    add_anchor,
     add_term,
     around_first,
     begin_problem,
@@ -48,6 +55,8 @@ from .state import BRANCHING, NEW, RAISING, SIFTING, STOPPING, Search
 
 # Cores of each size may try so many mirrors for each step of the search, and these on top.
 _MIRRORS_FOR_A_STEP, _FREE_MIRRORS = 2, 200_000
+# What it is worth to take a vertex's only way, or one of two, against 1 for any other way.
+_ONLY_WAY, _PAIRED_WAY = 50, 5
 
 
 @step
@@ -107,9 +116,12 @@ def branch_on_core(search: Search, case: Record) -> None:
     v = search.path[depth] if is_given else _next_vertex(search, case)
     v, side = (v >> 1, v & 1) if is_given else (v, 1)
     vertex, case.choices = search.vertices[v], depth + (depth >= 0)
-    write(search, BRANCH, v)
     joined, single = copy_up(search), load(vertex.itself)
+    is_anchor = depth >= 0 and side == 1 and bool(single & load(status.anchors))
+    write(search, BRANCH, v + AS_ANCHOR if is_anchor else v)
     take_into_bag(search, joined, v)
+    if is_anchor:
+        add_anchor(search, joined, v)
     store(joined.core, load(case.core) | single)
     store(joined.unproven, load(case.unproven) | single)
     store(joined.rim, load(case.rim) & ~single)
@@ -119,8 +131,6 @@ def branch_on_core(search: Search, case: Record) -> None:
     if depth < 0:
         return
     search.path[depth] = 2 * v + side
-    if not load(case.core):
-        status.anchor = v
     if is_given:
         status.top -= 1
         if side:
@@ -131,26 +141,33 @@ def branch_on_core(search: Search, case: Record) -> None:
 
 @step
 def _next_vertex(search: Search, case: Record) -> int:
-    """One whose staying out leaves a vertex of the core with few ways to a second part."""
-    region, near, core = load(case.region), load(case.near), load(case.core)
-    beyond = load(case.free) & ~region
-    fringe = load(case.rim) if region else beyond & near if beyond & near else beyond
-    choices, fewest, unproven = fringe, len(search.vertices), load(case.unproven)
+    """The vertex to decide next: the one whose two cases are nearest to being closed.
+
+    A *way* of an unproven vertex of the core is a neighbour that is beyond the open region. Once
+    it has none left, the case is dead. So the search goes for the vertices with fewest ways.
+    """
+    region, near = load(case.region), load(case.near)
+    beyond, unproven = load(case.free) & ~region, load(case.unproven)
+    only_ways = paired_ways = other_ways = region & ~region
     while unproven:
         ways, unproven = around_first(search, unproven) & beyond, but_first(unproven)
-        if size(ways) < fewest:
-            threats = neighbours(search, ways) & fringe if region else ways
-            if threats:
-                choices, fewest = threats, size(ways)
-    best, most = 0, -(2**62)
+        if size(ways) == 1:
+            only_ways |= ways
+        elif size(ways) == 2:
+            paired_ways |= ways
+        else:
+            other_ways |= ways
+    choices = load(case.rim) if region else beyond & near if beyond & near else beyond
+    best, most = 0, -1
     while choices:
         vertex = search.vertices[first(choices)]
         around = load(vertex.around)
-        # It should have many far neighbours, as both of its cases then cost more.
-        appeal = 4 * size(around & beyond) - size(around & beyond & near)
-        appeal += 2 * size(around & region & ~near) - 2 * size(around & core)
-        if not near:  # anchors are tried from where the graph is densest
-            appeal = vertex.crowd
+        lost = around if region else load(vertex.itself)  # as ways, if the vertex stays out
+        appeal = _ONLY_WAY * bool(lost & only_ways) + _PAIRED_WAY * size(lost & paired_ways)
+        # With many neighbours that are far or beyond the region, both of its cases cost more.
+        appeal += size(lost & other_ways) + size(around & (beyond | region & ~near))
+        if not near:  # the bag is empty
+            appeal = vertex.centrality
         if appeal > most:
             best, most = first(choices), appeal
         choices = but_first(choices)
@@ -321,7 +338,7 @@ def finish_child(search: Search, case: Record) -> None:
 def advance(arrays: Search, until: int) -> bool:
     """Go on until the bottom frame is done, or the work reaches ``until``.
 
-    It stops sooner if the steps or the lemmas are out of room, or an anchor has earned its cuts.
+    It stops sooner if the steps or the lemmas are out of room.
     Returns true if it may have stopped for ``until`` alone, so a further call would go straight on.
     The stages are called from here alone, as each further level of calls is compiled again.
     """
@@ -329,7 +346,8 @@ def advance(arrays: Search, until: int) -> bool:
     status, room = search.status, len(search.steps) - 2 * len(search.vertices) - 8
     index_lemmas(search)
     while status.work < until and status.written < room and status.count + 1 < len(search.lemmas):
-        case, before, status.work = search.cases[status.top], status.work, status.work + 1
+        case = search.cases[status.top]
+        status.work, status.cut = status.work + 1, case.cut
         fresh = status.made = case.end
         if status.asked < 0 and (case.stage != CORE or case.phase == NEW or settle(search, case)):
             if case.last >= 0:
@@ -363,9 +381,6 @@ def advance(arrays: Search, until: int) -> bool:
             if status.depth == 0:
                 return False
             end_problem(search)
-        search.spent[status.anchor] += status.work - before
-        if search.spent[status.anchor] >= status.patience:
-            return False
     return status.work >= until
 
 
@@ -417,7 +432,7 @@ def _accept(search: Search, case: Record, cost: float) -> None:
     status, frame = search.status, search.frames[search.status.depth]
     frame.limit, frame.least, frame.found = cost, cost, 1
     if status.depth == 0:
-        status.best_count, status.best_anchor = case.end - case.first, status.anchor
+        status.best_count = case.end - case.first
         for i in range(status.best_count):
             search.best[i] = search.terms[case.first + i]
     close(search, BOUND, 0)

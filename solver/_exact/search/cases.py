@@ -1,4 +1,9 @@
-"""The search's kernels for any stage: lower bounds on a case, its steps, and the lemmas."""
+"""What every stage of the search does with a case: bound it, give it terms, and prove lemmas.
+
+These are steps of the kernel in `branching.py`, and `state.py` describes their memory. The search
+computes its own bounds to know when to close a case. They must be no higher than the checker's,
+which has its own arithmetic. docs/appendix/proofs.md derives each of them.
+"""
 
 import numpy as np
 
@@ -35,25 +40,25 @@ def weigh(search: Search, bits: Bits) -> int:
 @step
 def tolls(search: Search, far: Bits, among: Bits, cap: int) -> tuple[float, float, int]:
     """The tolls of ``far`` with cuts capped, those of its part ``among``, and the highest cut."""
-    anchor, highest = search.status.anchor, 0
+    row, highest = search.status.cut, 0
     if search.status.unweighted:
         whole = part = 0
         while highest < cap:
-            far &= load(search.levels[anchor, highest].members)
+            far &= load(search.levels[row, highest].members)
             if not far:
                 break
             whole, part, highest = whole + size(far), part + size(far & among), highest + 1
         return 4.0 * whole, 4.0 * part, highest
     all_tolls = some_tolls = 0.0
     while far:
-        vertex, cut = search.vertices[first(far)], min(search.cuts[anchor, first(far)], cap)
+        vertex, cut = search.vertices[first(far)], min(search.cuts[row, first(far)], cap)
         toll = 4.0 * cut * vertex.weight
         all_tolls, highest, far = all_tolls + toll, max(highest, cut), but_first(far)
         some_tolls += toll if load(vertex.itself) & among else 0.0
     return all_tolls, some_tolls, highest
 
 
-# Lower bounds on a case. They must be no higher than those of the checker, which has its own.
+# Lower bounds on a case.
 
 
 @step
@@ -143,7 +148,7 @@ def deeper(search: Search, region: Bits, near: Bits, free: Bits, bag: int, price
     return cost
 
 
-# What all stages do with cases: write steps, close and copy cases, and give them terms.
+# Writing steps, closing and copying cases, and giving them terms.
 
 
 @step
@@ -187,6 +192,21 @@ def take_into_bag(search: Search, case: Record, v: int) -> None:
     store(case.free, load(case.free) & ~load(vertex.itself))
     store(case.below, load(case.below) & ~load(vertex.itself))
     store(case.region, load(case.region) & ~load(vertex.itself))
+
+
+@step
+def add_anchor(search: Search, case: Record, v: int) -> None:
+    """Raise the case's cuts to those of a vertex that has joined the root bag."""
+    old, new = case.cut, case.cut + 1  # the cases beneath it use no row above ``old``
+    case.cut = new
+    for i in range(len(search.vertices)):
+        if search.status.unweighted:
+            level = load(search.levels[old, i].members) | load(search.levels[v, i].members)
+            store(search.levels[new, i].members, level)
+            if not level:
+                return
+        else:
+            search.cuts[new, i] = max(search.cuts[old, i], search.cuts[v, i])
 
 
 @step

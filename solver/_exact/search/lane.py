@@ -5,6 +5,7 @@ a `Lane` for each, and the checker keeps its own copy. A lane runs the compiled 
 one *slice* of steps at a time, and reports the records that the checker needs to follow it.
 """
 
+import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -45,13 +46,11 @@ class Stack:
         status["everything"] = as_words([(1 << n) - 1], self.words)[0]
         status["total"], status["lightest"] = weights.sum(), weights.min()
         status["unweighted"], status["top"], status["asked"] = (weights == 1).all(), -1, -1
-        self.patience = int(TUNING.steps_for_cuts * n * (n + 2 * graph.m)) + TUNING.steps_for_calls
         self.search = state.Search(
             status,
             self._vertices(graph, kinds.vertex),
-            np.zeros((n, n), np.int64),
-            np.zeros((n, n), kinds.level),
-            np.zeros(n, np.int64),
+            np.zeros((2 * n + 1, n), np.int64),
+            np.zeros((2 * n + 1, n), kinds.level),
             np.zeros((0, n), np.uint8),
             np.zeros(n + 1, np.int64),
             np.zeros(n, np.int64),
@@ -71,26 +70,30 @@ class Stack:
         adjacent[np.repeat(np.arange(graph.n), np.diff(graph.indptr)), graph.indices] = True
         vertices["around"] = as_sets(adjacent, self.words)
         vertices["itself"] = as_sets(np.eye(graph.n, dtype=bool), self.words)
-        vertices["weight"] = crowd = graph.weights
-        for _ in range(2):
-            crowd = crowd + np.add.reduceat(crowd[graph.indices], graph.indptr[:-1])
-        vertices["crowd"] = np.unique(crowd, return_inverse=True)[1]
+        vertices["weight"], vertices["centrality"] = graph.weights, _centrality(graph, adjacent)
         return vertices
 
     @property
     def open(self) -> bool:
         return bool(self.status["top"] >= 0 or self.status["asked"] >= 0)
 
-    def set_cuts(self, anchor: int, cuts: np.ndarray) -> None:
+    def set_cuts(self, row: int, cuts: np.ndarray) -> None:
         above = as_sets(cuts > np.arange(len(cuts))[:, None], self.words)
-        self.search.cuts[anchor], self.search.levels["members"][anchor] = cuts, above
-        self.search.spent[anchor] = -(2**62)
+        self.search.cuts[row], self.search.levels["members"][row] = cuts, above
+
+    def root_path(self) -> Choices:
+        """The choices that led to the root's case in hand."""
+        top = self.search.frames[1]["top"] if self.status["depth"] else self.status["top"]
+        case = self.search.cases[top]
+        core, path = from_words(case["core"]), self.search.path[: case["choices"]] // 2
+        return tuple((v, core >> v & 1) for v in path.tolist())
 
     def pose(self, term: Record, ceiling: float) -> None:
         status, self.search.terms[0], self.bottom["ceiling"] = self.status, term, ceiling
         status["top"], status["depth"], status["asked"], status["best_count"] = -1, 0, 0, 0
         self.bottom["limit"] = ceiling
-        self.search.cases[-1]["end"] = 1  # the first case is a copy of the one at −1
+        model = self.search.cases[-1]  # the first case is a copy of the one at −1
+        model["end"], model["cut"] = 1, len(self.search.vertices)
 
     def pose_root(self, job: Choices, goal: float) -> None:
         root = np.zeros(1, self.search.terms.dtype)[0]
@@ -103,9 +106,7 @@ class Stack:
     def advance(self, steps: int) -> tuple[int, bytes]:
         """Return the work that it did, and the steps of the proof."""
         status, before = self.status, int(self.status["work"])
-        # The longer the proof, the sooner an anchor gets its cuts.
-        patience = self.patience - int(TUNING.impatience * before)
-        status["written"], status["patience"] = 0, max(TUNING.least_patience, patience)
+        status["written"] = 0
         if status["count"] + 1 >= len(self.search.lemmas):
             self._make_room()
         # An interpreted call is charged for all that it may do, so it is given a little at a time.
@@ -132,15 +133,30 @@ class Stack:
         self.search, status["indexed"] = self.search._replace(lemmas=lemmas, newest=newest), 0
 
 
+def _centrality(graph: Graph, adjacent: np.ndarray) -> np.ndarray:
+    """A rank that is high for a vertex near all others, with much weight round it.
+
+    Such a vertex is in many good root bags, so the search decides it first.
+    """
+    links = (adjacent | np.eye(graph.n, dtype=bool)).astype(np.float32)
+    reached, farness = links > 0, np.full(graph.n, graph.n)  # which becomes its sum of distances
+    while not reached.all():
+        farness += graph.n - reached.sum(axis=1)
+        reached = reached @ links > 0
+    beside = np.add.reduceat(graph.weights[graph.indices], graph.indptr[:-1])
+    return np.unique(beside / farness**2, return_inverse=True)[1]
+
+
 def read_solution(graph: Graph, found: Stack, stack: Stack, budget: Budget) -> Ints:
     """The best solution that ``found`` has come upon, by solving its terms on another stack.
 
     Lemmas keep no choices, so each must be found again. Those steps go nowhere, as a partition is
     checked by pricing it. Raises `TimeoutError` if the budget expires first.
     """
-    anchor = stack.status["anchor"] = int(found.status["best_anchor"])
-    if stack.search.spent[anchor] >= 0:
-        stack.set_cuts(anchor, flows_from(graph, anchor)[0])
+    in_root = np.ones(graph.n, bool)
+    for term in _best_terms(found):
+        in_root[list(members(from_words(term["region"])))] = False
+    stack.set_cuts(graph.n, found.search.cuts[: graph.n][in_root].max(axis=0))
     margin = 1 + SLACK * float(found.bottom["limit"])
     bags, count = np.zeros(graph.n, np.int32), 0
     # Each term comes with the bag that it hangs from, which holds its vertices until it is solved.
@@ -193,6 +209,10 @@ class Lane:
         self._jobs: list[Choices] = []  # it takes them from the end
         self._job: Choices = ()
         self._is_new, self._in_job, self._next_look = True, False, TUNING.worth_symmetry
+        self._steps_for_cuts = TUNING.steps_for_cuts * graph.n * (graph.n + 2 * graph.m)
+        self._steps_for_cuts += TUNING.steps_for_calls
+        self._work = 0  # of this lane alone
+        self._next_anchor = 0 if earlier > self._steps_for_cuts else self._steps_for_cuts
         self.limit_memory(memory)
 
     def limit_memory(self, memory: int) -> None:
@@ -218,15 +238,12 @@ class Lane:
             start = self._job = self._jobs.pop()
             stack.pose_root(start, goal)
         stack.bottom["limit"], stack.status["best_count"] = min(goal, stack.bottom["limit"]), 0
-        work, written = stack.advance(int(max(1, min(steps, SLICE))))
+        steps = min(steps, SLICE, self._next_anchor - self._work)
+        work, written = stack.advance(math.ceil(max(1, steps)))
         records.append((["steps", None, start, len(written) // 2], written))
-        self._in_job, anchor = stack.open, int(stack.status["anchor"])
-        if stack.search.spent[anchor] >= stack.status["patience"]:
-            cuts, flows = flows_from(self._graph, anchor)
-            stack.set_cuts(anchor, cuts)
-            records.append((["flow", None, anchor, flows], b""))
-            if self._in_job and 2 * anchor + 1 in stack.search.path:
-                self._start_again(anchor)
+        self._in_job, self._work = stack.open, self._work + work
+        if self._work >= self._next_anchor:
+            records.append((self._add_anchor(), b""))
         found = bool(stack.status["best_count"])
         if found and self._reads_solutions:
             self._reader = self._reader or Stack(self._graph, stack.memory // _READING_SHARE)
@@ -234,20 +251,35 @@ class Lane:
                 bags = read_solution(self._graph, stack, self._reader, budget)
         return Report(records, work, min(goal, float(stack.bottom["limit"])), found, bags)
 
-    def _start_again(self, anchor: int) -> None:
-        """Parts that were finished before the anchor had its cuts would keep their weak bounds."""
-        path = self._stack.search.path.tolist()
-        earlier = tuple((choice // 2, 0) for choice in path[: path.index(2 * anchor + 1)])
-        if len(earlier) < len(self._job):
-            self.assign([*self._jobs, self._job])
-        else:
-            self.assign([*self._jobs, (*earlier, (anchor, 0)), (*earlier, (anchor, 1))])
+    def _add_anchor(self) -> list[Any]:
+        """Find the cuts of one more vertex: the first of the core in hand that has none."""
+        stack = self._stack
+        path = stack.root_path() if self._in_job else ()
+        core = [v for v, joins in path if joins]
+        others = np.argsort(-stack.search.vertices["centrality"], kind="stable").tolist()
+        anchors = from_words(stack.status["anchors"])
+        anchor = next(v for v in core + others if not anchors >> v & 1)
+        cuts, flows = flows_from(self._graph, anchor)
+        stack.set_cuts(anchor, cuts)
+        stack.status["anchors"] = as_words([anchors | 1 << anchor], stack.words)[0]
+        if anchor in core:
+            self._pose_again(path)
+        wait = max(self._steps_for_cuts, TUNING.wait_for_anchor * self._work)
+        is_last = anchors.bit_count() + 1 == self._graph.n
+        self._next_anchor = math.inf if is_last else self._work + wait
+        return ["flow", None, anchor, flows]
+
+    def _pose_again(self, path: Choices) -> None:
+        """A case gets its cuts when it is made, so the job's open cases become jobs themselves."""
+        beyond_start = range(len(self._job), len(path))
+        siblings = [(*path[:i], (path[i][0], 0)) for i in beyond_start if path[i][1]]
+        self.assign([*self._jobs, *siblings, max(path, self._job, key=len)])
 
     def _look_for_mirrors(self, budget: Budget) -> list[tuple[list[Any], bytes]]:
         stack, work = self._stack, int(self._stack.status["work"])
         most = min(MOST_MIRRORS, work // TUNING.steps_for_a_mirror)
         symmetry = Symmetry(self._graph, work // TUNING.steps_for_a_refinement, budget)
-        given, products, mirrors = symmetry.mirrors(stack.search.vertices["crowd"], most)
+        given, products, mirrors = symmetry.mirrors(stack.search.vertices["centrality"], most)
         has_all = not symmetry.cut_short and (len(mirrors) < most or most == MOST_MIRRORS)
         self._next_look = float("inf") if has_all else TUNING.growth * work
         stack.search = stack.search._replace(mirrors=mirrors)

@@ -45,21 +45,22 @@ def types(words: int) -> Types:
     return Types(
         status=record_type(
             words,
-            "everything",
+            "everything anchors",  # the anchors are the vertices whose cuts are known
             "total lightest unweighted "  # of the graph
             "top depth made written count indexed "  # how full the stacks, steps and lemmas are
             "asked "  # the term whose problem is about to begin, or −1
-            "start_length anchor work patience "
-            "best_count best_anchor",  # of the bottom frame's best solution
+            "start_length work "
+            "cut "  # that of the case in hand
+            "best_count",  # the terms of the bottom frame's best solution
         ),
-        vertex=record_type(words, "itself around", "weight crowd"),
+        vertex=record_type(words, "itself around", "weight centrality"),
         level=record_type(words, "members"),
         # ``rim`` holds the open region's vertices that may have unplaced neighbours outside it, and
         # ``unproven`` the core's vertices that touch no finished part.
         case=record_type(
             words,
             "below near region free core rim unproven",
-            "stage phase b q e many choices first end cursor asked waiting some last",
+            "stage phase b q e many choices cut first end cursor asked waiting some last",
             "paid",
         ),
         term=record_type(words, "region inside", "kind weight a b q e exact", "low"),
@@ -73,9 +74,10 @@ class Search(NamedTuple):
 
     status: Record
     vertices: Records
-    cuts: np.ndarray  # between an anchor and each vertex, or 0 until they are known
-    levels: Records  # the same if all weights are 1: the vertices whose cut is above each k
-    spent: np.ndarray  # the work under each anchor. At ``patience`` it is time to find its cuts.
+    # Row v of n has the cuts between the anchor v and each vertex. A case's ``cut`` is one of the
+    # other rows, which hold the greatest cuts of its anchors. Row n is for a case with none.
+    cuts: np.ndarray
+    levels: Records  # in their place if all weights are 1: the vertices whose cut is above each k
     mirrors: np.ndarray  # automorphisms, as rows
     mirror_work: np.ndarray  # spent on them, by the size of the core
     path: np.ndarray  # the root's choices, as rows. The first ``start_length`` are given.

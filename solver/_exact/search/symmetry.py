@@ -37,12 +37,12 @@ class Symmetry:
     def cut_short(self) -> bool:
         return not self._may_go_on()
 
-    def mirrors(self, crowd: np.ndarray, most: int) -> tuple[list[Any], list[Any], np.ndarray]:
+    def mirrors(self, centrality: np.ndarray, most: int) -> tuple[list[Any], list[Any], np.ndarray]:
         """Up to so many automorphisms, as generators and products of two, and then all as rows.
 
         If there are more, those that fix the search's first anchor are the most useful.
         """
-        anchor = int(crowd.argmax())
+        anchor = int(centrality.argmax())
         self._generate(self._plain, anchor)
         given = [image.astype(np.uint8).tobytes() for image in self._found]
         found, products = list(given), []
