@@ -114,5 +114,5 @@ def test_each_argument_wins_where_it_is_strongest(graph, argument):
 )
 def test_an_argument_that_starts_slowly_still_wins(name, argument):
     component = component_of(fc.instances.load(name))
-    schedule.run(component, Budget(effort=0.7))
+    schedule.run(component, Budget())
     assert component.argument == argument
