@@ -433,16 +433,21 @@ def branch_core(state: State, case: Record, v: int, is_anchor: bool) -> bool:
 
 
 @step
-def greater_cuts(state: State, row: int, one: int, other: int) -> None:
-    """Fill a row of cuts from two others. Its levels end with the first that is empty."""
+def greater_cuts(state: State, row: int, old: int, anchor: int) -> None:
+    """Fill a row of cuts from a case's old row and an anchor's.
+
+    A case's levels end with the first that is empty. What follows is left from other cases.
+    """
+    of_old = load(state.status.everything)
     for i in range(len(state.order)):
         if state.status.unweighted:
-            tied = load(state.levels[one, i].members) | load(state.levels[other, i].members)
+            of_old &= load(state.levels[old, i].members)
+            tied = of_old | load(state.levels[anchor, i].members)
             store(state.levels[row, i].members, tied)
             if not tied:
                 return
         else:
-            state.cuts[row, i] = max(state.cuts[one, i], state.cuts[other, i])
+            state.cuts[row, i] = max(state.cuts[old, i], state.cuts[anchor, i])
 
 
 @step

@@ -16,6 +16,7 @@ from case_values import CaseValues
 from components import component_of
 
 from forest_complexity._exact.search.flows import flows_from
+from forest_complexity._kernels.bits import from_words
 from forest_complexity._proofs import referee
 from forest_complexity._proofs.compiled import CompiledLane
 from forest_complexity._proofs.referee import (
@@ -297,6 +298,35 @@ def test_the_compiled_checker_has_the_same_bounds_and_refuses_the_same_steps():
                 with pytest.raises(referee.Refused):
                     copy_of(port).follow(as_bytes(op, x))
     assert refusals > 5000
+
+
+def cuts_in(port):
+    """Those of the top case, read as `tolls` reads them."""
+    state = port._state
+    row = state.cases[state.status["top"]]["cut"]
+    if not state.status["unweighted"]:
+        return state.cuts[row].tolist()
+    levels = list(itertools.takewhile(bool, map(from_words, state.levels[row]["members"])))
+    return [sum(level >> v & 1 for level in levels) for v in range(len(state.order))]
+
+
+@pytest.mark.parametrize("weights", [[1], [1, 2, 5]])
+def test_the_compiled_checker_keeps_no_cuts_of_a_closed_case(weights):
+    """Pendant vertices have low cuts, and take the rows in which dense ones had high cuts."""
+    rng, graph = random.Random(0), nx.gnp_random_graph(12, 0.6, seed=0)
+    graph.add_edges_from((v, rng.randrange(12)) for v in range(12, 18))
+    around, w = [set(graph[v]) for v in graph], [rng.choice(weights) for _ in graph]
+    pieces = [referee.Piece(around, w, kind) for kind in (referee.Lane, CompiledLane)]
+    for piece, v in itertools.product(pieces, graph):
+        piece.read(["flow", 0, v, flows_from(component_of(graph, w).graph, v)[1].tolist()])
+    lane, port = (piece.lane(0) for piece in pieces)
+    for _ in range(100):
+        lane.begin(())
+        port.begin(())
+        for v in rng.sample(list(graph), 3):
+            step = as_bytes(BRANCH, v + AS_ANCHOR)
+            assert port.follow(step) == lane.follow(step)
+            assert cuts_in(port) == lane.cases[-1].bag.cut
 
 
 def copy_of(port):

@@ -198,10 +198,12 @@ def take_into_bag(search: Search, case: Record, v: int) -> None:
 def add_anchor(search: Search, case: Record, v: int) -> None:
     """Raise the case's cuts to those of a vertex that has joined the root bag."""
     old, new = case.cut, case.cut + 1  # the cases beneath it use no row above ``old``
-    case.cut = new
+    case.cut, old_level = new, load(search.status.everything)
     for i in range(len(search.vertices)):
         if search.status.unweighted:
-            level = load(search.levels[old, i].members) | load(search.levels[v, i].members)
+            # A case's levels end with the first that is empty. The rest are left from other cases.
+            old_level &= load(search.levels[old, i].members)
+            level = old_level | load(search.levels[v, i].members)
             store(search.levels[new, i].members, level)
             if not level:
                 return
