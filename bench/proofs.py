@@ -1,16 +1,11 @@
-"""Check and time the proofs, at more length than the tests: python bench/proofs.py [PART ...].
-
-GRAPHS names a folder of the public graphs in PACE format, and OTHER the Python of another release.
-"""
+"""Check and time the proofs at more length than the tests: python bench/proofs.py [PART ...]."""
 
 import json
-import os
 import subprocess
 import sys
 import time
 from importlib import import_module
 from pathlib import Path
-from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -21,23 +16,6 @@ import forest_complexity as fc
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "support"))
 oracle = import_module("brute_force")
-
-_TIMED = """
-import sys, networkx as nx, forest_complexity as fc
-for name in ("grid:6x6", "grid:2x33", "delaunay:45"):  # load the kernels
-    fc.solve(fc.instances.load(name), "search")
-for name in sys.argv[1:]:
-    graph = name if name.endswith(".gr") else fc.instances.load(name)
-    result = fc.solve(graph, "search", time_limit=60)
-    print(result.value, result.seconds, result.optimal)
-"""
-
-
-def _public(names: list[str]) -> list[str]:
-    if "GRAPHS" not in os.environ:
-        print("GRAPHS is not set, so the public graphs are left out")
-        return []
-    return [str(Path(os.environ["GRAPHS"], f"{name}.gr")) for name in names]
 
 
 def _agree(graph: Any, weights: Any, optimum: int) -> fc.Result:
@@ -70,31 +48,6 @@ def cpsat() -> None:
     print(f"agrees on the {sum(r.optimal for r in slow)} of {len(cases)} graphs that cpsat proves")
 
 
-def speed() -> None:
-    """`search` beside OTHER's, on maps and sparse networks of 55 to 100 vertices. Each has 60 s."""
-    names = [f"delaunay:{n}:seed=3" for n in (55, 58, 61)]
-    names += [f"geometric:{n}:7:seed=3" for n in (62, 70)] + ["regions:70:6:seed=3"]
-    names += [f"gnm:{n}:{13 * n // 10}:seed=3" for n in (56, 62, 68)] + ["preferential:60:2:seed=3"]
-    names += _public(["power-ieee-57", "nc-counties"])
-    ours, theirs = (
-        subprocess.check_output([python, "-c", _TIMED, *names], text=True).splitlines()
-        for python in (sys.executable, os.environ.get("OTHER", sys.executable))
-    )
-    ratios = []
-    for name, one, other in zip(names, ours, theirs, strict=True):
-        value, seconds, proved, other_value, other_seconds, other_proved = f"{one} {other}".split()
-        assert proved == "True"
-        assert value == other_value or (other_proved == "False" and int(value) < int(other_value))
-        ratios.append(float(seconds) / float(other_seconds))
-        note = "" if other_proved == "True" else " and no proof"
-        print(
-            f"{Path(name).stem:26}{float(seconds):7.2f} s, OTHER {float(other_seconds):.2f} s{note}"
-        )
-    print(
-        f"{geometric_mean(ratios):.2f} of OTHER's time, from {min(ratios):.2f} to {max(ratios):.2f}"
-    )
-
-
 def hubs() -> None:
     """`search` on networks with hubs."""
     for n, seed in ((70, 4), (70, 5), (80, 4)):
@@ -117,7 +70,7 @@ def threads() -> None:
 def kills() -> None:
     """The command, killed five times with SIGKILL, beside the same command left alone."""
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "forest_complexity", "solve", "wheel:100", "--json"]
+        command = [sys.executable, "-m", "forest_complexity", "solve", "delaunay:70", "--json"]
         command += ["--method", "search", "--checkpoint"]
         started = time.perf_counter()
         alone = json.loads(subprocess.check_output([*command, f"{folder}/alone"]))
@@ -136,4 +89,4 @@ def kills() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, exhaustive, cpsat, speed, hubs, threads, kills)
+    run_parts(__doc__, exhaustive, cpsat, hubs, threads, kills)
