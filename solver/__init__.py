@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ._errors import InputError, InvalidCertificate
     from ._exact.models import write_model
     from ._input.read import read_graph
+    from ._input.write import write_graph
     from ._model.certificates import Certificate, EliminationCertificate
     from ._model.results import EliminationResult, Progress, Result
 
@@ -47,6 +48,7 @@ __all__ = [
     "plot",
     "read_graph",
     "solve",
+    "write_graph",
     "write_model",
 ]
 
@@ -68,6 +70,7 @@ _HOMES = {
     "lower_bound": "_engine.solve",
     "read_graph": "_input.read",
     "solve": "_engine.solve",
+    "write_graph": "_input.write",
     "write_model": "_exact.models",
 }
 

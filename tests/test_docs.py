@@ -61,7 +61,7 @@ def commands_of(page):
 def test_commands_in_the_manual_parse():
     commands = [words for page in PAGES for words in commands_of(page) if ">" not in words]
     parsed = [build_parser().parse_args(words[1:]) for words in commands if words[0] != "python"]
-    assert len({command.run for command in parsed}) == 9
+    assert len({command.run for command in parsed}) == 10
 
 
 @pytest.mark.parametrize("page", list(filter(commands_of, MANUAL)), ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""The graph, the weights and the method that a command's arguments name, and the command ``info``.
+"""The graph, weights and method that a command's arguments name, and ``info`` and ``convert``.
 
 ``info`` must load no heavy package, so what only other commands need is imported where it is used.
 """
@@ -19,9 +19,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .._engine.options import Options
-from .._errors import InputError, show
+from .._errors import InputError, printable, show
 from .._files.printed import Facts
-from .._input.read import facts, listed, read_labelled
+from .._input.read import describe, facts, listed, read_labelled
 from .._model.graph import LabelledGraph
 
 if TYPE_CHECKING:
@@ -38,6 +38,23 @@ def run_info(arguments: argparse.Namespace) -> None:
     texts = (listed(x) if isinstance(x, tuple) else str(x) for x in known.values())
     titles = (_TITLES.get(name, name) for name in known)
     print(Facts(list(zip(titles, texts, strict=True))).terminal(indent=15))
+
+
+def run_convert(arguments: argparse.Namespace) -> None:
+    from .._input import write
+
+    path, is_weighted = arguments.output, arguments.weights is not None
+    is_printed = path == "-" and not is_weighted
+    if not is_printed:
+        write.guard_outputs(path, is_weighted, inputs=[arguments.graph, arguments.weights])
+    graph = load_graph(arguments)
+    print(f"read {describe(graph)}", file=sys.stderr if is_printed else sys.stdout, flush=True)
+    if is_printed:
+        sys.stdout.writelines(piece.decode() for piece in write.as_pace(graph))
+        write.warn_of_guess(graph)
+    else:
+        write.write_graph(graph, path, load_weights(arguments, graph))
+        print(printable(f"wrote {path}" + f" and {write.weights_path(path)}" * is_weighted))
 
 
 def reading(arguments: argparse.Namespace) -> dict[str, Any]:

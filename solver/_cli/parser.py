@@ -108,6 +108,19 @@ def _info(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def _convert(parser: Parser) -> None:
+    """Write a graph as PACE, as a CSV of edges or as graph6, and say how it was read."""
+    _add_graph(parser)
+    parser.add_argument(
+        "output", metavar="OUTPUT", help="a name that ends in .gr, .csv or .g6; - prints PACE"
+    )
+    parser.add_argument(
+        "--weights",
+        metavar="FILE",
+        help="a label and a weight a row, to write to OUTPUT.weights in the PACE file's numbering",
+    )
+
+
 def _bound(parser: Parser) -> None:
     """Rank the tail bounds for a statistic of graph-dependent variables."""
     _add_graph(parser)
@@ -254,6 +267,7 @@ _COMMANDS = {
     "eliminate": (_eliminate, "solve"),
     "check": (_check, "check"),
     "info": (_info, "inputs"),
+    "convert": (_convert, "inputs"),
     "bound": (_bound, "bound"),
     "instances": (_instances, "instances"),
     "compare": (_compare, "compare"),
