@@ -18,8 +18,6 @@ import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._compare.code_digest import CodeDigest
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-
 
 def notebook(code):
     """The names that this code defines, in a module that no worker can import."""
@@ -53,7 +51,6 @@ def test_each_failure_costs_one_row_and_has_its_cause():
         assert cause in row.error
 
 
-@posix
 def test_a_function_that_overruns_is_stopped_with_what_it_started(tmp_path):
     (tmp_path / "script.py").write_text(
         "import re, subprocess, sys, forest_complexity as fc\n"
@@ -69,9 +66,9 @@ def test_a_function_that_overruns_is_stopped_with_what_it_started(tmp_path):
     )
     # Every process shares the pipe for standard error, so this returns only when all have ended.
     process = subprocess.run(
-        [sys.executable, tmp_path / "script.py"], capture_output=True, timeout=300
+        [sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=300
     )
-    assert process.stdout == b"4 None\nNone stopped after 0.5 s, far over its time limit\n"
+    assert process.stdout == "4 None\nNone stopped after 0.5 s, far over its time limit\n"
 
 
 def check_every_kind_of_function(**where):
@@ -106,7 +103,8 @@ def test_functions_of_every_kind_run_in_local_processes():
 
 
 def test_functions_of_every_kind_run_on_dask_and_a_crash_spares_its_worker(tmp_path):
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=1,

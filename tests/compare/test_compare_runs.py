@@ -27,7 +27,8 @@ CYCLES = ["cycle:6", "cycle:7", crashing.FATAL, "cycle:9", "cycle:10"]
 VALUES = [35, 42, 51, 58, 67]
 SAMPLES = Path(__file__).parent.parent / "samples"
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and locks")
+# The status of a process that `os.kill(pid, 9)` has ended, and the words for it.
+KILLED, DIED = (9, "died (status 9") if sys.platform == "win32" else (-9, "died (signal 9")
 
 
 class Counting(ThreadPoolExecutor):
@@ -259,7 +260,7 @@ def test_a_row_whose_certificate_is_lost_or_altered_is_run_again(results, tmp_pa
     assert saved(results) == VALUES and len(list(folder.glob("*.json"))) == 5
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="no process can catch its SIGTERM")
 def test_sigterm_ends_the_command_as_ctrl_c_does(results, tmp_path):
     (tmp_path / "endless.py").write_text(
         "import time\n"
@@ -278,7 +279,6 @@ def test_sigterm_ends_the_command_as_ctrl_c_does(results, tmp_path):
     assert b"cycle:100,layering,100,100,787" in out and saved(results) == [787]
 
 
-@posix
 def test_two_runs_cannot_share_a_file(results):
     first = ResultsFile(results)
     with pytest.raises(fc.InputError, match="another run"):
@@ -296,7 +296,6 @@ def test_ctrl_c_returns_and_keeps_the_finished_rows(results, monkeypatch):
     assert ran(results) == CYCLES[2:]
 
 
-@posix
 def test_a_killed_script_with_no_main_guard_resumes_and_leaves_no_worker(results, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
@@ -309,7 +308,7 @@ def test_a_killed_script_with_no_main_guard_resumes_and_leaves_no_worker(results
     )
     # The worker shares the pipe for standard error, so this returns only when it has ended too.
     process = subprocess.run([sys.executable, script], capture_output=True, timeout=300)
-    assert (process.returncode, process.stdout) == (-signal.SIGKILL, b"started\n")
+    assert (process.returncode, process.stdout.split()) == (KILLED, [b"started"])
     assert ran(results) == CYCLES[1:]
     assert saved(results) == VALUES
 
@@ -319,23 +318,21 @@ def assert_only_the_fatal_row_failed(comparison, cause):
     assert cause in comparison.rows[2].error
 
 
-@posix
 def test_a_crashed_worker_costs_one_row(monkeypatch):
     monkeypatch.setattr(pool, "run_batch", crashing.always)
-    assert_only_the_fatal_row_failed(fc.compare(CYCLES, "layering", jobs=2), "died (signal 9")
+    assert_only_the_fatal_row_failed(fc.compare(CYCLES, "layering", jobs=2), DIED)
 
 
-@posix
 def test_a_crash_that_breaks_the_callers_executor_costs_one_row(monkeypatch):
     monkeypatch.setattr(pool, "run_batch", crashing.always)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         comparison = fc.compare(CYCLES, "layering", executor=executor)
-    assert_only_the_fatal_row_failed(comparison, "died (signal 9")
+    assert_only_the_fatal_row_failed(comparison, DIED)
 
 
-@posix
 def test_a_dask_worker_that_is_killed_mid_run_costs_no_row(monkeypatch, results, tmp_path):
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     monkeypatch.setattr(pool, "run_batch", partial(crashing.once, tmp_path / "killed"))
     with distributed.LocalCluster(
         n_workers=2,

@@ -13,7 +13,8 @@ from forest_complexity._runtime.cluster import Cluster
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
@@ -49,7 +50,8 @@ def test_a_worker_of_another_python_is_refused(address, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_named():
-    dask = pytest.importorskip("dask")
+    import dask
+
     with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(fc.InputError, match="no Dask scheduler at"):

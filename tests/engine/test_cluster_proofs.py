@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 from concurrent.futures import Future
 
 import networkx as nx
@@ -74,6 +75,7 @@ def test_a_call_that_is_never_answered_is_sent_again(freezes, said, monkeypatch,
     assert said in caplog.text and "has not answered" in caplog.text
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no signal that freezes a process")
 def test_a_real_worker_that_is_frozen_from_the_start(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(connection, "_GREETING", 0.1)
     monkeypatch.setattr(remote, "_OVERDUE", 0.1)
@@ -115,7 +117,8 @@ def test_the_proof_goes_on_here_when_the_scheduler_dies(tmp_path, monkeypatch, c
 
 
 def test_a_real_cluster_with_a_worker_killed(tmp_path, monkeypatch):
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     graph = nx.grid_2d_graph(8, 8)
     fc.solve(nx.petersen_graph(), "search")  # so that the workers find the kernels compiled
     with (
@@ -134,7 +137,7 @@ def test_a_real_cluster_with_a_worker_killed(tmp_path, monkeypatch):
         def submit_and_kill(self, *arguments):
             calls.append(submit(self, *arguments))
             if len(calls) == 8:
-                os.kill(workers[0], signal.SIGKILL)
+                os.kill(workers[0], 9)  # SIGKILL, for which Windows has no name
             return calls[-1]
 
         monkeypatch.setattr(Cluster, "submit", submit_and_kill)

@@ -1,7 +1,6 @@
 """Stand-ins for a batch's work that kill their own worker. Workers import this module."""
 
 import os
-import signal
 
 from forest_complexity._compare.task import run_batch
 
@@ -10,7 +9,7 @@ FATAL = "cycle:8"
 
 def always(tasks):
     if any(task.row.graph == FATAL for task in tasks):
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)  # SIGKILL, for which Windows has no name
     return run_batch(tasks)
 
 

@@ -7,13 +7,12 @@ import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
-import pytest
-
 
 @contextmanager
 def dask_processes(folder):
     """Yields the ``address``, and the processes of the ``scheduler`` and of its one ``worker``."""
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     file = folder / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as stack:
