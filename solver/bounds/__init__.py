@@ -20,7 +20,7 @@ from typing import Any
 from .._model.certificates import SourceBlocks
 from ._call import Settings as Settings  # for the command line, and not public
 from ._classes import excess_risk, finite_class, kernel_class, uniform
-from ._intervals import Interval, mean_interval, quantile_interval
+from ._intervals import Interval, mean_interval, quantile_interval, ratio_interval, risk_interval
 from ._ranking import Ranking, rank, sample_size
 from ._ranking import ranked as ranked  # likewise
 from ._stability import (
@@ -69,7 +69,9 @@ __all__ = [
     "mean_interval",
     "quantile_interval",
     "rank",
+    "ratio_interval",
     "ridge_constants",
+    "risk_interval",
     "sample_size",
     "sources",
     "stability",

@@ -287,11 +287,15 @@ def finite_class(
     >>> round(bounds.finite_class(nx.cycle_graph(1000), 100, 0, 1).deviation(0.05), 4)
     0.0872
     """
-    huge = is_number(size) and isinstance(size, Integral | float) and _LONGEST < size < math.inf
-    log_size = math.log(size if huge else whole(size, "size", 1))
-    shown: dict[str, Value] = {"ln N": log_size} if huge else {"N": int(size)}
+    log_size = log_of_size(size)
+    shown: dict[str, Value] = {"ln N": log_size} if size > _LONGEST else {"N": int(size)}
     mean = mean_loss(_FINITE_CLASS, graph, low, high, weights, Settings(time_limit, seed, workers))
     return replace(mean, numbers={**mean.numbers, **shown}, log_factor=log_size)
+
+
+def log_of_size(size: Any) -> float:
+    huge = is_number(size) and isinstance(size, Integral | float) and _LONGEST < size < math.inf
+    return math.log(size if huge else whole(size, "size", 1))
 
 
 def mean_loss(

@@ -6,6 +6,7 @@ reaches them.
 """
 
 import re
+from collections.abc import Iterable
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -93,6 +94,7 @@ _MACROS = {
     "≥": "ge",
     "…": "dots",
     "‖": "Vert",
+    "∞": "infty",
 }
 _SYMBOLS = str.maketrans(
     {symbol: f"\\{macro} " for symbol, macro in _MACROS.items()} | {"²": "^2", "−": "-"}
@@ -107,6 +109,15 @@ def as_latex(sentence: str) -> str:
     """ASCII that needs no package."""
     sentence = sentence.replace("ö", r"\"o")
     return re.sub(r"\$.*?\$", lambda match: _mathematics(match[0]), sentence)
+
+
+def as_latex_list(rows: Iterable[tuple[str, str]]) -> str:
+    """Each row is a heading and a sentence. A row with no heading continues the one before."""
+    items = (
+        f"\\item[{name.capitalize()}] {as_latex(text)}" if name else as_latex(text)
+        for name, text in rows
+    )
+    return "\n".join([r"\begin{description}", *items, r"\end{description}"])
 
 
 def _mathematics(formula: str) -> str:

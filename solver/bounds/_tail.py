@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._errors import InputError, show
 from .._files.printed import Facts
 from .._model.door import log_odds, real
-from ._says import Statement, Value, as_latex, as_text, figure
+from ._says import Statement, Value, as_latex_list, as_text, figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -131,11 +131,7 @@ class TailBound:
 
     def latex(self, delta: float = 0.05, sides: int = 1) -> str:
         """The same as `summary`, as a LaTeX list that needs no package."""
-        items = (
-            f"\\item[{name.capitalize()}] {as_latex(text)}" if name else as_latex(text)
-            for name, text in self._rows(delta, sides)
-        )
-        return "\n".join([r"\begin{description}", *items, r"\end{description}"])
+        return as_latex_list(self._rows(delta, sides))
 
     def record(self, delta: float = 0.05, sides: int = 1) -> dict[str, Any]:
         """One row for a data frame: plain numbers and text, under the same keys for every bound."""

@@ -28,7 +28,7 @@ SAW, CYCLE = INDEX % 10 / 20, nx.cycle_graph(1000)
         (SAW, CYCLE, None, (0.203122, 0.246081)),
         (INDEX % 2, CYCLE, None, (0.436966, 0.563034)),
         (0 * INDEX, CYCLE, None, (0, 0.00970190)),
-        (SAW, nx.empty_graph(1000), INDEX + 1, (0.207939, 0.244812)),
+        (SAW, nx.empty_graph(1000), INDEX + 1, (0.207939, 0.242955)),
         (INDEX % 7 == 0, dependency.groups(INDEX // 10), None, (0.126324, 0.189275)),
         (INDEX % 7 == 0, dependency.groups(INDEX // 10, sources=True), None, (0.126324, 0.189275)),
         (SAW, dependency.gaussian(0.9**INDEX), None, (0.158336, 0.310044)),

@@ -97,13 +97,12 @@ class WeightedMean(NamedTuple):
     bound: TailBound
     shares: Floats  # of all the terms. They sum to 1.
     variables: Variables  # the terms that count: those with a share and a width above 0
-    balanced: bool  # whether we chose the shares
 
-    @property
-    def holder(self) -> Floats | None:
-        """The Hölder weights of the `variables`. Influences give none, but only the `bound`."""
-        weights = self.bound.certificate
-        return np.divide(*weights._ratios) if isinstance(weights, SumWeights) else None
+
+def holder_weights(mean: TailBound) -> Floats | None:
+    """Those of the terms that count. Influences give none, but only the bound's tail."""
+    weights = mean.certificate
+    return np.divide(*weights._ratios) if isinstance(weights, SumWeights) else None
 
 
 def is_balanced(weights: Any) -> bool:
@@ -136,9 +135,7 @@ def weighted_mean(
     variables = reweighted(terms, amounts * widths / amounts.sum(), budget)
     known = None if w is None else Ratios(w[variables.kept], np.ones(variables.n))
     found = bound(Call(variables, budget), independent_sets, known)
-    return WeightedMean(
-        replace(found, _shares=(vertices.labels, shares)), shares, variables, w is not None
-    )
+    return WeightedMean(replace(found, _shares=(vertices.labels, shares)), shares, variables)
 
 
 THEOREM = Theorem(STATEMENT, bound, sums_only=True, effort=1)
