@@ -109,7 +109,7 @@ def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
 
 def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, list[Hashable]]:
     """A table of just the values, and the label of each row. Every vertex has exactly one."""
-    finder = _LabelFinder(graph)
+    finder = LabelFinder(graph)
     table, header = _below_header(Sheet(text), finder, kind)
     columns = _columns(table, header, finder, kind) if table.rows else []
     found: dict[int, Row] = {}
@@ -133,7 +133,7 @@ def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, lis
     return DataTable(table.sheet, list(found.values()), kind.size), labels
 
 
-def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[DataTable, list[str]]:
+def _below_header(sheet: Sheet, finder: "LabelFinder", kind: _Kind) -> tuple[DataTable, list[str]]:
     """The rows of data, and the names of their columns if there is a header."""
     rows = [(line, trimmed(cells)) for line, cells in sheet.rows()]
     rows = [row for row in rows if not sheet.is_marked(row) or finder.knows(row[1][0])]
@@ -152,14 +152,14 @@ def _below_header(sheet: Sheet, finder: "_LabelFinder", kind: _Kind) -> tuple[Da
     return DataTable(sheet, mended[start:], width), header
 
 
-def _rejoined(cells: list[str], gap: str, finder: "_LabelFinder", kind: _Kind) -> list[str]:
+def _rejoined(cells: list[str], gap: str, finder: "LabelFinder", kind: _Kind) -> list[str]:
     """Mend a label that the separator has cut, as in ``(0, 1),2.5`` or ``Upper Field 3``."""
     name = (gap or " ").join(cells[: -kind.size])
     cut = len(cells) > kind.size + 1 and finder.knows(name)
     return [name, *cells[-kind.size :]] if cut else cells
 
 
-def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> int:
+def _first_data(rows: list[list[str]], finder: "LabelFinder", kind: _Kind) -> int:
     """The first row with a vertex and its values, or failing that with a number."""
 
     def is_data(cells: list[str]) -> bool:
@@ -186,7 +186,7 @@ def _first_data(rows: list[list[str]], finder: "_LabelFinder", kind: _Kind) -> i
     return start
 
 
-def _columns(table: DataTable, header: list[str], finder: "_LabelFinder", kind: _Kind) -> list[int]:
+def _columns(table: DataTable, header: list[str], finder: "LabelFinder", kind: _Kind) -> list[int]:
     """The column of labels, and then those of the values."""
     error, line = table.sheet.text.error, table.lines[0]
     columns = {i: table.cells(i) for i in range(min(table.width, _MOST_COLUMNS))}
@@ -219,7 +219,7 @@ def _columns(table: DataTable, header: list[str], finder: "_LabelFinder", kind: 
     raise error(line, f"which column holds the {kind.noun}s? Keep {kind.hint}")
 
 
-class _LabelFinder:
+class LabelFinder:
     """From a label as a file spells it to its vertex. A spelling that fits two finds neither."""
 
     def __init__(self, graph: LabelledGraph) -> None:

@@ -18,7 +18,10 @@ from .._errors import InputError
 from .._input.read import as_labelled
 from .._model.graph import LabelledGraph
 
-_GROUPS = "If each row is a variable, build the model from its ids, as in dependency.groups({})"
+_GROUPS = (
+    "If each row is a variable, build the model from its ids, as in dependency.groups({}), or run "
+    "forest-complexity interval with --groups"
+)
 # Among fewer members, or with fewer ties to expect, unrelated ids may look like pairs by chance.
 _FEWEST_MEMBERS, _MISSING_TIES = 5, 10
 
