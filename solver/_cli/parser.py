@@ -5,7 +5,10 @@ names the function behind each command, whose module is loaded when that command
 """
 
 import argparse
+import math
 import re
+from contextlib import suppress
+from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NoReturn
@@ -154,6 +157,47 @@ def _bound(parser: Parser) -> None:
     style.add_argument("--latex", action="store_true", help="print the tightest bound as LaTeX")
 
 
+def _interval(parser: Parser) -> None:
+    """Give a confidence interval from a table of data whose rows depend on each other."""
+    # Before Python 3.14, argparse would take -1,1 for a flag.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a table with a header, or - for standard input")
+    add("--value", required=True, metavar="COLUMN", help="the column of observed values")
+    add(
+        "--range",
+        type=_limits,
+        metavar="LOW,HIGH",
+        help="the limits of each column of values, known beforehand; a quantile needs none",
+    )
+    add("--minus", metavar="COLUMN", help="subtract this column from the value, row by row")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind("--over", metavar="COLUMN", help="divide by the mean of this column, as for a precision")
+    kind("--quantile", type=float, metavar="Q", help="in place of the mean; 0.5 is the median")
+    add("--by", metavar="COLUMN", help="an interval for each subgroup, and all hold at once")
+    add("--fixed", action="store_const", const=True, help="no row is in its subgroup by chance")
+    model = parser.add_mutually_exclusive_group().add_argument
+    model(
+        "--groups",
+        action="extend",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        metavar="A[,B]",
+        help="rows depend on each other if they share an id in any of these columns",
+    )
+    model("--time", metavar="COLUMN", help="or if their times are at most twice --radius apart")
+    model("--graph", metavar="FILE", help="or if they are at one vertex, or at neighbours")
+    add(
+        "--radius",
+        type=_span,
+        metavar="SPAN",
+        help="how far a row reaches on each side of its time: 3d, 12h, or a number for numbers",
+    )
+    add("--id", metavar="COLUMN", help="the column that names each row's vertex of --graph")
+    _add_reading(parser)
+    add("--delta", type=float, default=0.05, help="the probability of failure (default: 0.05)")
+    add("--json", action="store_true", help="print the result as one JSON object")
+
+
 def _instances(parser: Parser) -> None:
     """List the built-in graphs, write one, or show and update their best known values."""
     parser.add_argument(
@@ -269,6 +313,7 @@ _COMMANDS = {
     "info": (_info, "inputs"),
     "convert": (_convert, "inputs"),
     "bound": (_bound, "bound"),
+    "interval": (_interval, "interval"),
     "instances": (_instances, "instances"),
     "compare": (_compare, "compare"),
     "plot": (_plot, "plot"),
@@ -359,6 +404,28 @@ def byte_count(text: str) -> int:
         raise argparse.ArgumentTypeError(f"{show(text)} is not a size such as 500MB or 4GB")
     number, prefix, binary = match.groups()
     return int(float(number) * (1024 if binary else 1000) ** " KMGT".index(prefix or " "))
+
+
+def _limits(text: str) -> tuple[float, float]:
+    with suppress(ValueError):
+        low, high = map(float, text.split(","))
+        if -math.inf < low < high < math.inf:
+            return low, high
+    raise argparse.ArgumentTypeError(f"{show(text)} is no range such as 0,1 or -2.5,2.5")
+
+
+def _span(text: str) -> float | timedelta:
+    """A lone m could be minutes or months, and a month has no fixed length."""
+    match = re.fullmatch(r"(\d{0,15}\.?\d+) ?([a-z]*)", text.strip().lower())
+    if match and not match[2]:
+        return float(match[1])
+    for unit in ("seconds", "minutes", "hours", "days", "weeks"):
+        if match and match[2] != "m" and unit.startswith(match[2]):
+            with suppress(OverflowError):
+                return timedelta(**{unit: 2 * float(match[1])}) / 2  # twice it must fit too
+    raise argparse.ArgumentTypeError(
+        f"{show(text)} is no number, and no span such as 45s, 30min, 12h, 3d or 2w"
+    )
 
 
 def _seed_list(text: str) -> int | list[int]:
