@@ -41,8 +41,11 @@ def main() -> None:
     add("--seed", type=int, default=0)
     add("--workers", type=int, default=cores(), help="threads for each graph")
     add("--jobs", type=int, default=1, help="graphs at once")
-    add("--keep", type=Path, metavar="DIR", help="save rows and certificates here, and reuse them")
-    add("--update", action="store_true", help="enter better values and lower bounds in the table")
+    one_of = parser.add_mutually_exclusive_group().add_argument
+    one_of(
+        "--keep", type=Path, metavar="DIR", help="save rows and certificates here, and reuse them"
+    )
+    one_of("--update", action="store_true", help="enter what is better, and what found it")
     add("--table", type=Path, default=best_known.FOLDER, help="the folder of another copy of it")
     options = parser.parse_intermixed_args()
     table = best_known.PUBLIC.read(options.table)
@@ -64,7 +67,10 @@ def main() -> None:
     if not graphs:
         parser.error("there is no graph to solve")
     with tempfile.TemporaryDirectory() as scratch:
-        outcomes = list(measure(graphs, options, options.keep or Path(scratch)))
+        kept = options.keep or Path(scratch)
+        outcomes = list(
+            update(graphs, options) if options.update else measure(graphs, options, kept)
+        )
     if outcomes:
         tabulate(outcomes)
         summarise(outcomes)
@@ -85,13 +91,19 @@ def measure(
         if row.value is None:
             print(f"{row.graph}: {row.error}")
             continue
-        known = after = table[row.graph]
-        if options.update:
-            certificate = fc.Certificate.load(kept / str(row.certificate))
-            after = best_known.enter_public(
-                options.table, graphs[row.graph], certificate, row.method
-            )
-        yield Outcome(known, row.value, row.lower_bound or 0, row.seconds or 0, after != known)
+        yield Outcome(table[row.graph], row.value, row.lower_bound or 0, row.seconds or 0, False)
+
+
+def update(graphs: dict[str, LabelledGraph], options: argparse.Namespace) -> Iterator[Outcome]:
+    """Unlike a row of `compare`, a result tells which stage found its value."""
+    settings = {name: getattr(options, name) for name in ("time_limit", "seed", "workers")}
+    for name, graph in graphs.items():
+        known = best_known.PUBLIC.read(options.table)[name]
+        result = fc.solve(graph, options.method, **settings)
+        after = best_known.enter_public(options.table, graph, result)
+        yield Outcome(known, result.value, result.lower_bound, result.seconds, after != known)
+        if result.interrupted:
+            return
 
 
 def tabulate(outcomes: list[Outcome]) -> None:

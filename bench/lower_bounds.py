@@ -10,7 +10,6 @@ import argparse
 import os
 import subprocess
 import time
-from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
@@ -21,6 +20,9 @@ import numpy as np
 from public import with_rows
 
 import forest_complexity as fc
+from forest_complexity._engine.options import LOWER_BOUND, Options
+from forest_complexity._engine.run import run
+from forest_complexity._engine.solve import forest
 from forest_complexity._input.read import as_labelled
 from forest_complexity._kernels.arrays import components, from_edges, induced
 from forest_complexity._lower_bounds import closed_forms, packing, schedule, sizes
@@ -121,10 +123,11 @@ def large(options: argparse.Namespace) -> None:
 def public(sizes: range, seconds: float, update: bool) -> None:
     gaps = []
     for row, graph in open_graphs(sizes):
-        lower = measure(row.name, graph, seconds)
+        result = measure(row.name, graph, seconds)
+        lower = result.lower_bound
         assert lower <= row.value, f"{row.name}: a lower bound above a known value"
         if update:
-            best_known.enter_public_lower_bound(best_known.FOLDER, row.name, lower)
+            best_known.enter_public(best_known.FOLDER, graph, result)
         gaps.append(row.value / lower)
         print(f"{gaps[-1]:8.2f}", flush=True)
     summarise("gap", gaps)
@@ -162,7 +165,7 @@ def unseen(options: argparse.Namespace) -> None:
     ratios = []
     for name, graph in graphs.items():
         before = time.process_time()
-        lower = measure(name, graph, 10 * options.scale)
+        lower = measure(name, graph, 10 * options.scale).lower_bound
         if rival := os.environ.get("RIVAL"):
             limits = f"seconds={time.process_time() - before}", "its=100000"
             theirs = max(run_on(graph, [rival], *limits, f"cover={c}")[0] for c in RIVAL_COVERS)
@@ -185,11 +188,10 @@ def named(options: argparse.Namespace) -> None:
     for name, entry in best_known.INSTANCES.read().items():
         if entry.vertices > 100 and entry.lower_bound < entry.value:
             graph = catalogue.labelled(name)
-            lower = measure(name, graph, 30 * options.scale)
+            result = measure(name, graph, 30 * options.scale)
+            lower = result.lower_bound
             assert lower <= entry.value, f"{name}: a lower bound above a known value"
             if options.update:
-                result = fc.solve(graph, "layering")  # an entry needs some certificate
-                result = replace(result, lower_bound=lower, lower_bound_argument="lower_bound")
                 best_known.enter_result(best_known.FOLDER, catalogue.parse(name), result)
             print(f"{entry.value / lower:8.2f}", flush=True)
 
@@ -218,28 +220,30 @@ def sequences(options: argparse.Namespace) -> None:
         blocks = fc.solve(fc.instances.load(f"m-dependent:{n}:{m}"), "blocks").value
         for name in (f"m-dependent:{n}:{m}", f"m-dependent:{n}:{m}:shuffle=1"):
             graph = fc.instances.load(name)
-            lower = measure(name, graph, 10 * options.scale)
+            lower = measure(name, graph, 10 * options.scale).lower_bound
             result = fc.solve(graph, time_limit=10 * options.scale)
             assert max(lower, result.lower_bound) <= min(blocks, result.value)
             print(f"{blocks / lower - 1:9.3%}{result.value / result.lower_bound - 1:9.3%}")
 
 
 def compare_with_dissection(name: str, graph: Any, seconds: float) -> None:
-    lower = measure(name, graph, seconds)
+    lower = measure(name, graph, seconds).lower_bound
     value = fc.solve(graph, "dissection", time_limit=seconds / 5).value
     assert lower <= value, f"{name}: a lower bound above a value"
     print(f"{value:15}", flush=True)
 
 
-def measure(name: str, graph: Any, seconds: float) -> float:
+def measure(name: str, graph: Any, seconds: float) -> fc.Result:
     """Begin a line with the lower bound, the time that it took, and OTHER's lower bound."""
     started = time.perf_counter()
-    lower = fc.lower_bound(graph, time_limit=seconds)
+    # This is `fc.lower_bound`, with the result that names the argument.
+    result = run(forest(LOWER_BOUND), LOWER_BOUND, Options.checked(time_limit=seconds), graph, None)
+    lower = result.lower_bound
     print(f"{name:34}{lower:12}{time.perf_counter() - started:7.1f}", end="")
     if other := run_other(graph, "lower_bound", seconds):
         against_other[name] = lower / other[1]
         print(f"  OTHER{other[1]:12}", end="")
-    return lower
+    return result
 
 
 def open_graphs(sizes: range) -> list[tuple[best_known.PublicGraph, LabelledGraph]]:

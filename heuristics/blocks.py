@@ -21,7 +21,7 @@ _LARGEST_DEGREE = 10_000
 
 def run(component: Component, budget: Budget) -> None:
     for order in _orders(component):
-        component.offer(_blocks(component.graph, order))
+        component.offer(_blocks(component.graph, order), "blocks")
         if component.proved or budget.expired():
             return
 

@@ -157,10 +157,10 @@ class Dissector:
         kinds = TUNING.hub_kinds + TUNING.kinds if has_hubs else TUNING.kinds
         self._best = dict.fromkeys(kinds, 1e300)  # the least value of each kind
 
-    def record(self, start: Start) -> None:
+    def record(self, start: Start, by: str) -> None:
         """Offer a dissection, annealed or not, and credit its kind with its value."""
         if start.value < self._component.value:
-            self._component.offer(start.bags)
+            self._component.offer(start.bags, by)
         if start.kind in self._best:
             self._best[start.kind] = min(self._best[start.kind], start.value)
 
@@ -191,7 +191,7 @@ class Dissector:
         while kinds and not component.proved:
             plans = [(kind, int(self._random.integers(2**63))) for kind in kinds]
             for start in filter(None, whole.each(attempt, plans)):
-                self.record(start)
+                self.record(start, "dissection")
                 starts.append(start)
             count -= len(kinds)
             kinds = [self._choose() for _ in range(count)]

@@ -30,7 +30,7 @@ class Pieces(NamedTuple):
 def first_answer(component: Component) -> None:
     """One layering, from the last vertex in breadth-first order."""
     graph = component.graph
-    component.offer(bags_from(graph, distances(graph, graph.n - 1)))
+    component.offer(bags_from(graph, distances(graph, graph.n - 1)), "tree-layering")
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -45,7 +45,7 @@ def run(component: Component, budget: Budget) -> None:
     start = graph.n - 1
     for turn in range(min(graph.n, _MOST_STARTS, max(4, affordable))):
         heights = distances(graph, start)
-        component.offer(bags_from(graph, heights))
+        component.offer(bags_from(graph, heights), "tree-layering")
         if component.proved or budget.expired():
             return
         np.minimum(nearest, heights, out=nearest)

@@ -14,7 +14,9 @@ EXHAUSTIVE = 3000
 
 def run(component: Component, budget: Budget) -> None:
     graph = component.graph
-    component.offer(distances(graph, best_peripheral(graph, budget)), even_if_worse=True)
+    component.offer(
+        distances(graph, best_peripheral(graph, budget)), "layering", even_if_worse=True
+    )
 
 
 def best_peripheral(graph: Graph, budget: Budget) -> int:

@@ -80,7 +80,7 @@ class LocalSearch:
             self._races += 1
         if budget.seconds() > 0 and not component.proved:
             chain = self._chain(_MARGIN * budget.seconds(), TUNING.lone_hot)
-            component.offer(run_chain(graph, component.bags, chain, budget))
+            component.offer(run_chain(graph, component.bags, chain, budget), "local")
 
     def _race(self, budget: Budget) -> None:
         """The field shrinks to a third from stage to stage, until each core has one entrant."""
@@ -125,7 +125,7 @@ class LocalSearch:
         turns = [(entrant, self._chain(seconds, entrant.hot)) for entrant in field]
         advanced = []
         for entrant in budget.each(advance, turns):
-            self._dissector.record(entrant.start)
+            self._dissector.record(entrant.start, "local")
             advanced.append(entrant)
         return sorted(advanced, key=lambda entrant: entrant.start.value)
 

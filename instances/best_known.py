@@ -8,7 +8,7 @@ which it recognises by their edges. docs/appendix/instances.md describes the fil
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar, get_type_hints
@@ -16,7 +16,6 @@ from typing import Generic, NamedTuple, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from forest_complexity._engine.check import check
 from forest_complexity._errors import InputError
 from forest_complexity._files.atomic import write_atomically
 from forest_complexity._model.certificates import Certificate, packed, partition_of
@@ -154,71 +153,62 @@ def _lines_under(path: Path, header: str) -> list[str]:
 Change = tuple[Entry | None, Entry]  # before and after
 
 
+class _Found(NamedTuple):
+    """What comes with a partition. It is from a run of ours, or was submitted."""
+
+    value_by: str
+    lower_bound: int
+    lower_bound_by: str
+    is_run: bool = True
+
+
 def enter_result(folder: Path, name: Name, result: Result) -> Change:
     """Enter what a solve of the instance found."""
-    by = f"{result.method} {__version__}"
-    lower = (int(result.lower_bound), f"{result.lower_bound_argument} {__version__}")
-    return _enter(folder, name, build(name), result.certificate, by, lower)
+    return _enter(folder, name, result.certificate, _found_in(result))
 
 
 def enter_certificate(folder: Path, name: Name, certificate: Certificate, by: str) -> Change:
-    """Enter anyone's certificate for the instance, or for its PACE file, which counts from 1."""
+    """Enter anyone's certificate for the instance. A tie earns no credit."""
     graph = build(name)
-    from_one = range(1, graph.n + 1)
-    if set(partition_of(certificate).labels) == set(from_one):
-        graph = replace(graph, labels=from_one)
-    return _enter(folder, name, graph, certificate, by, (graph.n + 2 * graph.m, "edges"))
+    found = _Found(by, graph.n + 2 * graph.m, "edges", is_run=False)
+    return _enter(folder, name, certificate, found)
 
 
-def enter_public(
-    folder: Path, graph: LabelledGraph, certificate: Certificate, method: str
-) -> PublicGraph:
-    """Enter what an unweighted solve saved for a copy of a public graph, and return its row."""
-    assert certificate.claims, "a solve records its lower bound"
-    lower_bound, argument, version = certificate.claims
+def enter_public(folder: Path, graph: LabelledGraph, result: Result) -> PublicGraph:
+    """Enter what a run found on a copy of a public graph, and return its row."""
     old = recognise(graph, folder)
     if old is None:
         raise InputError("the graph is none of the table's public graphs")
-    found = old._replace(
-        value=int(check(graph, certificate, np.ones(graph.n, np.int64))),
-        value_by=f"{method} {version}",
-        lower_bound=int(lower_bound),
-        lower_bound_by=f"{argument} {version}",
-    )
-    return _keep_public(folder, old, found)
-
-
-def enter_public_lower_bound(folder: Path, name: str, lower_bound: float) -> PublicGraph:
-    """Enter what `lower_bound` gave for a copy of the public graph, and return its row."""
-    old = PUBLIC.read(folder)[name]
-    found = old._replace(lower_bound=int(lower_bound), lower_bound_by=f"lower_bound {__version__}")
-    return _keep_public(folder, old, found)
-
-
-def _keep_public(folder: Path, old: PublicGraph, found: PublicGraph) -> PublicGraph:
-    new = best_of(old, found)
+    value = int(certified(graph, partition_of(result.certificate).aligned(graph).bags).value)
+    new = _best_of(old, value, _found_in(result))
     if new != old:
         PUBLIC.enter(folder, new)
     return new
 
 
-def _enter(
-    folder: Path,
-    name: Name,
-    graph: LabelledGraph,
-    certificate: Certificate,
-    by: str,
-    lower: tuple[int, str],
-) -> Change:
-    check(graph, certificate, np.ones(graph.n, np.int64))
-    plain = build(name.unshuffled())
+def _found_in(result: Result) -> _Found:
+    by = f"{result._found_by or result.method} {__version__}"
+    return _Found(by, int(result.lower_bound), f"{result.lower_bound_argument} {__version__}")
+
+
+def _enter(folder: Path, name: Name, certificate: Certificate, found: _Found) -> Change:
+    graph, plain = build(name), build(name.unshuffled())
     bags = partition_of(certificate).aligned(graph).bags[renumbering(name, graph.n)]
-    value = int(certified(plain, bags).value)
-    key = str(name.unshuffled())
+    value, key = int(certified(plain, bags).value), str(name.unshuffled())
+    first = Entry(
+        key,
+        plain.n,
+        plain.m,
+        fingerprint(plain),
+        value,
+        found.lower_bound,
+        found.value_by,
+        found.lower_bound_by,
+    )
     old = INSTANCES.read(folder).get(key)
-    new = Entry(key, plain.n, plain.m, fingerprint(plain), value, lower[0], by, lower[1])
-    if old is not None:
-        new = best_of(old, new)
+    if old is not None and old.fingerprint != first.fingerprint:
+        raise InputError(f"{key}: the table's row is for a graph with other edges")
+    new = _best_of(old or first, value, found)
     if plain.n <= LARGEST_STORED and (old is None or new.value < old.value):
         write_bags(folder, name, bags)
     if new != old:
@@ -226,15 +216,22 @@ def _enter(
     return old, new
 
 
-def best_of(old: E, new: E) -> E:
-    """The old row, with the new one's value and lower bound where they are better."""
-    if old.fingerprint != new.fingerprint:
-        raise InputError(f"{old.name}: the table's row is for a graph with other edges")
-    best = old
-    if new.value < old.value:
-        best = best._replace(value=new.value, value_by=new.value_by)
-    if new.lower_bound > old.lower_bound or (old.lower_bound > new.value and _is_doubtful(old)):
-        best = best._replace(lower_bound=new.lower_bound, lower_bound_by=new.lower_bound_by)
+def _best_of(old: E, value: int, found: _Found) -> E:
+    """The old row, with the value and the lower bound where they are better.
+
+    A run that only ties takes the credit from a row that does not say what found its number.
+    """
+
+    def is_vague(by: str) -> bool:
+        return found.is_run and by.partition(" ")[0] in ("auto", "lower_bound")
+
+    best, lower = old, found.lower_bound
+    if value < old.value or (value == old.value and is_vague(old.value_by)):
+        best = best._replace(value=value, value_by=found.value_by)
+    is_refuted = old.lower_bound > value and _is_doubtful(old)
+    is_tie = lower == old.lower_bound and is_vague(old.lower_bound_by)
+    if lower > old.lower_bound or is_tie or is_refuted:
+        best = best._replace(lower_bound=lower, lower_bound_by=found.lower_bound_by)
     if best.lower_bound > best.value:
         raise InputError(
             f"{old.name}: the lower bound {best.lower_bound} ({best.lower_bound_by}) is above the "

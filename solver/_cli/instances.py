@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from forest_complexity.instances.best_known import (
@@ -10,6 +11,7 @@ from forest_complexity.instances.best_known import (
     INSTANCES,
     PUBLIC,
     Change,
+    certified,
     enter_certificate,
     enter_result,
 )
@@ -17,12 +19,15 @@ from forest_complexity.instances.catalogue import Name, as_pace, build, is_range
 from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
 
 from .. import instances
+from .._engine.check import certify, check
 from .._engine.solve import solve
 from .._errors import InputError
 from .._files.atomic import write_atomically
 from .._files.outputs import guard, locked
 from .._files.printed import Table, spreadsheet
-from .._model.certificates import Certificate
+from .._input.vertex_files import read_answer
+from .._model.certificates import Certificate, EliminationCertificate, partition_of
+from .._model.graph import LabelledGraph
 from .inputs import solver_options
 
 
@@ -107,7 +112,28 @@ def _write_graph(name: Name, path: str) -> None:
 def _submit(name: Name, arguments: argparse.Namespace) -> None:
     by = spreadsheet(arguments.by or "submitted")
     with _table_folder(arguments) as folder:
-        _report(enter_certificate(folder, name, Certificate.load(arguments.submit), by))
+        _report(enter_certificate(folder, name, _submitted(arguments.submit, build(name)), by))
+
+
+def _submitted(path: str, graph: LabelledGraph) -> Certificate:
+    """A certificate or a table of bags, for the instance or for its PACE file, once checked."""
+    numbered = replace(graph, labels=range(1, graph.n + 1))
+    try:
+        answer = read_answer(path, graph)
+    except InputError as error:
+        try:
+            answer = read_answer(path, numbered)
+        except InputError as other:
+            if str(other) == str(error) or path == "-":
+                raise error from None
+            raise InputError(f"{error}. With the vertices numbered from 1: {other}") from None
+    if isinstance(answer, EliminationCertificate):
+        raise InputError(f"{path} is an elimination, and the table holds values of forests")
+    labels = answer if isinstance(answer, dict) else answer.phi
+    meant = numbered if set(labels) == set(numbered.labels) else graph
+    if not isinstance(answer, dict):
+        check(meant, answer, [1] * graph.n)  # the value that it states
+    return certified(graph, partition_of(certify(meant, answer)).bags)
 
 
 def _update(names: list[Name], arguments: argparse.Namespace) -> None:

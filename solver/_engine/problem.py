@@ -234,7 +234,7 @@ class Problem:
                     if budget.expired():
                         return
                     part = np.unique(numbers[self.vertices(index)], return_inverse=True)[1]
-                    kind.component.offer(part.astype(np.int32))
+                    kind.component.offer(part.astype(np.int32), "initial")
 
     def best(self) -> Checked:
         """The components' answers as one, through the checker, or a start if that is better."""
@@ -268,6 +268,13 @@ class Problem:
         names = [name for name, part in parts.most_common() if part]
         found = self.scale.square(parts.total()), ", ".join(names) or "edges"
         return max(found, self.known_lower, key=lambda pair: pair[0])
+
+    def found_by(self) -> str:
+        """What found the components' answers, with the largest part of the value first."""
+        parts = Counter({"enumeration": self._values[self._enumerated].sum()})
+        for kind in self.kinds:
+            parts[kind.component.found_by] += len(kind.members) * kind.component.value
+        return ", ".join(name for name, part in parts.most_common() if name and part)
 
     def claims(self, value: Number) -> Claims:
         """What the certificate of an answer of this value may say of the optimum."""

@@ -129,6 +129,7 @@ def run(
             certificate=from_contents(Contents(answer, value, task.given_weights, claims)),
             history=tuple(history.entries),
             _checksum=labelled.checksum(),
+            _found_by=problem.found_by() if options.function is None else options.method,
             **about_proof,
         )
 

@@ -128,7 +128,7 @@ def _edge_lines(form: str, tails: NDArray[Any], heads: NDArray[Any]) -> Iterator
 def _as_csv(graph: LabelledGraph) -> bytes:
     """An edge in each row, and an island as a loop."""
     if not graph.n:
-        return b"# no vertices\n"  # a header alone is refused, as a file that was cut short
+        return b"# Nodes: 0 Edges: 0\n"  # a header alone is refused, as a file that was cut short
     names = list(map(_harmless, graph.labels))
     islands = np.setdiff1d(np.arange(graph.n), np.append(graph.tails, graph.heads))
     tails, heads = np.append(graph.tails, islands), np.append(graph.heads, islands)

@@ -38,6 +38,7 @@ class ResultBase(Generic[C]):
     certificate: C
     history: tuple[Progress, ...] = field(default=())
     _checksum: int | None = field(default=None, kw_only=True)  # of the graph that was solved
+    _found_by: str = field(default="", kw_only=True)  # the heuristics or stages behind the value
 
     @property
     def gap(self) -> float:

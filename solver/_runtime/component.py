@@ -41,6 +41,7 @@ class Component:
         self.given = np.arange(graph.n, dtype=np.int32) if given is None else given
         self.bags: Ints = np.zeros(graph.n, np.int32)
         self.value = float(graph.weights.sum()) ** 2
+        self.found_by = "one bag"
         self.lower = 0.0
         self.argument = "none"
         self.on_change = on_change
@@ -55,8 +56,11 @@ class Component:
     def proved(self) -> bool:
         return self.lower >= self.target
 
-    def offer(self, bags: Ints, even_if_worse: bool = False) -> float:
-        """Keep the partition if it is the best so far, and return its value."""
+    def offer(self, bags: Ints, by: str = "", even_if_worse: bool = False) -> float:
+        """Keep the partition if it is the best so far, and return its value.
+
+        ``by`` names the heuristic or stage that found it, for the tables of best known values.
+        """
         bags, n = np.asarray(bags), self.graph.n
         if bags.shape != (n,) or bags.dtype.kind not in "iu" or bags.min() < 0 or bags.max() >= n:
             raise AssertionError(f"a method must give each vertex a bag number from 0 to {n - 1}")
@@ -68,6 +72,7 @@ class Component:
             _require_order(self.lower, self.argument, value)
             if value < self.value or even_if_worse:
                 change, self.value, self.bags = value - self.value, value, bags
+                self.found_by = by
                 self.on_change(change, 0.0)
         return value
 

@@ -245,6 +245,21 @@ def test_an_update_keeps_only_what_is_better(tmp_path):
     assert update("karate", "layering") == better
 
 
+def test_a_tie_names_its_method_only_where_the_table_names_none(tmp_path):
+    def after(name, *flags, by):
+        best_known.INSTANCES.enter(tmp_path, TABLE[name]._replace(value_by=by, lower_bound_by=by))
+        assert main(["instances", name, *flags, "--table", str(tmp_path)]) == 0
+        entry = best_known.INSTANCES.read(tmp_path)[name]
+        return [x.removesuffix(f" {fc.__version__}") for x in entry[-2:]]
+
+    assert after("cycle:100", "--update", by="auto 0.1.0") == ["tree-layering", "cycle"]
+    assert after("cycle:5", "--update", by="lower_bound 0.1.0") == ["enumeration"] * 2
+    assert after("cycle:100", "--update", by="A. Name") == ["A. Name"] * 2
+    assert after("karate", "--update", "--method", "layering", by="auto 0.1.0")[0] == "auto 0.1.0"
+    instances.certificate("karate").save(path := tmp_path / "c.json")
+    assert after("karate", "--submit", str(path), by="auto 0.1.0")[0] == "auto 0.1.0"
+
+
 def test_a_submitted_certificate_is_checked_and_credited(tmp_path):
     def submit(*more):
         return main(["instances", "karate", "--submit", str(path), "--table", str(tmp_path), *more])

@@ -4,6 +4,7 @@ import random
 import runpy
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -12,7 +13,6 @@ import pytest
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._input.read import as_labelled
-from forest_complexity._model.certificates import packed, partition_of
 from forest_complexity.instances import best_known
 from forest_complexity.instances._forms import form, forms
 
@@ -74,45 +74,31 @@ def test_the_table_is_possible_and_credited(capsys):
 def test_only_what_is_checked_and_better_is_entered(tmp_path):
     table = shutil.copytree(SAMPLE, tmp_path / "table")  # it has karate at 916, with 190
     graph = shuffled(nx.karate_club_graph(), 0)
-    best, other = fc.solve(graph).certificate, fc.solve(nx.path_graph(34)).certificate
-    false = packed(partition_of(best), 542, None, best.claims._replace(lower_bound=543))
+    best, other = fc.solve(graph), fc.solve(nx.path_graph(34))
     with pytest.raises(fc.InputError, match="so it is false"):
-        best_known.enter_public(table, graph, false, "auto")
+        best_known.enter_public(table, graph, replace(best, lower_bound=543))
     with pytest.raises(fc.InvalidCertificate):
-        best_known.enter_public(table, graph, other, "auto")
+        best_known.enter_public(table, graph, other)
     with pytest.raises(fc.InputError, match="none of"):
-        best_known.enter_public(table, as_labelled(nx.path_graph(34)), best, "auto")
+        best_known.enter_public(table, as_labelled(nx.path_graph(34)), best)
     assert best_known.PUBLIC.read(table)["karate"].value == 916
     for method in ("auto", "layering"):
-        best_known.enter_public(table, graph, fc.solve(graph, method).certificate, method)
+        best_known.enter_public(table, graph, fc.solve(graph, method))
         row = best_known.PUBLIC.read(table)["karate"]
-        assert (row.value, row.lower_bound, row.value_by) == (542, 542, f"auto {fc.__version__}")
-
-
-def test_a_lower_bound_alone_is_entered_only_if_it_is_higher_and_possible(tmp_path):
-    table = shutil.copytree(SAMPLE, tmp_path / "table")
-    old = best_known.PUBLIC.read(table)["karate"]
-    assert best_known.enter_public_lower_bound(table, "karate", old.lower_bound - 1) == old
-    with pytest.raises(fc.InputError, match="so it is false"):
-        best_known.enter_public_lower_bound(table, "karate", old.value + 1)
-    best_known.enter_public_lower_bound(table, "karate", 542)
-    by = f"lower_bound {fc.__version__}"
-    assert best_known.PUBLIC.read(table)["karate"] == old._replace(
-        lower_bound=542, lower_bound_by=by
-    )
+        assert (row.value, row.lower_bound) == (542, 542)
+        assert row.lower_bound_by == f"search {fc.__version__}"
+        assert row.value_by.split()[0] in ("search", "local", "dissection", "blocks")
 
 
 def test_the_rows_of_a_benchmark_refresh_the_table(tmp_path, monkeypatch, capsys):
     table = shutil.copytree(SAMPLE, tmp_path / "table")
     nx.write_graphml(nx.karate_club_graph(), tmp_path / "club.graphml")
     script, rows = Path(__file__).parents[2] / "bench" / "graphs.py", tmp_path / "kept/rows.jsonl"
-    command = [str(x) for x in (script, tmp_path, "--table", table, "--keep", rows.parent)]
+    command = [str(x) for x in (script, tmp_path, "--table", table)]
     monkeypatch.syspath_prepend(script.parent)  # as Python does for a script
-    saved = set()
-    for flags, value in [([], 916), (["--update"], 542)]:
+    for flags, value in [(["--keep", str(rows.parent)], 916), (["--update"], 542)]:
         monkeypatch.setattr(sys, "argv", command + flags)
         runpy.run_path(str(script), run_name="__main__")
         assert "proved 1 of 1" in capsys.readouterr().out
         assert best_known.PUBLIC.read(table)["karate"].value == value
-        saved.add(rows.read_text())
-    assert len(saved) == 1  # the second run solved nothing
+    assert "karate" in rows.read_text()

@@ -121,7 +121,7 @@ class _Rounds:
         least = 0
         for news in follow(partial(self.backend.minimise, task), self.backend.stop, budget):
             if news.solution is not None:
-                self.component.offer(self.model.decode(news.solution))
+                self.component.offer(self.model.decode(news.solution), self.backend.name)
             least = max(least, min(news.lower, task.most))
             self.component.prove(float(self.settled + unit * least), self.backend.name)
         return least

@@ -227,7 +227,7 @@ class Crew:
 
     def _offer(self, report: Report) -> None:
         if report.bags is not None:
-            value = self._component.offer(report.bags)
+            value = self._component.offer(report.bags, "search")
             if value - report.goal > (0 if value < EXACT else SLACK * value):
                 raise AssertionError(
                     f"the search found {report.goal:.0f}, but its bags cost {value:.0f}"
