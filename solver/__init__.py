@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import bounds, dependency, instances, plot
     from ._compare import Comparison, compare
     from ._engine.check import certify, check
+    from ._engine.command import Command
     from ._engine.eliminate import eliminate
     from ._engine.proof_files import check_proof
     from ._engine.solve import lower_bound, solve
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Certificate",
+    "Command",
     "Comparison",
     "EliminationCertificate",
     "EliminationResult",
@@ -55,6 +57,7 @@ __all__ = [
 # Names load on first use, so that importing the package costs no NumPy, numba or OR-Tools.
 _HOMES = {
     "Certificate": "_model.certificates",
+    "Command": "_engine.command",
     "Comparison": "_compare",
     "EliminationCertificate": "_model.certificates",
     "EliminationResult": "_model.results",

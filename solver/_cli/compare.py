@@ -9,6 +9,7 @@ from .. import instances
 from .._compare import compare
 from .._compare.comparison import style_of
 from .._compare.sources import Source, files_of, sources
+from .._engine.command import Command
 from .._engine.options import Options
 from .._errors import InputError, stdout_encoding
 from .._files.outputs import guard, require_apart
@@ -16,11 +17,12 @@ from .inputs import method_from, reading
 
 
 def run_compare(arguments: argparse.Namespace) -> None:
-    methods = _methods(arguments.methods) if arguments.methods else None
+    commands = {line: Command(line) for line in arguments.commands}
+    methods = _methods(arguments.methods) if arguments.methods else {}
     names = ("time_limit", "seed", "seeds", "workers", "memory_limit", "jobs", "scheduler")
     comparison = compare(
-        _graphs(arguments),
-        methods,
+        _graphs(arguments, [file for x in commands.values() for file in x._files()]),
+        (methods | commands) or None,
         reference=arguments.reference,
         results=arguments.results,
         certificates=arguments.certificates,
@@ -57,8 +59,8 @@ def _methods(lists: list[str]) -> dict[str, Any]:
     return {name if uses[name] == 1 else text: found[text] for text, name in names.items()}
 
 
-def _graphs(arguments: argparse.Namespace) -> Any:
-    """The graphs, once it is clear that the output can be written and replaces none of them."""
+def _graphs(arguments: argparse.Namespace, other_inputs: list[str]) -> Any:
+    """The graphs, once it is clear that the output can be written and replaces no input."""
     suites = [Source(x, None, x) for suite in arguments.suite for x in instances.suite(suite)]
     if not suites and not arguments.graphs:
         raise InputError("name some graphs or a folder, or try --suite small")
@@ -68,5 +70,7 @@ def _graphs(arguments: argparse.Namespace) -> Any:
     require_apart({f"--{name}": getattr(arguments, name) for name in outputs})
     listed = sources([*suites, *arguments.graphs])
     # `compare` guards its own two.
-    guard({"--output": arguments.output}, files_of(listed), {"--output": "comparison"})
+    guard(
+        {"--output": arguments.output}, files_of(listed) + other_inputs, {"--output": "comparison"}
+    )
     return listed

@@ -237,6 +237,15 @@ def _compare(parser: Parser) -> None:
         metavar="M,M",
         help="ours, module:function or file.py:function (default: every heuristic, and auto)",
     )
+    add(
+        "--command",
+        action="append",
+        default=[],
+        dest="commands",
+        metavar="LINE",
+        help='a program that reads a PACE graph and prints lines "vertex bag"; {seed}, '
+        "{time_limit} and {weights} are filled in; repeatable",
+    )
     add("--time-limit", type=float, metavar="SECONDS", help="for each row")
     add("--seed", type=int, default=0, metavar="N", help="of every random choice (default: 0)")
     add(

@@ -64,8 +64,9 @@ def compare(
         instance, a suite or a range such as ``wheel:5..9``; any iterable of those, or of pairs of a
         name and a graph; or a mapping from names to those, or to lists of them.
     methods
-        Names of methods, and functions ``f(graph, weights, seed, time_limit)`` as for `solve`; or a
-        mapping from names to those. By default every heuristic, and ``auto``.
+        Names of methods, functions ``f(graph, weights, seed, time_limit)`` as for `solve`, and
+        programs as `Command`; or a mapping from names to those. By default every heuristic, and
+        ``auto``.
     weights, time_limit, seed, memory_limit
         As for `solve`, for each row. A function that far overruns its time limit is stopped.
     seeds
@@ -108,7 +109,7 @@ def compare(
     reading = {"format": format, "columns": columns, "header": header, "encoding": encoding}
     wanted, listed = Reference(reference), sources(graphs)
     evidence = None if certificates is None else Evidence(certificates)
-    inputs = files_of(listed)
+    inputs = files_of(listed) + [file for x in chosen for file in x.files]
     guard({"results": results}, inputs)
     if results is not None:
         inputs.append(str(Path(results).absolute()))

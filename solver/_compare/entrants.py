@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from .._engine.command import Command
 from .._engine.options import METHODS, Options
 from .._errors import InputError, show
 from .code_digest import CodeDigest, module_of_generator
@@ -62,13 +63,14 @@ class Imported(NamedTuple):
 
 
 class Entrant(NamedTuple):
-    """A method of ours, or a user's function as a pickle, with the digest of its code."""
+    """A method of ours, or a user's function or command as a pickle, with its digest."""
 
     name: str
     function: bytes | None = None
     code: str | None = None
     folder: str | None = None  # where its imports are looked for first
     doubt: str | None = None  # the kind of object that makes its digest differ in every run
+    files: tuple[str, ...] = ()  # those that a command names
 
 
 def entrants(methods: Any) -> list[Entrant]:
@@ -83,6 +85,10 @@ def entrants(methods: Any) -> list[Entrant]:
             found[function] = Entrant(function)
             continue
         name = unused_name(name or own_name, {*METHODS, *found})
+        if isinstance(function, Command):
+            files = tuple(function._files())
+            found[name] = Entrant(name, _dumps(function), function._digest(), files=files)
+            continue
         with folder.opened() if folder else nullcontext():
             digest = CodeDigest(function)
             pickled = _pickled(function, name, digest.modules)

@@ -24,6 +24,7 @@ from .._runtime.budget import Budget
 from .._runtime.cluster import Cluster
 from .._runtime.supervise import Supervisor
 from . import saving, schedule, warm_up
+from .command import Command
 from .options import Method, Options
 from .problem import Objective, Problem, R, Task
 
@@ -144,7 +145,8 @@ def _own_answer(function: Callable[..., Any], task: Task, options: Options) -> P
     graph, by_label = task.graph, None
     if task.is_weighted:
         by_label = dict(zip(graph.labels, task.weights.tolist(), strict=True))
-    answer = function(to_networkx(graph), by_label, options.seed, options.time_limit)
+    shown = graph if isinstance(function, Command) else to_networkx(graph)
+    answer = function(shown, by_label, options.seed, options.time_limit)
     try:
         return given_partition(graph, answer)
     except (InputError, InvalidCertificate) as error:

@@ -74,7 +74,8 @@ def solve(
         ``auto``; the exact ``search``, ``cpsat`` or ``milp``; or the heuristic ``layering``,
         ``tree-layering``, ``blocks``, ``dissection`` or ``local``. Or your own function
         ``(graph, weights, seed, time_limit)``, which gets a networkx graph and a mapping or None,
-        and returns a partition as `certify` takes it. Its answer is checked, and stands as given.
+        and returns a partition as `certify` takes it; or a program, as a `Command`. The answer of
+        either is checked, and stands as given.
     weights
         A mapping, a sequence in vertex order, or the name of a vertex attribute. Finite and ≥ 0.
     time_limit

@@ -29,7 +29,8 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 T = TypeVar("T")
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows has no sessions
+NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Windows has no sessions
+_USERS_PATH = "FOREST_COMPLEXITY_PYTHONPATH"  # keeps the PYTHONPATH that a worker's replaces
 _IDLE_SECONDS = 10.0  # for which a worker of a pool waits for another call
 
 _messages: IO[bytes] | None = None  # in a worker process only
@@ -45,6 +46,7 @@ def start_python(*arguments: str, piped: bool = False) -> "subprocess.Popen[byte
     if "python" not in Path(sys.executable or "").name.lower():
         return None
     path = os.pathsep.join(str(entry) or os.curdir for entry in sys.path)
+    paths = {"PYTHONPATH": path, _USERS_PATH: users_environment().get("PYTHONPATH", "")}
     stream = subprocess.PIPE if piped else subprocess.DEVNULL
     try:
         return subprocess.Popen(
@@ -53,13 +55,25 @@ def start_python(*arguments: str, piped: bool = False) -> "subprocess.Popen[byte
             stdin=stream,
             stdout=stream,
             stderr=None if piped and sys.__stderr__ else subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": path},
+            env=os.environ | _ONE_THREAD | paths,
             # It ends with its pipe, and Ctrl-C is for the parent alone.
             start_new_session=piped,
-            creationflags=_NEW_GROUP if piped else 0,
+            creationflags=NEW_GROUP if piped else 0,
         )
     except OSError:
         return None
+
+
+def users_environment() -> dict[str, str]:
+    """For a program of the user's, which may be another Python and must not find our modules."""
+    environment = dict(os.environ)
+    if _USERS_PATH in environment:
+        environment["PYTHONPATH"] = environment.pop(_USERS_PATH)
+    return environment
+
+
+def how_it_ended(status: int) -> str:
+    return f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"status {status}"
 
 
 class _Outcome(NamedTuple):
@@ -127,9 +141,7 @@ class Worker:
         self.close()
         if self._overran is not None:
             return f"stopped after {self._overran:.1f} s, far over its time limit"
-        status = self._process.returncode
-        how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"status {status}"
-        return f"the worker process died ({how})"
+        return f"the worker process died ({how_it_ended(self._process.returncode)})"
 
 
 class Workers:
@@ -268,10 +280,35 @@ def _bind_children() -> None:
     kernel.AssignProcessToJobObject(job, handle(kernel.GetCurrentProcess()))
 
 
+def adopt_orphans() -> None:
+    """On Linux, keep a process among this one's `descendants` even after its parent has ended."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_child_subreaper = 36
+        ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0)
+
+
+def descendants(pid: int) -> list[int]:
+    """The processes that this one started, and so on. Only Linux tells of any."""
+    children: dict[int, list[int]] = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):  # it has just ended
+            parent = int((process / "stat").read_bytes().rpartition(b")")[2].split()[1])
+            children.setdefault(parent, []).append(int(process.name))
+    found = children.pop(pid, [])
+    for child in found:
+        found += children.pop(child, [])
+    return found
+
+
 def _kill_with_children(pid: int) -> None:
-    """A worker's process group, or its job on Windows, holds any program that a call started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
+    """A worker's job on Windows holds any program that a call started. So does its process group
+    elsewhere, unless a program has left that, as ``timeout`` and daemons do."""
+    if sys.platform == "win32":
+        with suppress(OSError):
             os.kill(pid, signal.SIGTERM)
-        else:
-            os.killpg(pid, signal.SIGKILL)
+    else:
+        for target in [*descendants(pid), -pid]:  # a negative id names a group
+            with suppress(OSError):
+                os.kill(target, signal.SIGKILL)
