@@ -86,8 +86,21 @@ def cycle(n: int) -> Links:
     return Links(vertices, np.roll(vertices, 1), np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
+def circle(n: int, m: int) -> Links:
+    tails, steps = np.indices((n, min(m, n // 2))).reshape(2, -1)
+    return Links(tails, (tails + 1 + steps) % n, cycle(n).points)
+
+
 def wheel(n: int) -> Links:
-    spokes, rim = star(n), cycle(n - 1)
+    return _with_hub(n, cycle(n - 1))
+
+
+def fan(n: int) -> Links:
+    return _with_hub(n, path(n - 1))
+
+
+def _with_hub(n: int, rim: Links) -> Links:
+    spokes = star(n)
     return Links(np.append(spokes.tails, rim.tails + 1), np.append(spokes.heads, rim.heads + 1))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from forest_complexity._lower_bounds.closed_forms import best_leaves
+from forest_complexity._proofs.referee import best_star, chain, wheel_or_fan
 
 from . import _generators as make
 
@@ -20,8 +20,7 @@ def tree(n: int) -> ClosedForms:
 
 
 def cycle(n: int) -> ClosedForms:
-    paper = 8 * n - 13 - n % 2
-    return ClosedForms(paper, paper if n >= 6 else n * n)
+    return ClosedForms(8 * n - 13 - n % 2, chain(n, 2))
 
 
 def complete(n: int) -> ClosedForms:
@@ -29,22 +28,20 @@ def complete(n: int) -> ClosedForms:
 
 
 def bipartite(left: int, right: int) -> ClosedForms:
-    return ClosedForms(optimum=best_leaves(min(left, right), max(left, right)).value)
+    return ClosedForms(optimum=best_star(min(left, right), max(left, right), left + right).value)
 
 
 def grid(rows: int, columns: int) -> ClosedForms:
     if min(rows, columns) == 1:
         return tree(rows * columns)
-    if rows != columns:
-        return ClosedForms()
-    return ClosedForms((2 * rows * (4 * rows * rows - 1) - 3) // 3, 16 if rows == 2 else None)
+    paper = (2 * rows * (4 * rows * rows - 1) - 3) // 3 if rows == columns else None
+    return ClosedForms(paper, chain(rows * columns, 2) if min(rows, columns) == 2 else None)
 
 
 def m_dependent(n: int, m: int) -> ClosedForms:
     if m == 0:
         return ClosedForms(optimum=n)  # the paper's 4mn is false here
-    optimum = n * n if m >= n - 1 else tree(n).optimum if m == 1 else None
-    return ClosedForms(4 * m * n, optimum)
+    return ClosedForms(4 * m * n, chain(n, m))
 
 
 class Family(NamedTuple):
@@ -95,6 +92,22 @@ FAMILIES = {
         lambda n, m: (n, _pairs(n) - _pairs(max(n - m, 0))),
         m_dependent,
     ),
+    "circle": Family(
+        "N:M",
+        "a ring in which vertices up to M apart are joined",
+        make.circle,
+        lambda n, m: (n, min(n * m, _pairs(n))),
+        lambda n, m: ClosedForms(optimum=chain(n, 2 * m) if m else n),
+    ),
+    "ladder": Family(
+        "N",
+        "two paths of N/2 vertices, joined by rungs",
+        lambda n: make.grid(2, n // 2),
+        lambda n: (n, 3 * n // 2 - 2),
+        lambda n: ClosedForms(optimum=chain(n, 2)),
+        least=(2,),
+        rule=("an even N", lambda n: n % 2 == 0),
+    ),
     "complete": Family("N", "a complete graph", make.complete, lambda n: (n, _pairs(n)), complete),
     "bipartite": Family(
         "AxB",
@@ -105,7 +118,20 @@ FAMILIES = {
         least=(1, 1),
     ),
     "wheel": Family(
-        "N", "a hub joined to a cycle of N − 1", make.wheel, lambda n: (n, 2 * n - 2), least=(4,)
+        "N",
+        "a hub joined to a cycle of N − 1",
+        make.wheel,
+        lambda n: (n, 2 * n - 2),
+        lambda n: ClosedForms(optimum=wheel_or_fan(n, is_wheel=True).value),
+        least=(4,),
+    ),
+    "fan": Family(
+        "N",
+        "a hub joined to a path of N − 1",
+        make.fan,
+        lambda n: (n, 2 * n - 3),
+        lambda n: ClosedForms(optimum=wheel_or_fan(n, is_wheel=False).value),
+        least=(2,),
     ),
     "torus": Family(
         "RxC", "a grid that wraps round", make.torus, lambda r, c: (r * c, 2 * r * c), least=(3, 3)

@@ -16,6 +16,7 @@ from .._kernels.arrays import Graph, group, induced, renumbered
 from .._lower_bounds import packing
 from .._lower_bounds.closed_forms import connectivity_prospect
 from .._lower_bounds.connectivity import levels_record
+from .._lower_bounds.families import recognise
 from .._proofs.referee import MOST_VERTICES
 from .._runtime.budget import Budget
 from .._runtime.component import Component
@@ -73,9 +74,11 @@ def file_all(
 
 
 def _attach(kind: Kind, spool: Spool) -> None:
-    """From now on the component's search keeps its records. Closed forms need none."""
+    """From now on the component's search keeps its records. A formula needs one at most."""
     kind.notebook.spool = spool
     kind.notebook.file(as_piece(kind.component.graph).shown, ())
+    if (member := recognise(kind.component.graph)) and member.record:
+        _file_record(kind, spool, member.record, member.family)
 
 
 def _whole(kind: Kind) -> FiledPiece:

@@ -266,10 +266,7 @@ def begin_elimination(component: Component, budget: Budget) -> None:
 
 def _quick_heuristics(job: _Job, budget: Budget) -> None:
     component, graph = job.component, job.component.graph
-    if (solved := closed_forms.optimum(graph)) is not None:
-        component.offer(solved[1], "closed form")
-    if not component.proved:
-        component.offer(distances(graph, layering.best_peripheral(graph, budget)), "layering")
+    component.offer(distances(graph, layering.best_peripheral(graph, budget)), "layering")
     for heuristic in [heights, blocks] if budget.seconds() >= TUNING.worth_blocks else [heights]:
         if not (component.proved or budget.expired()):
             heuristic.run(component, budget.share(TUNING.quick_share))

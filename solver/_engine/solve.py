@@ -31,7 +31,8 @@ def forest(method: Method) -> Objective[Partition, Result]:
         if method.anytime:
             first_answer(component)
         if not budget.stop.is_set():
-            prove_closed_forms(component)
+            # A heuristic is there to be compared, so its partition must be its own.
+            prove_closed_forms(component, offers=method.exact or method.enumerates)
 
     return Objective(
         price=price,

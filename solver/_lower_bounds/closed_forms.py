@@ -3,19 +3,21 @@
 docs/appendix/lower-bounds.md has the proofs for Λ, and docs/appendix/elimination.md those for Γ.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._kernels.arrays import Floats, Graph, Ints, biconnected_size
 from .._runtime.budget import Budget
 from .._runtime.component import Component
 from .connectivity import highest_level, levels
+from .families import recognise
 from .rounding import rounded_down
 
 
-def prove_closed_forms(component: Component) -> None:
-    """The lower bounds that take linear time, which every method has."""
+def prove_closed_forms(component: Component, offers: bool = False) -> None:
+    """The lower bounds that take linear time, which every method has.
+
+    If it ``offers``, a graph with a formula gets its best partition too.
+    """
     graph = component.graph
     n, total, least = graph.n, int(graph.weights.sum()), int(graph.weights.min())
     # Under a lightest bag of weight k, a bag of weight w costs (w + k)² ≥ 4kw or more. So
@@ -24,12 +26,11 @@ def prove_closed_forms(component: Component) -> None:
     if component.proved or n < 4:
         return
     # λ grows with every weight, so an unweighted bound holds with all weights lowered to the least.
-    if (solved := optimum(graph)) is not None:
-        component.prove(rounded_down(least**2 * solved[0]), "complete bipartite")
-    block = biconnected_size(graph) if graph.m >= n else 0
-    if block == graph.m == n >= 6:
-        component.prove(least**2 * (8 * n - 13 - n % 2), "cycle")
-    elif block > 2:
+    if (member := recognise(graph)) is not None:
+        component.prove(rounded_down(least**2 * member.lower), member.family)
+        if offers and component.price(graph, member.bags) < component.value:
+            component.offer(member.bags, "closed form")
+    elif graph.m >= n and (block := biconnected_size(graph)) > 2:
         component.prove(least**2 * (_connected_bound(block, 2) + n - block), "connectivity")
 
 
@@ -76,50 +77,6 @@ def level_bound(graph: Graph, level: Ints) -> int:
 def _connected_bound(total: int, cut: int) -> int:
     """Λ of a graph of this total weight, if nothing lighter than ``cut`` disconnects it."""
     return min(total * total, 4 * cut * total - 3 * cut * cut - cut * cut // 2)
-
-
-class Leaves(NamedTuple):
-    """A best partition of a complete bipartite graph. docs/appendix/complexity.md has the proof.
-
-    The smaller side is one bag, so edges within that side change nothing. The larger side is
-    divided among leaves.
-    """
-
-    value: int  # λ
-    lightest: int  # vertices in one leaf, or 0 if the whole graph is one bag
-    others: int  # leaves, which share the rest evenly
-
-
-def best_leaves(a: int, b: int) -> Leaves:
-    """The best partition, for sides of a ≤ b vertices."""
-    best = Leaves((a + b) ** 2, 0, 0)
-    for lightest in range(1, min(2 * a + 1, b)):
-        rest = b - lightest
-        for others in (max(1, rest // a), rest // a + (rest % a > 0)):
-            size, larger = divmod(rest, others)
-            value = (others - larger) * (a + size) ** 2 + larger * (a + size + 1) ** 2
-            value += (a + lightest) ** 2 + min(a, lightest) ** 2
-            best = min(best, Leaves(value, lightest, others))
-    return best
-
-
-def optimum(graph: Graph) -> tuple[int, Ints] | None:
-    """Λ with all weights 1 and each vertex's bag, if the graph is complete bipartite."""
-    degree = np.diff(graph.indptr)
-    v = int(degree.argmin())
-    a, b = int(degree[v]), graph.n - int(degree[v])
-    if not 0 < a <= b or graph.m < a * b:
-        return None
-    in_larger = np.ones(graph.n, bool)
-    in_larger[graph.indices[graph.indptr[v] : graph.indptr[v + 1]]] = False
-    # No degree is under a, so a vertex with no neighbour on its own side has all of the other.
-    if in_larger[graph.indices[np.repeat(in_larger, degree)]].any():
-        return None
-    value, lightest, others = best_leaves(a, b)
-    bags = np.zeros(graph.n, np.int32)
-    if lightest:
-        bags[in_larger] = np.r_[np.full(lightest, 1), 2 + np.arange(b - lightest) % others]
-    return value, bags
 
 
 # Γ is at most Λ, so none of the arguments above may be used for it.

@@ -776,24 +776,71 @@ def closed_forms(around: list[set[int]], w: list[int]) -> int:
     """The best formula that holds for this connected graph. § Closed forms"""
     n, total, lightest = len(w), sum(w), min(w)
     bounds = [edge_bound(around, w), min(total**2, lightest * (4 * total - 3 * lightest))]
-    if n >= 6 and all(len(others) == 2 for others in around):  # § Cycles of unit weight
-        bounds.append(lightest**2 * (8 * n - 13 - n % 2))
+    if all(len(others) == 2 for others in around):  # a cycle: see § Sequences and circles
+        bounds.append(lightest**2 * chain(n, 2))
     side = min(around, key=len)
     if 0 < 2 * len(side) <= n and all(side <= around[v] for v in range(n) if v not in side):
-        bounds.append(lightest**2 * complete_bipartite(len(side), n - len(side)))
+        # From here on, see § Complete bipartite graphs
+        bounds.append(lightest**2 * best_star(len(side), n - len(side), n).value)
     return max(bounds)
 
 
-def complete_bipartite(a: int, b: int) -> int:
-    """Λ of K(a, b) for a ≤ b. § Complete bipartite graphs"""
-    values = [(a + b) ** 2]
-    for c in range(1, b):  # the lightest leaf has c vertices, and t more leaves share the rest
-        rest = b - c
-        for t in {max(1, rest // a), (rest + a - 1) // a}:
-            size, larger = divmod(rest, t)
-            leaves = (t - larger) * (a + size) ** 2 + larger * (a + size + 1) ** 2
-            values.append(min(a, c) ** 2 + (a + c) ** 2 + leaves)
-    return min(values)
+def chain(n: int, c: int) -> int:
+    """L(n, c), which is Λ of a sequence with m = c. § Sequences and circles"""
+    if n <= 2 * c:
+        return n * n
+    r = n % c
+    ends = (2 * (c * c - c * r + r * r) + 2) // 3
+    return min(n * n, 4 * c * (n - c) + ends)
+
+
+class Star(NamedTuple):
+    """A bag with leaves round it, by their numbers of vertices."""
+
+    value: int
+    centre: int
+    lightest: int  # the leaf that is the last term, or 0 if the centre is
+    others: int  # how many more leaves share the rest evenly
+
+
+def best_star(p: int, rest: int, most: int) -> Star:
+    """The best of one bag, and of a centre of p with the rest in up to ``most`` leaves. § Stars"""
+    best = Star((p + rest) ** 2, p + rest, 0, 0)
+    for c in range(min(p, rest) if most > 1 else 0):
+        paid, room = ((p + c) ** 2 + c * c, most - 1) if c else (p * p, most)
+        shared = rest - c
+        for t in {min(room, max(1, shared // p)), min(room, (shared + p - 1) // p)}:
+            size, larger = divmod(shared, t)
+            value = paid + (t - larger) * (p + size) ** 2 + larger * (p + size + 1) ** 2
+            if value < best.value:
+                best = Star(value, p, c, t)
+    return best
+
+
+def wheel_or_fan(n: int, is_wheel: bool) -> Star:
+    """The best partition of a wheel or a fan of n vertices. § Wheels and fans"""
+    best = Star(n * n, n, 0, 0)
+    for p in range(2, n // 2 + 1):
+        if 4 * p * (n - p) < best.value:
+            best = min(best, best_star(p, n - p, p - 1 if is_wheel else p))
+    return best
+
+
+def family_bound(around: list[set[int]], family: str, m: int, order: list[int]) -> int:
+    """The family's Λ, once the graph is seen to have its edges in this order. § Orders"""
+    n = len(around)
+    require(family in ("sequence", "circle", "fan", "wheel"), "the family is unknown")
+    require(sorted(whole(order, n)) == list(range(n)), "an order is no permutation")
+    require(whole([m], n) != [0], "an order joins no vertices")
+    has_hub, is_closed = family in ("fan", "wheel"), family in ("circle", "wheel")
+    line = order[1:] if has_hub else order
+    require(not has_hub or around[order[0]].issuperset(line), "the hub lacks an edge")
+    onward = line + line[:m] if is_closed else line
+    for i, v in enumerate(line):
+        require(around[v].issuperset(onward[i + 1 : i + 1 + m]), "an order lacks an edge")
+    if has_hub:
+        return wheel_or_fan(n, is_closed).value
+    return chain(n, 2 * m if is_closed else m)
 
 
 def fan_ends(around: list[set[int]], v: int, paths: list[list[int]]) -> set[int]:
@@ -882,6 +929,9 @@ class Piece:
         match record:
             case ["levels", core, links, fans]:
                 self.read_levels(core, links, fans)
+            case ["order", family, m, order]:
+                lower = min(self.w) ** 2 * family_bound(self.around, family, m, order)
+                self.shown = max(self.shown, lower)
             case ["round"]:
                 self.begin_round()
             case ["lane", number]:

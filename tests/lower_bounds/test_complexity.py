@@ -9,15 +9,16 @@ from components import component_of
 
 import forest_complexity as fc
 from forest_complexity._lower_bounds import closed_forms
-from forest_complexity._lower_bounds import closed_forms as bipartite
+from forest_complexity._lower_bounds.families import recognise
+from forest_complexity._proofs.referee import best_star
 
 
 @pytest.mark.parametrize(("a", "b"), [(a, b) for a in (1, 2, 3, 4) for b in range(a, 11 - a)])
 def test_the_formula_against_brute_force(a, b):
     graph = nx.complete_bipartite_graph(a, b)
     component = component_of(graph)
-    value, bags = bipartite.optimum(component.graph)
-    assert value == component.offer(bags) == by_subsets(graph)
+    member = recognise(component.graph)
+    assert member.lower == component.offer(member.bags) == by_subsets(graph)
 
 
 def test_the_formula_misses_no_split_of_the_larger_side():
@@ -32,7 +33,7 @@ def test_the_formula_misses_no_split_of_the_larger_side():
                 for t in range(1, b - c + 1)
             )
             least = min([(a + b) ** 2, *(value(a, leaves) for leaves in splits)])
-            assert bipartite.best_leaves(a, b).value == least
+            assert best_star(a, b, b).value == least
 
 
 def test_a_large_one_is_solved_by_its_structure():
@@ -51,7 +52,7 @@ def test_a_graph_that_is_nearly_one_gets_no_false_bound(seed):
         edge = list(combinations(graph, 2))[seed]
         (graph.remove_edge if graph.has_edge(*edge) else graph.add_edge)(*edge)
     component = component_of(graph, weights)
-    assert (bipartite.optimum(component.graph) is None) == (0 < seed <= 20)
+    assert (recognise(component.graph) is None) == (0 < seed <= 20)
     closed_forms.prove_closed_forms(component)
     assert component.lower <= by_subsets(graph, weights)
 
