@@ -80,7 +80,7 @@ def try_out(python: Path) -> None:
     seconds(command, "solve", "club.gr", "--proof", "club.proof")
     Path("checker.py").write_bytes(subprocess.check_output([command, "check", "--print-checker"]))
     shown = subprocess.check_output([python, "-IS", "checker.py", "club.gr", "club.proof"])
-    assert shown.decode().splitlines()[-1] == f"Λ ≥ {KARATE}"
+    assert shown.decode().splitlines()[-1] == f"Λ = {KARATE}"
     seconds(command, "eliminate", "karate", "--output", "blocks.json")
     seconds(command, "check", "karate", "blocks.json")
     seconds(command, "bound", "karate", "--c", "1/n", "--delta", "0.05")

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import math
 import sys
+from fractions import Fraction
 from typing import Any
 
 from .._engine.check import certify, check
@@ -10,9 +12,10 @@ from .._errors import InputError, InvalidCertificate, printable
 from .._input.vertex_files import read_answer
 from .._model.certificate_files import Claims
 from .._model.certificates import EliminationCertificate, own_weights
+from .._model.forest_checker import TOLERANCE
 from .._model.graph import LabelledGraph
 from .._model.results import is_tight, number_text
-from .._model.weights import Number
+from .._model.weights import Number, rounded_down, vertex_weights
 from .._release import is_trusted
 from .inputs import load_graph, load_weights
 
@@ -34,7 +37,7 @@ def run_check(arguments: argparse.Namespace) -> None:
     weights = load_weights(arguments, graph)
     size = {"vertices": graph.n, "edges": graph.m}
     try:
-        verdict, claims = _verdict(arguments, graph, weights)
+        verdict, words, claims = _verdict(arguments, graph, weights)
     except InvalidCertificate as error:
         if arguments.json:
             print(json.dumps({"valid": False, "reason": str(error), **size}))
@@ -43,7 +46,9 @@ def run_check(arguments: argparse.Namespace) -> None:
         unchecked = {} if claims is None else {"unchecked_claims": claims._asdict()}
         print(json.dumps(verdict | size | unchecked))
         return
-    print(f"valid: {_in_words(verdict)}{_WEIGHTS_IN_WORDS[verdict['weights']]}")
+    print(f"valid: {words}{_WEIGHTS_IN_WORDS[verdict['weights']]}")
+    if verdict.get("matched") == "order":
+        print("matched by order, as the vertices' labels do not fit the graph", file=sys.stderr)
     if claims is not None:  # standard output holds only what was checked
         least = "Γ" if "complexity" in verdict else "Λ"
         print(_claims_in_words(claims, least, verdict["value"]), file=sys.stderr)
@@ -51,37 +56,43 @@ def run_check(arguments: argparse.Namespace) -> None:
 
 def _verdict(
     arguments: argparse.Namespace, graph: LabelledGraph, weights: Any
-) -> tuple[dict[str, Any], Claims | None]:
-    """The fields of the JSON, and what the certificate claims beyond them."""
+) -> tuple[dict[str, Any], str, Claims | None]:
+    """The fields of the JSON, the same in words, and what the certificate claims beyond them."""
     verdict: dict[str, Any] = {"valid": True, "weights": "unit" if weights is None else "file"}
-    claims = None
+    words, claims, ways = "", None, {"label"}
     if arguments.certificate is not None:
         answer = read_answer(arguments.certificate, graph)
         certificate = certify(graph, answer, weights) if isinstance(answer, dict) else answer
         verdict["value"], claims = check(graph, certificate, weights), certificate.claims
         if weights is None and (weights := own_weights(certificate, graph.labels)) is not None:
             verdict["weights"] = "certificate"
+        words = f"λ = {number_text(verdict['value'])}"
         if isinstance(certificate, EliminationCertificate):
             verdict["complexity"] = "elimination"
+            words = f"elimination value D = {number_text(verdict['value'])}"
     if arguments.proof is not None:
-        from .._engine.proof_files import check_proof
+        from .._engine.proof_files import checked_ends
 
         if "complexity" in verdict:
             raise InputError("a proof is about Λ, so check it apart from an elimination")
-        verdict["lower_bound"] = lower = check_proof(graph, arguments.proof, weights)
+        amounts = vertex_weights(graph, weights)
+        is_whole = amounts.dtype.kind != "f"
+        ends = checked_ends(graph, amounts, arguments.proof, matched=ways.add)
+        verdict["lower_bound"] = lower = rounded_down(ends.lower, is_whole)
+        if ends.upper is not None:
+            upper = int(ends.upper) if is_whole else math.nextafter(ends.upper, math.inf)
+            verdict["upper_bound"] = upper
         if "value" in verdict:
-            verdict["optimal"] = is_tight(verdict["value"], lower)
+            # With real weights, a certificate's value has been rounded.
+            most = Fraction(verdict["value"]) * Fraction(1 if is_whole else 1 + TOLERANCE)
+            ends = ends._replace(upper=min(most, ends.upper or most))
+        if ends.upper is not None:
+            verdict["optimal"] = is_tight(verdict.get("value", verdict.get("upper_bound")), lower)
+        words = ends.verdict()
         claims = None if claims is None or is_tight(claims.lower_bound, lower) else claims
-    return verdict, claims
-
-
-def _in_words(verdict: dict[str, Any]) -> str:
-    value, lower = (number_text(verdict.get(key, 0)) for key in ("value", "lower_bound"))
-    if "lower_bound" not in verdict:
-        return f"{'elimination value D' if 'complexity' in verdict else 'λ'} = {value}"
-    if "value" not in verdict:
-        return f"Λ ≥ {lower}"
-    return f"Λ = {value}" if verdict["optimal"] else f"{lower} ≤ Λ ≤ {value}"
+    if "order" in ways:
+        verdict["matched"] = "order"
+    return verdict, words, claims
 
 
 def _claims_in_words(claims: Claims, least: str, value: Number) -> str:

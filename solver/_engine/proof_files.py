@@ -1,15 +1,17 @@
 """Checking and writing the proof file of a labelled graph.
 
-A proof file is a header, the *statement* of the graph, and then disjoint *pieces* of it, each with
-the records that show its lower bound. docs/appendix/proof-files.md states the format.
+A proof file is a header, the *statement* of the graph, a partition, and then disjoint *pieces* of
+the graph, each with the records that show its lower bound. docs/appendix/proof-files.md states the
+format.
 """
 
+import gzip
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -21,7 +23,7 @@ from .._files.atomic import FilePath, is_stream, writing
 from .._files.outputs import kind_held, lost_to
 from .._input.read import as_labelled
 from .._model.certificate_files import plain_labels
-from .._model.graph import LabelledGraph
+from .._model.graph import LabelledGraph, Partition
 from .._model.weights import Number, Weights, rounded_down, vertex_weights
 from .._proofs import referee
 from .._runtime.budget import Budget
@@ -31,6 +33,7 @@ Part = bytes | Span  # of a proof file: a gzip member, or those in a range of th
 
 _END = packed(as_record(["end"]))
 _CHECKED_AT_ONCE = 500_000  # bytes: so small a proof is checked even when the time is up
+_REPACKED_AT_ONCE = 2**20  # bytes
 _DAMAGE = (referee.Refused, *referee.DAMAGE)
 
 
@@ -42,6 +45,14 @@ class FiledPiece(NamedTuple):
     def lower(self) -> int:
         """What all its copies show together."""
         return len(self.copies) * self.filed.lower
+
+
+class _Head(NamedTuple):
+    """The first records of a file that is about the run's graph and weights."""
+
+    header: dict[str, Any]
+    vertices: list[int]  # the run's number for each vertex of the statement
+    bags: Any  # as its partition gives them, unchecked, or None if it has none
 
 
 class _OutOfTime(Exception):
@@ -72,6 +83,18 @@ def check_proof(graph: Any, proof: FilePath, weights: Any = None) -> Number:
 def checked_bound(
     graph: LabelledGraph, weights: Weights, proof: FilePath, budget: Budget | None = None
 ) -> Number:
+    lower = checked_ends(graph, weights, proof, budget).lower
+    return rounded_down(lower, weights.dtype.kind != "f")
+
+
+def checked_ends(
+    graph: LabelledGraph,
+    weights: Weights,
+    proof: FilePath,
+    budget: Budget | None = None,
+    matched: Callable[[str], None] = referee.ignore,
+) -> referee.Ends:
+    """Run the one-file checker, with compiled code for its slow parts."""
     from .._proofs.compiled import CompiledLane
 
     class Lane(CompiledLane):
@@ -80,19 +103,14 @@ def checked_bound(
                 raise _OutOfTime
             return super().follow(steps)
 
-    names = _names(graph)
-    adjacent = {
-        name: {names[u] for u in us} for name, us in zip(names, _neighbours(graph), strict=True)
-    }
-    by_name = dict(zip(names, weights.tolist(), strict=True))
+    adjacent, by_name = _by_name(_statement(graph, weights))
     try:
         Path(proof).open("rb").close()
-        shown = referee.check(adjacent, by_name, Path(proof), Lane)
+        return referee.check(adjacent, by_name, Path(proof), Lane, matched)
     except referee.Refused as error:
         raise InvalidCertificate(printable(f"{os.fspath(proof)}: {error}")) from None
     except OSError as error:
         raise InputError(f"{os.fspath(proof)}: cannot read the proof: {error.strerror}") from None
-    return rounded_down(shown, weights.dtype.kind != "f")
 
 
 class ProofFile:
@@ -103,7 +121,7 @@ class ProofFile:
 
     def __init__(self, path: FilePath, graph: LabelledGraph, weights: Weights) -> None:
         self.path, self._graph, self._weights = Path(path), graph, weights
-        self._statement: list[Any] = [_names(graph), _neighbours(graph), weights.tolist()]
+        self._statement = _statement(graph, weights)
         self._packed_statement = packed(as_record(self._statement))
         self._has_failed_check = False
 
@@ -115,15 +133,51 @@ class ProofFile:
                 return bound if 0 < bound < sys.float_info.max else 0
         return 0
 
-    def _is_for_this_problem(self) -> bool:
+    @cached_property
+    def _head(self) -> _Head | None:
+        if kind_held(self.path) != "proof":
+            return None
         with suppress(*_DAMAGE):
-            _, (stated, _) = islice(referee.records(self.path), 2)
-            return stated == self._statement or _by_name(*stated) == _by_name(*self._statement)
-        return False
+            memory = referee.FREE_MEMORY + referee.MEMORY_PER_BYTE * self.path.stat().st_size
+            (header, _), (stated, _), (third, _) = islice(referee.records(self.path, memory), 3)
+            statement, vertices = referee.Statement(*stated), list(range(self._graph.n))
+            is_same = statement == self._statement
+            if not is_same and referee.matching(*_by_name(self._statement), statement) == "label":
+                number = dict(zip(self._statement.labels, vertices, strict=True))
+                vertices = [number[label] for label in statement.labels]
+            return _Head(header, vertices, third[1] if third[0] == "partition" else None)
+        return None
+
+    def partition(self) -> Partition | None:
+        """That of the file that is there, if it has one for this graph. It is not checked yet."""
+        with suppress(MemoryError, *_DAMAGE):
+            if self._head is not None and len(self._head.bags) == self._graph.n:
+                bags = np.empty(self._graph.n, np.int32)
+                bags[self._head.vertices] = referee.whole(self._head.bags, self._graph.n)
+                return Partition.quotient(self._graph, bags)
+        return None
+
+    def replace_partition(self, partition: Partition) -> None:
+        """Keep all other records of the file that is there."""
+        assert self._head is not None
+        header, vertices, bags = self._head
+        with writing(self.path) as new, gzip.open(self.path) as old:
+            old.readline()
+            new.write(packed(as_record(header | {"version": referee.VERSION})))
+            new.write(packed(old.readline()))
+            if bags is not None:
+                old.readline()
+            new.write(_partition_record(partition.bags[vertices]))
+            # The last record is a member by itself, by which `checked` knows a whole file.
+            block = old.read(_REPACKED_AT_ONCE)
+            while len(following := old.read(_REPACKED_AT_ONCE)) == _REPACKED_AT_ONCE:
+                new.write(packed(block))
+                block = following
+            new.write(packed((block + following).removesuffix(as_record(["end"]))) + _END)
 
     def checked(self, budget: Budget) -> Number | None:
         """What the file that is there shows: 0 if it does not hold, and None if that stays open."""
-        if self._has_failed_check or not self._is_for_this_problem():
+        if self._has_failed_check or self._head is None:
             return 0
         is_small = self.path.stat().st_size <= _CHECKED_AT_ONCE
         try:
@@ -139,10 +193,13 @@ class ProofFile:
             file.seek(-len(_END), os.SEEK_END)
             return None if file.read() == _END else 0
 
-    def _parts(self, bound: Number, unit: Fraction, pieces: list[FiledPiece]) -> Iterator[Part]:
+    def _parts(
+        self, bound: Number, unit: Fraction, pieces: list[FiledPiece], partition: Partition
+    ) -> Iterator[Part]:
         header = {"format": referee.FORMAT, "version": referee.VERSION, "bound": bound}
         yield packed(as_record(header | {"unit": unit.as_integer_ratio()}))
         yield self._packed_statement
+        yield _partition_record(partition.bags)
         for copies, filed in pieces:
             yield packed(as_record(["piece", filed.lower, [copy.tolist() for copy in copies]]))
             for span in filed.spans:
@@ -150,10 +207,16 @@ class ProofFile:
         yield _END
 
     def write(
-        self, bound: Number, unit: Fraction, pieces: list[FiledPiece], spool: Spool, uses_up: bool
+        self,
+        bound: Number,
+        unit: Fraction,
+        pieces: list[FiledPiece],
+        partition: Partition,
+        spool: Spool,
+        uses_up: bool,
     ) -> None:
         """If it ``uses_up`` the spool, that shrinks as the file grows."""
-        parts = list(self._parts(bound, unit, pieces))
+        parts = list(self._parts(bound, unit, pieces, partition))
         with writing(self.path, partial(lost_to, "proof", lambda _: self._loss(bound))) as file:
             if uses_up and not is_stream(self.path):
                 _move(parts, spool, file)
@@ -161,9 +224,13 @@ class ProofFile:
                 file.writelines(_content(part, spool) for part in parts)
 
     def _loss(self, bound: Number) -> str | None:
-        if not self._is_for_this_problem():
+        if self._head is None:
             return "a proof of another problem"
         return "a proof that claims more, but is not whole" if self.claim() > bound else None
+
+
+def _partition_record(bags: np.ndarray) -> bytes:
+    return packed(as_record(["partition", np.unique(bags, return_inverse=True)[1].tolist()]))
 
 
 def _size(part: Part) -> int:
@@ -185,10 +252,15 @@ def _move(parts: list[Part], spool: Spool, file: IO[bytes]) -> None:
         file.write(_content(part, spool))
 
 
-def _by_name(names: list[str], neighbours: list[list[int]], weights: list[Number]) -> Any:
-    """A graph's record in a form that does not depend on the order of its vertices."""
-    rows = zip(names, neighbours, weights, strict=True)
-    return {name: ({names[u] for u in others}, weight) for name, others, weight in rows}
+def _statement(graph: LabelledGraph, weights: Weights) -> referee.Statement:
+    return referee.Statement(_names(graph), _neighbours(graph), weights.tolist())
+
+
+def _by_name(statement: referee.Statement) -> tuple[referee.Graph, referee.Weights]:
+    """The graph and its weights as the checker takes them."""
+    names, neighbours, weights = statement
+    adjacent = ({names[u] for u in others} for others in neighbours)
+    return dict(zip(names, adjacent, strict=True)), dict(zip(names, weights, strict=True))
 
 
 def _names(graph: LabelledGraph) -> list[str]:

@@ -5,6 +5,7 @@ wait until the run ends. No failure of the disk or of memory here may cost the r
 """
 
 import logging
+import math
 import os
 from bisect import bisect
 from collections.abc import Callable, Iterator
@@ -13,11 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from .._errors import InputError
+from .._errors import InputError, InvalidCertificate
 from .._files.atomic import FilePath, errors_naming
 from .._files.outputs import guard, kind_held, locked
 from .._model.results import is_tight
 from .._model.weights import Number
+from .._proofs.referee import DAMAGE
 from .._runtime.budget import Budget
 from .._runtime.transcript import Spool, size_of
 from .checkpoints import Checkpoint
@@ -44,6 +46,7 @@ class Shown(NamedTuple):
     bound: Number | None = None  # None if there is no file
     is_cut: bool = False  # short, by a full disk
     is_final: bool = False  # it surely shows the optimum, so no later run needs the steps
+    is_kept: bool = False  # it is the proof of an earlier run
 
 
 def steps_file(checkpoint: FilePath | None, proof: FilePath | None) -> str | None:
@@ -100,6 +103,7 @@ def prove(
     budget: Budget,
 ) -> Shown:
     """Run the solver, if any, with its records kept, and leave the best proof in the file."""
+    held_value = _start_from(proof, problem, budget)
     with TemporaryDirectory() if steps is None else nullcontext("") as folder:
         spool = Spool(Path(steps or Path(folder, "steps")), budget.workers, budget.stop)
         try:
@@ -108,6 +112,8 @@ def prove(
                 _kept(proof, problem, problem.best_value(), budget) if problem.task.starts else None
             )
             shown = shown or _proved(problem, solver, proof, checkpoint, spool, budget)
+            if shown.is_kept:
+                _update_partition(proof, problem, held_value)
             if checkpoint is not None and shown.is_final:
                 checkpoint.drop_steps(problem)
             return shown
@@ -118,6 +124,27 @@ def prove(
                     spool.path.unlink()
 
 
+def _start_from(proof: ProofFile, problem: Problem, budget: Budget) -> Number:
+    """The file's partition is one more start, so no worse one replaces it. Return its value."""
+    if (partition := proof.partition()) is not None:
+        with suppress(InvalidCertificate):
+            problem.task = problem.task.starting_from(partition)
+            problem.offer_starts(budget)
+            return problem.task.starts[0][0]
+    return math.inf
+
+
+def _update_partition(proof: ProofFile, problem: Problem, held_value: Number) -> None:
+    """An earlier run's proof stays, but gets this run's partition if that is better."""
+    value, partition = problem.best()
+    try:
+        if value < held_value:
+            with errors_naming(proof.path):
+                proof.replace_partition(partition)
+    except (InputError, MemoryError, *DAMAGE) as error:
+        _log.warning("%s stays without this run's better partition: %s", proof.path, error)
+
+
 def _kept(proof: ProofFile, problem: Problem, least: Number, budget: Budget) -> Shown | None:
     """What the file shows already, if it claims at least so much. Only its check gives credit."""
     claim, value = proof.claim(), problem.best_value()
@@ -126,10 +153,10 @@ def _kept(proof: ProofFile, problem: Problem, least: Number, budget: Budget) -> 
     bound, (lower, _) = proof.checked(budget), problem.lower_bound()
     if bound is None:
         _log.warning("%s stays. It claims Λ ≥ %s, which was not checked.", proof.path, claim)
-        return Shown(min(claim, lower))
+        return Shown(min(claim, lower), is_kept=True)
     if bound > lower:
         problem.known_lower = bound, "proof file"
-    return Shown(bound, is_final=is_tight(value, bound)) if bound else None
+    return Shown(bound, is_final=is_tight(value, bound), is_kept=True) if bound else None
 
 
 def _proved(
@@ -195,7 +222,7 @@ def _written(
     bound = bound_within(size)
     if proof.claim() > bound and (better := _kept(proof, problem, bound, budget)):
         return better._replace(is_cut=is_cut)
-    proof.write(bound, problem.scale.unit, within(size), spool, uses_up)
+    proof.write(bound, problem.scale.unit, within(size), problem.best()[1], spool, uses_up)
     lower, argument = problem.lower_bound()
     if bound > lower:  # by less rounding
         problem.known_lower = bound, argument

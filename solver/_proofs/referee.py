@@ -1,4 +1,4 @@
-"""Check a proof that the forest complexity Λ of a graph is at least some number.
+"""Check a proof of the forest complexity Λ of a graph, or of a range in which it lies.
 
     python checker.py GRAPH PROOF [WEIGHTS]
 
@@ -10,9 +10,10 @@ This file needs only Python's standard library, and computes with exact integers
 page docs/appendix/proofs.md of forest-complexity, which has the same order and the same names. The
 sign § names the section of that page that says why a function is sound.
 
-A proof file cuts the graph into connected *pieces*, and shows a lower bound for each. The hard way
-to do so is by *cases*: a case is a set of solutions, and each *step* either closes a case with a
-bound that is computed here, or replaces it by cases that cover it. The parts of this file are:
+A proof file holds a partition, whose value is an upper bound. It also cuts the graph into *pieces*,
+and shows a lower bound for each. The hard way to do so is by *cases*: a case is a set of solutions,
+and each *step* either closes a case with a bound that is computed here, or replaces it by cases
+that cover it. The parts of this file are:
 
 1. What is known of a piece          5. Following steps
 2. Problems, terms and cases         6. Bounds that need no cases
@@ -29,13 +30,14 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import accumulate, combinations, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-FORMAT, VERSION = "forest-complexity proof", 1
+FORMAT, VERSION = "forest-complexity proof", 2
 
 # A step is 16 bits: one of these operations in the top three, and a number in the rest.
 BRANCH, BOUND, DEAD, NEXT, RECALL, PROVE, MIRROR, FORGET = range(8)
@@ -889,6 +891,15 @@ def connectivity(level: list[int], w: list[int]) -> int:
 # 7. The records of a proof file -------------------------------------------------------------------
 
 
+def reachable(around: list[set[int]] | dict[int, set[int]], start: int) -> set[int]:
+    """The component of a graph that holds ``start``. § Pieces"""
+    queue, reached = [start], {start}
+    for v in queue:
+        queue += around[v] - reached
+        reached |= around[v]
+    return reached
+
+
 class Piece:
     """A connected subgraph. ``shown`` is the best lower bound on its Λ that its records give.
 
@@ -896,11 +907,7 @@ class Piece:
     """
 
     def __init__(self, around: list[set[int]], w: list[int], new_lane: Any) -> None:
-        queue, reached = [0], {0}
-        for v in queue:
-            queue += around[v] - reached
-            reached |= around[v]
-        require(len(reached) == len(w), "a piece is not connected")
+        require(len(reachable(around, 0)) == len(w), "a piece is not connected")
         self.around, self.w, self.new_lane = around, w, new_lane
         self.weigh = lru_cache(2**16)(self._weigh)
         self.neighbours = lru_cache(2**16)(self._neighbours)
@@ -1048,6 +1055,48 @@ class Statement(NamedTuple):
     weights: list[Any]  # integers or floats
 
 
+def value_of(bags: list[int], around: list[list[int]], w: list[int]) -> int:
+    """λ of the partition with each v in ``bags[v]``, which must form a forest. § The partition"""
+    load = Counter[int]()
+    beside: dict[int, set[int]] = {bag: set() for bag in whole(bags, len(w))}
+    for bag, others, weight in zip(bags, around, w, strict=True):
+        load[bag] += weight
+        beside[bag] |= {bags[u] for u in others} - {bag}
+    value, reached = 0, set[int]()
+    for root in beside:
+        if root not in reached:
+            tree = reachable(beside, root)
+            edges = [(a, b) for a in tree for b in beside[a] if a < b]
+            require(len(edges) == len(tree) - 1, "the partition's bags are joined in a cycle")
+            value += sum((load[a] + load[b]) ** 2 for a, b in edges)
+            value += min(load[a] for a in tree) ** 2
+            reached |= tree
+    return value
+
+
+class Ends(NamedTuple):
+    """What a file shows: Λ is a multiple of ``grain``, from ``lower`` to ``upper``."""
+
+    lower: Fraction
+    upper: Fraction | None  # None if the file has no partition
+    grain: Fraction
+
+    def verdict(self) -> str:
+        """The ends in words, which are true to the last digit. § The verdict"""
+        lower = in_digits(math.ceil(self.lower / self.grain) * self.grain, ROUND_FLOOR)
+        if self.upper is None:
+            return f"Λ ≥ {lower}"
+        upper = in_digits(math.floor(self.upper / self.grain) * self.grain, ROUND_CEILING)
+        return f"Λ = {lower}" if lower == upper else f"{lower} ≤ Λ ≤ {upper}"
+
+
+def in_digits(x: Fraction, rounding: str) -> str:
+    """An integer in full, and any other number rounded this way to 12 digits. § The verdict"""
+    if x.denominator == 1:
+        return str(x)
+    return f"{Context(12, rounding).divide(x.numerator, x.denominator):g}"
+
+
 class Proof:
     """The records that follow the statement. ``shown`` is None until the last is read. § Pieces"""
 
@@ -1061,12 +1110,23 @@ class Proof:
         self.piece: Piece | None = None  # the one whose records are being read
         self.claim = self.copies = 0  # what that piece must show, and how often it occurs
         self.total = 0  # what the pieces before it have shown together
-        self.shown: Fraction | None = None
+        self.shown: Ends | None = None
+
+        # Every weight is a whole multiple of the measure. § The partition
+        exact = {weight: Fraction(weight) for weight in in_units}
+        numerator = math.gcd(*(x.numerator for x in exact.values())) or 1
+        self.measure = Fraction(numerator, math.lcm(*(x.denominator for x in exact.values())))
+        in_measures = {weight: x // self.measure for weight, x in exact.items()}
+        self.exact_w = [in_measures[weight] for weight in statement.weights]
+        self.value: Fraction | None = None  # of the partition
 
     def read(self, record: list[Any], steps: bytes) -> None:
         """Check one record. Each kind that is about the whole graph has an entry here. § Pieces"""
         require(self.shown is None, "the file goes on after its end")
         match record:
+            case ["partition", bags]:
+                require(self.value is None, "there are two partitions")
+                self.value = value_of(bags, self.around, self.exact_w) * self.measure**2
             case ["piece", claim, copies]:
                 self.end_piece()
                 self.begin_piece(claim, copies)
@@ -1103,8 +1163,9 @@ class Proof:
 
     def end(self) -> None:
         """Add what the vertices in no piece cost, and go back from units to weights. § Pieces"""
-        self.shown = (self.total + edge_bound(*self.induced(sorted(self.left)))) * self.unit**2
-        require(self.shown >= self.header["bound"], "the file falls short of its bound")
+        lower = (self.total + edge_bound(*self.induced(sorted(self.left)))) * self.unit**2
+        require(lower >= self.header["bound"], "the file falls short of its bound")
+        self.shown = Ends(lower, self.value, grain=self.measure**2)
 
 
 def ignore(_: Any) -> None:
@@ -1191,15 +1252,15 @@ def check(
     lane: Any = Lane,
     matched: Callable[[str], None] = ignore,
     progress: Callable[[float], None] = ignore,
-) -> Fraction:
-    """The lower bound on Λ that the file shows. ``matched`` is told the `matching`. § Pieces"""
+) -> Ends:
+    """The bounds on Λ that the file shows. ``matched`` is told the `matching`. § Pieces"""
     memory = memory_for(graph, path)
     stream = records(path, memory + memory_for_links(graph), progress)
     place = 2  # the number of the record in hand
     try:
         (header, _), (stated, _) = islice(stream, 2)
         require(header["format"] == FORMAT, "it is no proof file")
-        require(header["version"] == VERSION, f"only version {VERSION} can be read here: upgrade")
+        require(header["version"] in (1, VERSION), f"its version is not 1 or {VERSION}: upgrade")
         statement = Statement(*stated)
         matched(matching(graph, weights, statement))
         proof = Proof(header, statement, memory, lane)
@@ -1290,9 +1351,8 @@ def show_progress(fraction: float | None) -> None:
 def run(graph_file: Path, proof_file: Path, weights_file: Path | None = None) -> None:
     """Print what was read, and then what the proof shows. § The graph"""
     most_bytes = FREE_BYTES + MOST_EXPANSION * proof_file.stat().st_size
-    graph = read_graph(
-        graph_file, most_bytes // len('"1000",[],1,')
-    )  # the least that a vertex takes
+    most_vertices = most_bytes // len('"1000",[],1,')  # the least that a vertex takes
+    graph = read_graph(graph_file, most_vertices)
     weights = read_weights(weights_file, graph) if weights_file else dict.fromkeys(graph, 1)
     edges, total = sum(map(len, graph.values())) // 2, total_of(weights.values())
     print(f"{len(graph)} vertices, {edges} edges, total weight {total}", flush=True)
@@ -1300,7 +1360,7 @@ def run(graph_file: Path, proof_file: Path, weights_file: Path | None = None) ->
         shown = check(graph, weights, proof_file, Lane, show_matching, show_progress)
     finally:
         show_progress(None)
-    print(f"Λ ≥ {shown if shown.denominator == 1 else math.nextafter(shown, 0)}")  # never above it
+    print(shown.verdict())
 
 
 def main(arguments: list[str]) -> int:

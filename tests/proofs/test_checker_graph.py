@@ -69,7 +69,7 @@ def test_a_comment_is_no_edge(capsys):
     fc.solve("g.gr", proof="path.proof")
     fc.solve(nx.cycle_graph([1, 2, 3, 4]), proof="cycle.proof")
     read = "4 vertices, 3 edges, total weight 4\n"
-    assert checker("g.gr path.proof", capsys) == (0, read + "Λ ≥ 13\n", "")
+    assert checker("g.gr path.proof", capsys) == (0, read + "Λ = 13\n", "")
     assert checker("g.gr cycle.proof", capsys)[:2] == (1, read)
 
 
@@ -103,7 +103,7 @@ def test_labels_that_fit_another_way_do_not_hide_the_order(capsys):
     Path("g.gr").write_text("p tw 4 3\n1 2\n2 3\n3 4\n")
     fc.solve(nx.path_graph([2, 4, 1, 3]), proof="g.proof")
     status, out, err = checker("g.gr g.proof", capsys)
-    assert status == 0 and out.endswith("Λ ≥ 13\n") and "matched by order" in err
+    assert status == 0 and out.endswith("Λ = 13\n") and "matched by order" in err
 
 
 def test_a_named_instance_in_a_narrow_pipe():
@@ -113,7 +113,7 @@ def test_a_named_instance_in_a_narrow_pipe():
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, capture_output=True, env=environment, check=True)
     read = "34 vertices, 78 edges, total weight 34"
-    assert done.stdout.decode().splitlines() == [read, "Λ ≥ 542"]
+    assert done.stdout.decode().splitlines() == [read, "Λ = 542"]
     assert b"matched by order" in done.stderr and b"%" not in done.stderr
 
 

@@ -91,7 +91,7 @@ def test_checked_or_refused_in_a_gigabyte(tmp_path, name, checker):
 
 
 def check(graph, path, lane):
-    return referee.check(around(graph), dict.fromkeys(around(graph), 1), path, lane)
+    return referee.check(around(graph), dict.fromkeys(around(graph), 1), path, lane).lower
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_many_honest_lanes_take_turns(tmp_path, lane):
     graph, path, body = nx.wheel_graph(16), tmp_path / "proof", []
     value = fc.solve(graph, "search", proof=path, workers=1).value
     for record, data in referee.records(path):
-        if len(body) < 2 or record[0] in ("piece", "round", "end"):
+        if len(body) < 2 or record[0] in ("partition", "piece", "round", "end"):
             body.append(as_record(record))
         elif record[0] != "steps":
             body += [as_record([record[0], number, *record[2:]]) for number in range(6)]

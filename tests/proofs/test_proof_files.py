@@ -34,7 +34,7 @@ def by_referee(graph, path, weights=None):
 def by_both(graph, path, weights=None):
     """The bound that the file shows, or None if it is refused. The two checkers must agree."""
     try:
-        exact = by_referee(graph, path, weights)
+        exact = by_referee(graph, path, weights).lower
     except referee.Refused:
         with pytest.raises(fc.InvalidCertificate, match=r"graph\.proof: "):
             fc.check_proof(graph, path, weights)
@@ -99,7 +99,7 @@ def kinds_in(path):
 def test_each_argument_reaches_the_optimum(path, graph, optimum, kinds):
     result = fc.solve(graph, proof=path)
     assert result.value == result.proof_bound == by_both(graph, path) == optimum
-    assert kinds_in(path) <= kinds | {"end"}
+    assert kinds_in(path) <= kinds | {"partition", "end"}
 
 
 @pytest.mark.parametrize("name", ["m-dependent:400:4", "grid:4x100", "torus:4x80"])
@@ -107,7 +107,7 @@ def test_connectivity(path, name, monkeypatch):
     monkeypatch.setattr(filing, "_file_packing", lambda *_: [])
     graph = fc.instances.load(name)
     assert fc.lower_bound(graph, proof=path) == by_both(graph, path) > 13 * len(graph)
-    assert kinds_in(path) == {"piece", "levels", "end"}
+    assert kinds_in(path) == {"partition", "piece", "levels", "end"}
 
 
 def test_packing(path):
@@ -192,10 +192,10 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
 
     assert "shows Λ ≥ 53, so λ is optimal" in command("solve g.gr -o g.json --proof g.proof")[1]
     assert command("check g.gr g.json --proof g.proof") == (0, "valid: Λ = 53\n")
-    assert command("check g.gr --proof g.proof") == (0, "valid: Λ ≥ 53\n")
+    assert command("check g.gr --proof g.proof") == (0, "valid: Λ = 53\n")
     assert json.loads(command("check g.gr g.json --proof g.proof --json")[1])["optimal"]
     command("solve g.gr --method layering -o poor.json")
-    assert command("check g.gr poor.json --proof g.proof")[1].startswith("valid: 53 ≤ Λ ≤ ")
+    assert command("check g.gr poor.json --proof g.proof") == (0, "valid: Λ = 53\n")
     assert command("check other.txt --proof g.proof") == (1, "")
     assert command("check g.gr") == (2, "")
     command("solve g.gr --weights w.txt -o w.json --proof w.proof")
@@ -204,7 +204,7 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
 
     program = [sys.executable, "-m", "forest_complexity", "check", "--print-checker"]
     Path("checker.py").write_bytes(subprocess.run(program, capture_output=True, check=True).stdout)
-    assert checker("g.gr g.proof") == (0, "Λ ≥ 53\n")
+    assert checker("g.gr g.proof") == (0, "Λ = 53\n")
     value = fc.check("g.gr", "w.json")
     assert float(checker("g.gr w.proof w.txt")[1][4:]) == pytest.approx(value, rel=1e-9)
     refused = ["g.gr g.proof w.txt", "g.gr w.proof", "g.gr g.json"]
@@ -275,7 +275,7 @@ def a_flow(records):
     ("cheat", "cause"),
     [
         (lambda r: r[0][0].update(bound=SHOWN + 1), "short of its bound"),
-        (lambda r: r[0][0].update(version=2), "upgrade"),
+        (lambda r: r[0][0].update(version=3), "upgrade"),
         (lambda r: first(r, "piece").__setitem__(1, 10**4), "short of its claim"),
         (lambda r: first(r, "piece")[2].append(first(r, "piece")[2][0]), "overlap"),
         (lambda r: r.insert(-1, (["piece", 5, [[50, 51]]], b"")), "not connected"),
