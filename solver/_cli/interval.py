@@ -15,9 +15,10 @@ import math
 import textwrap
 import warnings
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,8 @@ from .._model.graph import collector_paused
 from .inputs import load_graph, reading
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Found = dict[str, tuple[int, bounds.Interval]]  # each subgroup's number of rows, and its interval
 
 _NO_MODEL = (
     "an interval needs a model of how the rows depend on each other: give --groups A[,B], or "
@@ -64,6 +67,13 @@ class Values(NamedTuple):
     parts: Floats | None = None
 
 
+class Subgroups(NamedTuple):
+    """Row i is in the subgroup ``names[numbers[i]]``."""
+
+    names: list[str]
+    numbers: NDArray[np.intp]
+
+
 class Data(NamedTuple):
     """The table, and the place of each column that a flag names."""
 
@@ -76,16 +86,9 @@ def run_interval(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     data = _read(arguments)
     values, model = _values(arguments, data), _model(arguments, data)
-    subgroups, names = np.full(len(values.numbers), "", object), [""]
-    if arguments.by is not None:
-        subgroups = data.table.ids(data.column[arguments.by])
-        names = sorted(set(subgroups), key=_natural)
-    found: dict[str, tuple[int, bounds.Interval]] = {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "the interval is vacuous")  # the report says so
-        for name in names:
-            members, delta = subgroups == name, arguments.delta / len(names)
-            found[name] = int(members.sum()), _interval(arguments, model, values, members, delta)
+        found = _intervals(arguments, model, values, _subgroups(arguments, data))
     print(_report(arguments, model, found))
 
 
@@ -191,70 +194,69 @@ def _span_text(span: float | timedelta) -> str:
     return f"{span.total_seconds() / units.get(unit, 1):.15g}{unit}"
 
 
-# The interval of one subgroup, which may be the whole table.
+def _subgroups(arguments: argparse.Namespace, data: Data) -> Subgroups:
+    """Sorted by name, with whole numbers first. Without --by the whole table is the only one."""
+    if arguments.by is None:
+        return Subgroups([""], np.zeros(len(data.table.rows), np.intp))
+    cells = data.table.ids(data.column[arguments.by])
+    names = sorted(set(cells), key=lambda x: (len(x) if x.isdigit() else math.inf, x))
+    number = {name: k for k, name in enumerate(names)}
+    return Subgroups(names, np.array([number[cell] for cell in cells]))
 
 
-def _interval(
-    arguments: argparse.Namespace, model: Model, values: Values, members: Any, delta: float
-) -> bounds.Interval:
-    """``members`` marks the subgroup's rows."""
-    numbers, low, high, parts = values
-    by_chance = arguments.by is not None and not arguments.fixed
-    sample = Sample(model, np.ones_like(members) if by_chance else members, delta)
-    if arguments.quantile is not None:
-        if by_chance or sample.counts.max() > 1:
-            found = sample.quantile_by_shares(numbers, members, arguments.quantile)
-        else:
-            found = sample.quantile(numbers, arguments.quantile)
-        return replace(found, low=max(found.low, low), high=min(found.high, high))
-    if parts is None and not by_chance:
-        return sample.mean(numbers, low, high)
-    parts = members * (1.0 if parts is None else parts)
-    found = sample.ratio(parts * ((numbers - low) / (high - low)), parts)
-    estimate, least, most = (
-        low + (high - low) * x for x in (found.estimate, found.low, found.high)
-    )
-    return replace(found, estimate=estimate, low=least, high=most)
+# The intervals.
 
 
 class Sample:
-    """The calls of `bounds` on some rows, which were chosen before their values were seen."""
+    """The calls of `bounds` on some rows, which must not have been chosen by chance."""
 
-    def __init__(self, model: Model, chosen: NDArray[np.bool_], delta: float) -> None:
+    def __init__(self, model: Model, chosen: Mask, delta: float) -> None:
         self._model, self._chosen, self._delta = model, chosen, delta
-        self.counts = np.bincount(model.variables[chosen], minlength=model.size)
+        self._counts = np.bincount(model.variables[chosen], minlength=model.size).astype(float)
 
-    def _pooled(self, numbers: Floats) -> Floats:
+    def _pooled(self, numbers: NDArray[Any]) -> Floats:
         """The mean of each variable's rows. One that has none has no weight either."""
         variables, numbers = self._model.variables[self._chosen], numbers[self._chosen]
-        return np.bincount(variables, numbers, self._model.size) / np.maximum(self.counts, 1)
+        return np.bincount(variables, numbers, self._model.size) / np.maximum(self._counts, 1)
 
-    def mean(self, numbers: Floats, low: float, high: float) -> bounds.Interval:
-        means, model = self._pooled(numbers).clip(low, high), self._model.declared
-        return bounds.mean_interval(means, model, low, high, self._delta, weights=self.counts)
+    @cached_property
+    def _ratio(self) -> Callable[[Floats, Floats], bounds.Interval]:
+        return bounds.ratios_on(self._model.declared, self._counts, self._delta)
 
-    def ratio(self, numerator: Floats, denominator: Floats) -> bounds.Interval:
-        means, model = map(self._pooled, (numerator, denominator)), self._model.declared
-        return bounds.ratio_interval(*means, model, self._delta, weights=self.counts)
+    def mean(self, values: Values, members: Mask) -> bounds.Interval:
+        """Of the ``members``, which are among the chosen rows."""
+        numbers, low, high, parts = values
+        if parts is None and np.array_equal(members, self._chosen):
+            means, model = self._pooled(numbers).clip(low, high), self._model.declared
+            return bounds.mean_interval(means, model, low, high, self._delta, weights=self._counts)
+        parts = members * (1.0 if parts is None else parts)
+        scaled = (numbers - low) / (high - low)
+        found = self._ratio(self._pooled(parts * scaled), self._pooled(parts))
+        ends = (low + (high - low) * x for x in (found.estimate, found.low, found.high))
+        return replace(found, estimate=next(ends), low=next(ends), high=next(ends))
 
-    def quantile(self, numbers: Floats, q: float) -> bounds.Interval:
-        """No variable may have two rows, as a quantile of means is another quantity."""
-        values, model = self._pooled(numbers), self._model.declared
-        return bounds.quantile_interval(values, model, q, self._delta, weights=self.counts)
+    def quantile(self, values: Values, members: Mask, q: float) -> bounds.Interval:
+        if self._counts.max() == 1 and np.array_equal(members, self._chosen):
+            numbers, model = self._pooled(values.numbers), self._model.declared
+            found = bounds.quantile_interval(numbers, model, q, self._delta, weights=self._counts)
+        else:
+            found = self._quantile_by_shares(values.numbers, members, q)
+        return replace(found, low=max(found.low, values.low), high=min(found.high, values.high))
 
-    def quantile_by_shares(self, numbers: Floats, members: Any, q: float) -> bounds.Interval:
+    def _quantile_by_shares(self, numbers: Floats, members: Mask, q: float) -> bounds.Interval:
         """Rule out each value if the share of members up to it is surely below q, or above it.
 
-        Both ends of that share's interval rise with the value. So a miss means that the interval
-        of the share up to the true quantile has missed, or that of the share strictly below it.
+        Both ends of that share's interval rise with the value. So if the lower end here misses, so
+        does the upper end for the share up to the true quantile. If the upper end misses, so does
+        the lower end for the share strictly below it.
         """
         steps = [-math.inf, *np.unique(numbers[members]).tolist(), math.inf]
+        whole, last = self._pooled(members), len(steps) - 1
 
         @cache
         def share(limit: float) -> bounds.Interval:
-            return self.ratio(members & (numbers <= limit), members)
+            return self._ratio(self._pooled(members & (numbers <= limit)), whole)
 
-        last = len(steps) - 1
         low = steps[bisect_left(steps, True, hi=last, key=lambda x: share(x).high >= q)]
         high = steps[bisect_left(steps, True, hi=last, key=lambda x: share(x).low > q)]
         estimate = min(max(float(np.quantile(numbers[members], q)), low), high)
@@ -262,17 +264,26 @@ class Sample:
         return replace(share(low), estimate=estimate, low=low, high=high, vacuous=vacuous)
 
 
+def _intervals(
+    arguments: argparse.Namespace, model: Model, values: Values, subgroups: Subgroups
+) -> Found:
+    """The subgroups share δ equally, so that all their intervals hold at once."""
+    delta, q, found = arguments.delta / len(subgroups.names), arguments.quantile, {}
+    everyone = Sample(model, np.ones(len(values.numbers), bool), delta)
+    for number, name in enumerate(subgroups.names):
+        members = subgroups.numbers == number
+        sample = Sample(model, members, delta) if arguments.fixed else everyone
+        interval = (
+            sample.mean(values, members) if q is None else sample.quantile(values, members, q)
+        )
+        found[name] = int(members.sum()), interval
+    return found
+
+
 # The report.
 
 
-def _natural(name: str) -> tuple[int, str]:
-    """Whole numbers sort by size, before any other name."""
-    return (len(name) if name.isdigit() else 10**9), name
-
-
-def _report(
-    arguments: argparse.Namespace, model: Model, found: dict[str, tuple[int, bounds.Interval]]
-) -> str:
+def _report(arguments: argparse.Namespace, model: Model, found: Found) -> str:
     target = _target(arguments)
     assumptions = [model.assumption, *_other_assumptions(arguments)]
     if arguments.json:

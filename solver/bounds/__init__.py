@@ -21,6 +21,7 @@ from .._model.certificates import SourceBlocks
 from ._call import Settings as Settings  # for the command line, and not public
 from ._classes import excess_risk, finite_class, kernel_class, uniform
 from ._intervals import Interval, mean_interval, quantile_interval, ratio_interval, risk_interval
+from ._intervals import ratios_on as ratios_on  # likewise
 from ._ranking import Ranking, rank, sample_size
 from ._ranking import ranked as ranked  # likewise
 from ._stability import (

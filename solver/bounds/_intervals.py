@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -316,6 +317,16 @@ def ratio_interval(
             f"{show(study.vertices.labels[v])} has {show(float(y[v]))} over {show(float(z[v]))}"
         )
     mean, also = study.weigh(weights, np.ones(len(y)), "ratio of means")
+    return _ratio(mean, also, asked, y, z)
+
+
+def ratios_on(graph: Any, weights: Floats, delta: float) -> Callable[[Floats, Floats], Interval]:
+    """`ratio_interval` for many valid pairs of arrays, with one search for the Hölder weights."""
+    weighed = Study(graph, Settings()).weigh(weights, np.ones(len(weights)), "ratio of means")
+    return partial(_ratio, *weighed, Confidence(delta, "two-sided"))
+
+
+def _ratio(mean: WeightedMean, also: str, asked: Confidence, y: Floats, z: Floats) -> Interval:
     refuse_equations(mean.variables, "a ratio")
     y, z, a = (column[mean.variables.kept] for column in (y, z, mean.shares))
     estimate = _mean(y, a) / divisor if (divisor := _mean(z, a)) else math.nan

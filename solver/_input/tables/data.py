@@ -6,6 +6,7 @@ data is simply cut into cells, and each row keeps its line, so that an error can
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -26,6 +27,7 @@ from .table import Choices
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _TRUTHS = {"true": "1", "false": "0"}
+_SURELY_DECIMAL = re.compile(r"\b0[.,]|[.,](?!\d{3}\b)")  # a mark that cannot part thousands
 _LEADING_ZEROS = re.compile(r"\A\+?0*(?=\d+\Z)")
 _PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(\d\d)*")
 _LOCAL_DATE = re.compile(r"(\d+)[./-](\d\d?)[./-](\d+)(?:[ T]+(\d\d?)(:.*))?")
@@ -62,18 +64,18 @@ class DataTable:
 
     def numbers(self, column: int, low: float, high: float) -> NDArray[np.float64]:
         """Each must be in this range. TRUE and FALSE are 1 and 0."""
-        cells = self._filled(column)
-        if cells[0].lower() in _TRUTHS:
-            cells = [_TRUTHS.get(cell.lower(), cell) for cell in cells]
-        amounts = read_amounts(self.sheet, self.lines, cells)
+        numbers = _plain_numbers(cells := self.cells(column))
+        if numbers is None:
+            spelled = [_TRUTHS.get(cell.lower(), cell) for cell in self._filled(column)]
+            amounts = read_amounts(self.sheet, self.lines, spelled)
+            numbers = np.array([x if abs(x) <= LARGEST else np.inf for x in amounts], np.float64)
         low, high = max(low, -LARGEST), min(high, LARGEST)
-        if min(amounts) < low or max(amounts) > high:
-            row = next(row for row, x in enumerate(amounts) if not low <= x <= high)
+        for row in np.flatnonzero((numbers < low) | (numbers > high))[:1].tolist():
             cause = f"{show(cells[row])} is outside the range from {low:.15g} to {high:.15g}"
             raise self.error(row, column, cause)
-        return np.array(amounts, np.float64)
+        return numbers
 
-    def ids(self, column: int) -> NDArray[np.object_]:
+    def ids(self, column: int) -> list[str]:
         """One id in two spellings, such as 7 and 07, would split its group, and is refused."""
         cells = self._filled(column)
         first: dict[str, str] = {}
@@ -84,7 +86,7 @@ class DataTable:
                 raise self.error(
                     cells.index(cell), column, f"{cause}, or rename one if they differ"
                 )
-        return np.array(cells, object)
+        return cells
 
     def positions(self, column: int) -> NDArray[np.float64]:
         """Times as plain numbers. 20240131 is not one, as the next day is 70 more."""
@@ -127,6 +129,16 @@ class DataTable:
                 cause = f"{show(cell)} marks a missing cell" if cell else "a cell is missing"
                 raise self.error(cells.index(cell), column, cause)
         return cells
+
+
+def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
+    """The short cut for a long column. It leaves every doubt and every error to `read_amounts`."""
+    text = "|".join(cells)
+    marks = set(text) - set("0123456789eE+-|")
+    if not marks or (marks in ({"."}, {","}) and _SURELY_DECIMAL.search(text)):
+        with suppress(ValueError):
+            return np.array([float(cell.replace(",", ".")) for cell in cells])
+    return None
 
 
 def _time(cell: str, day_first: bool) -> datetime | None:
