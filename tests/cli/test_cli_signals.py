@@ -15,7 +15,7 @@ from forest_complexity._files import outputs
 
 COMMAND = [sys.executable, "-m", "forest_complexity"]
 FULL = Path("/dev/full")
-pytestmark = pytest.mark.skipif(not FULL.exists(), reason="needs Linux")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 
 
 def signalling(function, number, times=1):

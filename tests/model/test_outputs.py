@@ -34,15 +34,24 @@ def test_two_outputs_need_two_files(tmp_path):
         guard({"proof": tmp_path / "a", "checkpoint": f"{tmp_path}/./a"})
 
 
-@needs_links
-def test_a_lock_is_held_once_and_leaves_nothing(tmp_path):
-    (tmp_path / "link").symlink_to(tmp_path / "a")
+@pytest.mark.parametrize("other", ["../{}/a", pytest.param("link", marks=needs_links)])
+def test_a_lock_is_held_once_and_leaves_nothing(other, tmp_path):
+    if other == "link":
+        (tmp_path / "link").symlink_to(tmp_path / "a")
     for _ in range(2):
         with locked(tmp_path / "a"), locked(tmp_path / "b"):
-            for name in ("a", "link", "a"):
+            for name in ("a", other.format(tmp_path.name), "a"):
                 with pytest.raises(fc.InputError, match="another run"), locked(tmp_path / name):
                     pass
-    assert [path.name for path in tmp_path.iterdir()] == ["link"]
+    assert {path.name for path in tmp_path.iterdir()} <= {"link"}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems replace an open file")
+def test_a_file_that_is_held_open_stays_and_so_does_the_new_content(tmp_path):
+    (path := tmp_path / "a").write_text("old")
+    with path.open(), pytest.raises(fc.InputError, match=r"is in .*a\.new"):
+        write_atomically(path, "new")
+    assert {x.name: x.read_text() for x in tmp_path.iterdir()} == {"a": "old", "a.new": "new"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ def _can_link():
             Path(folder, "link").symlink_to("file")
         except OSError:
             return False
-    return True
+        return Path(folder, "link").is_symlink()  # Wine reports success, and makes none
 
 
 CAN_LINK = _can_link()
