@@ -341,3 +341,13 @@ def test_a_row_that_repeats_an_unknown_header_is_asked_about():
 
 def test_a_small_matrix_may_have_na_on_its_diagonal(tmp_path):
     assert outcome(saved(tmp_path, "a,b,c\nNA,1,0\n1,NA,1\n0,1,NA\n")) == "a~b|b~c"
+
+
+@pytest.mark.parametrize("header", ["a,b,c", "x,y,z", "V1,V2,V3", "ann,bob,cy"])
+@pytest.mark.parametrize("rows", ["0,1,1\n", "0,1,1\n1,0,0\n", "1,0,1\n0,1,0\n"])
+def test_a_small_matrix_that_is_cut_short_is_not_two_vertices(tmp_path, header, rows):
+    path = tmp_path / "short.csv"
+    path.write_text(f"{header}\n{rows}")
+    with pytest.raises(InputError, match=r"must be square, not [12]×3"):
+        read_labelled(path)
+    assert sorted(read_labelled(path, columns="1,2").labels) == ["0", "1"]

@@ -14,6 +14,7 @@ from ..._model.graph import LabelledGraph
 from ..cells import FLAG_ENTRIES, Sheet, entry_value, filled, is_binary, is_edge, is_entry, trimmed
 from ..text import Row, Text, is_number
 from .advice import not_square
+from .headings import column_words, numbers_rows
 from .layout import commented_names, find_layout, sample, states_edges
 from .matrices import column_order, is_numbering
 from .shapes import UNUSED, Grid, are_distinct, note_doubtful_matrix
@@ -101,7 +102,8 @@ def _margins(rows: list[list[str]], header: bool | None) -> tuple[bool, bool]:
     if header is False:
         return False, left or surplus == -1
     if header or not all(map(is_entry, first[1:])):
-        return True, left or (surplus == 0 and are_distinct(down[1:])) or not first[0]
+        numbered = surplus == 0 and are_distinct(down[1:]) and not _may_be_entries(first, down[1:])
+        return True, left or numbered or not first[0]
     if surplus:
         return surplus == 1 and are_distinct(first), left or (surplus == -1 and are_distinct(down))
     # Under an empty corner, numbers are names too, unless the whole diagonal is left empty.
@@ -110,6 +112,12 @@ def _margins(rows: list[list[str]], header: bool | None) -> tuple[bool, bool]:
     binary = len(rows) > 3 and all(cell in FLAG_ENTRIES for cells in rows[1:] for cell in cells[1:])
     both = left or ((corner or (binary and first == down)) and are_distinct(first[1:]))
     return both, both
+
+
+def _may_be_entries(header: list[str], down: list[str]) -> bool:
+    """0 and 1 may begin two rows of a matrix that is cut short. As names, the header shows them."""
+    named = numbers_rows(header[0]) or column_words(header[0]) or set(down) <= set(header)
+    return all(map(is_binary, down)) and not named
 
 
 def _below_titles(rows: list[Row]) -> list[Row]:

@@ -16,7 +16,14 @@ from ..._errors import InputError
 from ..cells import entry_value, is_binary, is_entry, trimmed
 from ..text import is_number, is_whole, warn
 from .advice import MATRIX_OR_EDGES, flags
-from .headings import clear_ends, neighbour_series, possible_ends, says_edges, stand_apart
+from .headings import (
+    clear_ends,
+    firm_ends,
+    neighbour_series,
+    possible_ends,
+    says_edges,
+    stand_apart,
+)
 from .table import Choices
 
 Shape = Literal["edges", "neighbours", "matrix"]
@@ -152,8 +159,9 @@ def _is_narrow_matrix(grid: Grid) -> bool:
     width = len(grid.first)
     if width > 2 and grid.binary and all(map(is_binary, grid.down)):
         pair = possible_ends(grid.first)
-        too_short = len(grid.down) == 1 or grid.left  # to tell from two vertices named 0 and 1
-        names_ends = pair and (too_short or stand_apart(grid.first, pair))
+        # So few rows may well be edges between two vertices that are named 0 and 1.
+        short = len(grid.down) < 3 and firm_ends(grid.first)
+        names_ends = short or (pair and stand_apart(grid.first, pair))
         return grid.numeric_top or len(grid.down) == width or not names_ends
     if width > 2 and not grid.first[0] and not any(map(is_number, grid.down)):
         return True
