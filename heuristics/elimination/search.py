@@ -107,10 +107,8 @@ def annealed(
     shares = work * values / max(1.0, values.sum())
     opening = _CALLS_WORK + _MEMBER_WORK * windows.members + windows.sizes**2
     enough = (1 + TUNING.least_annealing) * opening
-    annealing, seeds = (
-        np.maximum(shares, enough) - opening,
-        random.integers(2**63, size=len(shares)),
-    )
+    annealing = np.maximum(shares, enough) - opening
+    seeds = random.integers(2**63, size=len(shares))
     chosen = np.flatnonzero(random.random(len(shares)) * enough < shares).tolist()
 
     def improve(i: int) -> None:

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -86,7 +87,7 @@ def read(path: FilePath) -> bytearray:
 def parse(data: bytes | bytearray) -> Any:
     _require_size(len(data))
     try:
-        return json.loads(data, object_pairs_hook=mapping, parse_float=_float)
+        return json.loads(data, object_pairs_hook=mapping, parse_float=to_float)
     except InputError:
         raise
     except json.JSONDecodeError as error:
@@ -118,12 +119,11 @@ def _require_size(size: int) -> None:
         raise InputError(f"a certificate file may be at most {MOST_BYTES // 10**6} MB")
 
 
-def _float(text: str) -> float:
-    """Weights of 1e-400 must not pass for 0, which would make a value of 0 valid."""
-    number = float(text)
-    if number or not text.lower().partition("e")[0].strip("-0."):
-        return number
-    return math.copysign(math.ulp(0), number)
+def to_float(word: str) -> float:
+    """As `float`, but only 0 becomes 0: 1e-400 is still an edge, or a weight."""
+    number = float(word)
+    underflows = number == 0 and re.match("[^eE]*[1-9]", word)
+    return math.copysign(math.ulp(0), number) if underflows else number
 
 
 def mapping(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:

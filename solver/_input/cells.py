@@ -11,7 +11,8 @@ from decimal import Decimal
 from itertools import islice
 
 from .._errors import show
-from .text import SPACE, Row, Text, as_number, is_number, split, to_float, words
+from .._files.envelope import to_float
+from .text import SPACE, Row, Text, as_number, is_number, split, words
 
 MARKS = "#%"
 HEAD_ROWS, _SAMPLE_BYTES = 60, 2**18

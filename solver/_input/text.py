@@ -9,7 +9,6 @@ import gzip
 import io
 import logging
 import lzma
-import math
 import os
 import re
 import sys
@@ -20,6 +19,7 @@ from typing import Any
 
 from .._errors import InputError, show
 from .._files.atomic import FilePath
+from .._files.envelope import to_float
 
 # How much a reader accepts. Each is well above real use; docs/appendix/reading.md lists them.
 
@@ -286,13 +286,6 @@ def words(line: str) -> list[str]:
 
 def is_whole(word: str) -> bool:
     return word.isdigit() and word.isascii() and len(word) <= 100
-
-
-def to_float(word: str) -> float:
-    """As `float`, but only 0 becomes 0: 1e-400 is still an edge, or a weight."""
-    number = float(word)
-    underflows = number == 0 and re.match("[^eE]*[1-9]", word)
-    return math.copysign(math.ulp(0), number) if underflows else number
 
 
 def as_number(word: str) -> float:

@@ -399,8 +399,8 @@ def as_certificate(certificate: Any) -> Certificate:
     return Certificate(phi, forest, value)
 
 
-def partition_of(certificate: Certificate) -> Partition:
-    """The certificate's φ and F as arrays, in its own vertex order."""
+def partition_of(certificate: Any) -> Partition:
+    """φ and F as arrays, in their own vertex order, from whatever `as_certificate` takes."""
     return as_certificate(certificate)._arrays()
 
 

@@ -7,7 +7,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from .._errors import InvalidCertificate, show
 from . import door
@@ -15,14 +14,13 @@ from .certificates import (
     Certificate,
     EliminationCertificate,
     SourceBlocks,
-    as_certificate,
     ordering_of,
     packed_ordering,
     partition_of,
 )
 from .elimination_checker import evaluate_ordering
-from .forest_checker import adjacency, evaluate, require_no_cycle
-from .graph import LabelledGraph, Ordering, Partition, is_group, vertex_numbers
+from .forest_checker import evaluate, require_no_cycle
+from .graph import LabelledGraph, Ordering, Partition, downward, is_group, vertex_numbers
 from .matching import aligned
 from .weights import Weights, vertex_weights
 
@@ -31,7 +29,7 @@ def given_partition(graph: LabelledGraph, given: Any) -> Partition:
     """From a result, a certificate, its path or a bare partition. `evaluate` must still pass it."""
     given = _unwrapped(given)
     if isinstance(given, EliminationCertificate) or _has_forest(given):
-        return partition_of(as_certificate(given)).aligned(graph)
+        return partition_of(given).aligned(graph)
     labels, bags, names = _bags(graph, given)
     placed = np.empty(graph.n, np.int64)
     placed[vertex_numbers(graph, labels, "the partition")] = bags
@@ -78,14 +76,12 @@ def children_first(partition: Partition, weights: Weights) -> Ordering:
     size = len(partition.nodes)
     load = np.zeros(size, weights.dtype)
     np.add.at(load, partition.bags, weights)
-    tree_of = connected_components(adjacency(partition.edges, size), directed=False)[1]
+    tree_of = LabelledGraph.from_links(partition.nodes, *partition.edges.T).components()
     lightest_first = np.argsort(load, kind="stable")
     roots = lightest_first[np.unique(tree_of[lightest_first], return_index=True)[1]]
-    # One search from an extra node above all the roots meets every parent before its children.
-    edges = np.vstack([partition.edges, np.column_stack([roots, np.full(len(roots), size)])])
-    downward = breadth_first_order(adjacency(edges, size + 1), size, False, False)[1:]
+    parents_first, _ = downward(size, partition.edges[:, 0], partition.edges[:, 1], roots)
     position = np.empty(size, np.int64)
-    position[downward[::-1]] = np.arange(size)
+    position[parents_first[::-1]] = np.arange(size)
     return Ordering.closed_up(partition.labels, position[partition.bags])
 
 

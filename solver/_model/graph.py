@@ -125,6 +125,28 @@ class LabelledGraph:
         )
 
 
+def adjacency(n: int, tails: ArrayLike, heads: ArrayLike) -> Any:
+    """The symmetric ``csr_array`` of Booleans. SciPy is slow to import, so that is left to here."""
+    from scipy.sparse import csr_array
+
+    ends = np.append(tails, heads).astype(np.int32), np.append(heads, tails).astype(np.int32)
+    return csr_array((np.ones(len(ends[0]), bool), ends), shape=(n, n))
+
+
+def downward(
+    n: int, tails: ArrayLike, heads: ArrayLike, roots: NDArray[np.integer]
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The vertices in breadth-first order from these roots, and the parent of each.
+
+    It is one search from an extra vertex n, which is the parent of all the roots.
+    """
+    from scipy.sparse.csgraph import breadth_first_order
+
+    links = adjacency(n + 1, np.append(tails, roots), np.append(heads, np.full(len(roots), n)))
+    order, parent = breadth_first_order(links, n)
+    return order[1:], parent
+
+
 def _distinct(ordered: NDArray[np.int64]) -> NDArray[np.int64]:
     first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])

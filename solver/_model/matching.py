@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import InputError, show
+from .._files.envelope import repeated
 from . import door
 from .door import LARGEST, Labels, Rows, real
 from .graph import LabelledGraph
@@ -208,7 +209,7 @@ def _mismatch(vertices: LabelledGraph, rows: Rows, order: NDArray[np.int64]) -> 
     if vertices.positional and whole:
         return f"its index differs from that of the other data; sort both alike, or {_PLAIN}"
     if len(set(index)) < len(index):
-        return f"the label {show(_repeated(index))} is repeated in the index"
+        return f"the label {show(repeated(index))} is repeated in the index"
     if not missing.any():
         known = set(vertices.labels)
         return f"{show(next(x for x in index if x not in known))} is not a vertex of the graph"
@@ -235,7 +236,7 @@ def _new_labels(labels: Any, n: int, index: Labels | None, name: str) -> Labels:
         rows = replace(LabelledGraph.from_links(index, [], []), positional=counted)
         names = column.values[order_of(rows, column, "labels")].tolist()
     if len(_label_set(names, "labels")) < n:
-        raise InputError(f"labels: the label {show(_repeated(names))} is repeated")
+        raise InputError(f"labels: the label {show(repeated(names))} is repeated")
     # A labelled column says of each row what it is to be called. A mere list does not.
     if _are_labels(index) and not _are_labels(own) and _permutes(_texts(index), _texts(names)):
         raise InputError(
@@ -274,8 +275,3 @@ def _label_set(labels: Labels, name: str) -> set[Any]:
         if not door.identifies(label):
             raise InputError(f"{name}: {show(label)} cannot be a label")
     return set(labels)
-
-
-def _repeated(labels: Labels) -> Any:
-    last = {label: place for place, label in enumerate(labels)}
-    return next(label for place, label in enumerate(labels) if last[label] != place)

@@ -44,7 +44,7 @@ def vertex_weights(graph: LabelledGraph, weights: Any, name: str = "weights") ->
 
 def _in_vertex_order(graph: LabelledGraph, weights: Any, name: str) -> NDArray[Any]:
     if isinstance(weights, str):
-        return door.objects(_attribute(graph, weights, name))
+        return door.objects(attribute_values(graph, weights, name))
     if isinstance(weights, Set) or not door.is_collection(weights):
         raise InputError(
             f"{name} must be a mapping, a sequence in vertex order or the name of a vertex "
@@ -53,7 +53,7 @@ def _in_vertex_order(graph: LabelledGraph, weights: Any, name: str) -> NDArray[A
     return aligned(graph, weights, name)
 
 
-def _attribute(graph: LabelledGraph, attribute: str, name: str) -> list[Any]:
+def attribute_values(graph: LabelledGraph, attribute: str, name: str) -> list[Any]:
     attributes = graph.attributes or {}
     for label in graph.labels:
         if attribute not in attributes.get(label, ()):

@@ -37,7 +37,7 @@ _LEAST_GAIN = 0.03  # in a variance, for one more term at that size; a smaller s
 _LEAST = 1e-12  # of the largest c. Influence passes through a variable even if its own c is 0.
 
 
-def propagated(matrix: Any, c: Floats, name: str = "matrix") -> Floats:
+def propagated(matrix: Any, c: Floats) -> Floats:
     """A vector u that is checked to satisfy u ≥ c + matrix·u, and is close to the least one.
 
     For c > 0 such a u exists only if the series converges, and then it is at least the sum.
@@ -58,7 +58,7 @@ def propagated(matrix: Any, c: Floats, name: str = "matrix") -> Floats:
             if not (u.min() >= 0 and u.max() < 1e300):
                 break
     raise InputError(
-        f"{name}: the influences do not die out: the series I + B + B² + … diverges, or converges "
+        "matrix: the influences do not die out: the series I + B + B² + … diverges, or converges "
         "too slowly to bound. The spectral radius of B must be below 1"
     )
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from .._errors import InputError
-from .._model.graph import LabelledGraph, collector_paused
+from .._model.graph import LabelledGraph, adjacency, collector_paused
 
 Floats = NDArray[np.float64]
 Pairs = tuple[NDArray[np.integer], NDArray[np.integer]]
@@ -125,8 +125,7 @@ def sharing(incidence: Any) -> Finder:
 
 def reaching(graph: LabelledGraph, steps: int) -> Finder:
     stay = sparse.eye_array(graph.n, dtype=bool, format="csr")
-    links = sparse.csr_array((np.ones(graph.m, bool), (graph.tails, graph.heads)), stay.shape)
-    step = sparse.csr_array(stay + links + links.T)
+    step = stay + adjacency(graph.n, graph.tails, graph.heads)
 
     def find(batch: slice) -> Any:
         reached = stay[batch]

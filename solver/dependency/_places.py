@@ -30,11 +30,9 @@ def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, S
     rows, crs = _located(points, "points")
     vertices = matching.vertices_for(rows, "points", labels)
     if door.is_collection(radius):
-        radius = door.rows(radius, "radius")
-        vertices, radius = (
-            matching.anchored(vertices, radius),
-            matching.aligned(vertices, radius, "radius"),
-        )
+        given = door.rows(radius, "radius")
+        radius = matching.aligned(vertices, given, "radius")
+        vertices = matching.anchored(vertices, given)
     if geometry.are_geometries(rows.parts[0]):
         columns = list(map(_Column, geometry.centres(rows.values, vertices.labels).T))
     else:
@@ -45,10 +43,8 @@ def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, S
         return vertices, _moments(columns, radius, vertices.labels)
     axes = [_axis([column], vertices.labels, "points") for column in columns]
     centres = np.column_stack([values[0] for values, _ in axes])
-    radii, margin = (
-        _radii(radius, vertices),
-        float(np.hypot.reduce([x for _, x in axes], initial=0)),
-    )
+    radii = _radii(radius, vertices)
+    margin = float(np.hypot.reduce([x for _, x in axes], initial=0))
     if globe.is_on_globe(crs) and vertices.n:
         return vertices, globe.GroundDiscs(centres[:, :2], radii, margin, crs, vertices.labels)
     return vertices, Discs(centres, radii + margin)

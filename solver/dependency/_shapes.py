@@ -83,10 +83,8 @@ class Geometries:
 
         parts, gap = shapely.force_2d(self._parts), 2 * self._margin  # copies, to be prepared
         shapely.prepare(parts)
-        tree, frames = (
-            shapely.STRtree(parts),
-            shapely.bounds(parts) + gap * np.array([-1, -1, 1, 1]),
-        )
+        tree = shapely.STRtree(parts)
+        frames = shapely.bounds(parts) + gap * np.array([-1, -1, 1, 1])
         rank = np.argsort(np.argsort(shapely.get_num_coordinates(parts)))
 
         def find(batch: slice) -> pairs.Pairs:

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from .._errors import InputError, show
 from .._model import door, matching
-from .._model.graph import LabelledGraph
+from .._model.graph import LabelledGraph, adjacency, downward
+from .._model.weights import attribute_values
 
 Points = NDArray[np.complex128]
 
@@ -67,9 +68,9 @@ def _point(place: Any) -> Any:
 
 def _in_vertex_order(graph: LabelledGraph, pos: Any) -> Any:
     if isinstance(pos, str):
-        return [_attribute(graph, label, pos) for label in graph.labels]
+        return attribute_values(graph, pos, "pos")
     if isinstance(pos, tuple) and pos and all(isinstance(name, str) for name in pos):
-        return [[_attribute(graph, label, name) for name in pos] for label in graph.labels]
+        return zip(*(attribute_values(graph, name, "pos") for name in pos), strict=True)
     rows = door.rows(getattr(pos, "geometry", pos), "pos")
     values = rows.values
     if rows.index is not None and len(set(rows.index)) == len(rows) > graph.n:
@@ -79,24 +80,11 @@ def _in_vertex_order(graph: LabelledGraph, pos: Any) -> Any:
     return values[matching.order_of(graph, rows, "pos")]
 
 
-def _attribute(graph: LabelledGraph, label: Any, name: str) -> Any:
-    try:
-        return (graph.attributes or {})[label][name]
-    except KeyError:
-        raise InputError(f"pos: vertex {show(label)} has no attribute {show(name)}") from None
-
-
 # A layout for a graph that has no coordinates.
 
 
-def adjacency(n: int, tails: NDArray[Any], heads: NDArray[Any]) -> csr_array:
-    ends = np.append(tails, heads).astype(np.int32), np.append(heads, tails).astype(np.int32)
-    return csr_array((np.ones(2 * len(tails)), ends), shape=(n, n))
-
-
 def layout(graph: LabelledGraph) -> Points:
-    links = adjacency(graph.n, graph.tails, graph.heads)
-    component = connected_components(links, directed=False)[1]
+    links, component = adjacency(graph.n, graph.tails, graph.heads), graph.components()
     sizes = np.bincount(component)
     order = np.lexsort((component, -sizes[component]))
     links = links[order][:, order]
@@ -219,11 +207,8 @@ def _centroids(edges: NDArray[Any], counts: NDArray[Any], tree: NDArray[Any]) ->
 
 
 def _rooted(edges: NDArray[Any], roots: NDArray[Any]) -> tuple[list[int], list[int]]:
-    """The bags from the top down, and their parents. One extra node is the parent of all roots."""
-    top = len(edges) + len(roots)
-    tails, heads = np.append(edges[:, 0], roots), np.append(edges[:, 1], np.full(len(roots), top))
-    order, parent = breadth_first_order(adjacency(top + 1, tails, heads), top)
-    return order[1:].tolist(), parent.tolist()
+    order, parent = downward(len(edges) + len(roots), edges[:, 0], edges[:, 1], roots)
+    return order.tolist(), parent.tolist()
 
 
 # A colour for each bag.

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csc_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..._errors import InputError
 from ..._files.atomic import FilePath, write_atomically
 from ..._files.outputs import guard
 from ..._input.read import as_labelled
-from ..._model.graph import LabelledGraph
+from ..._model.graph import LabelledGraph, adjacency
 from ..._model.weights import Number, Weights, vertex_weights
 from .pairwise import Array, Pairwise, size
 
@@ -131,13 +130,12 @@ def require_model_path(path: FilePath) -> None:
 
 def _program(graph: LabelledGraph, weights: Weights) -> Program:
     """Λ adds over components, so each has a model of its own. An island costs a constant."""
-    links = sparse.coo_array((np.ones(graph.m), (graph.tails, graph.heads)), (graph.n, graph.n))
-    adjacency = (links + links.T).tocsr()
-    groups, islands = _components(graph, adjacency)
+    links = adjacency(graph.n, graph.tails, graph.heads)
+    groups, islands = _components(graph)
     names, upper, costs = ["islands"], [1], [sum(w * w for w in weights[islands].tolist())]
     blocks, limits = [sparse.csr_array([[-1]])], [-1]
     for vertices in groups:
-        model = Pairwise(adjacency[vertices][:, vertices])
+        model = Pairwise(links[vertices][:, vertices])
         names += model.names(vertices)
         upper += model.upper
         costs += model.costs(weights[vertices].tolist()).tolist()
@@ -159,11 +157,11 @@ def _stacked(model: Pairwise) -> tuple[sparse.csr_array, list[int]]:
     return sparse.vstack(parts, format="csr"), limits
 
 
-def _components(graph: LabelledGraph, adjacency: sparse.csr_array) -> tuple[list[Array], Array]:
+def _components(graph: LabelledGraph) -> tuple[list[Array], Array]:
     """The vertices of each component that has an edge, and the islands."""
-    count, component = connected_components(adjacency, directed=False)
-    sizes = np.bincount(component, minlength=count)
-    edges = np.bincount(component[graph.tails], minlength=count)
+    component = graph.components()
+    sizes = np.bincount(component)
+    edges = np.bincount(component[graph.tails], minlength=len(sizes))
     needed = sum(size(n, m) for n, m in zip(sizes.tolist(), edges.tolist(), strict=True) if m)
     if needed > _MOST_ROWS:
         raise InputError(

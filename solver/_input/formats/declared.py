@@ -11,9 +11,10 @@ from typing import Any
 from xml.parsers import expat
 
 from ..._errors import InputError, show
+from ..._files.envelope import to_float
 from ..._model.graph import LabelledGraph
 from .. import text as limits
-from ..text import Text, is_whole, to_float
+from ..text import Text, is_whole
 
 _TOKEN = re.compile(r'\n|#[^\n]*|"[^"]*"|[\[\]"]|[^\s\[\]"]+', re.ASCII)
 _KEY = re.compile(r"[^\W\d][\w.:-]*")

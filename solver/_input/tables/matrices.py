@@ -40,8 +40,6 @@ def from_sparse(matrix: Any) -> LabelledGraph:
     _note_stored_zeros(matrix, entries)
     if not values.all():
         tails, heads = tails[values != 0], heads[values != 0]
-    elif graph := _symmetric(matrix, entries):
-        return _judged(graph, values)
     graph = LabelledGraph.from_links(labels, tails, heads, format="matrix", directed=True)
     return _judged(graph, values)
 
@@ -172,27 +170,6 @@ def _is_regular(values: NDArray[Any]) -> bool:
     """Whether the entries other than 0 lie symmetrically, and on all or none of the diagonal."""
     filled = values != 0
     return np.array_equal(filled, filled.T) and len(set(filled.diagonal())) < 2
-
-
-def _symmetric(matrix: Any, entries: Any) -> LabelledGraph | None:
-    """The usual matrix is symmetric and has no repeats. Its upper triangle is then the graph."""
-    from scipy.sparse import csr_array
-
-    ones, n = np.ones(entries.nnz, bool), matrix.shape[0]
-    if matrix.format in ("csr", "csc") and len(matrix.indices) == entries.nnz:
-        pattern = csr_array((ones, matrix.indices, matrix.indptr), shape=(n, n))
-        if not pattern.has_canonical_format:
-            return None
-    else:
-        pattern = csr_array((ones, (entries.row, entries.col)), shape=(n, n))
-    mirror, heads = pattern.tocsc(), pattern.indices
-    same = np.array_equal(mirror.indices, heads) and np.array_equal(mirror.indptr, pattern.indptr)
-    if not same or pattern.nnz != entries.nnz:
-        return None
-    tails = entries.row if matrix.format == "csr" else pattern.tocoo(copy=False).row
-    upper = np.flatnonzero(tails < heads)
-    tails, heads = (end.take(upper).astype(np.int32, copy=False) for end in (tails, heads))
-    return LabelledGraph(range(n), tails, heads, format="matrix", loops=len(ones) - 2 * len(upper))
 
 
 def _order(shape: tuple[int, ...]) -> int:

@@ -15,6 +15,7 @@ from ..._runtime import rates
 from ..._runtime.budget import Budget
 from . import set_kernels
 from .checkers import FractionalColouring, checked_colouring
+from .columns import improve
 
 _WORK = 20_000_000  # vertices and edge ends to visit while recolouring
 _SMALL = 200  # the most vertices for column generation, as the manual says
@@ -25,8 +26,6 @@ def find(graph: LabelledGraph, budget: Budget) -> FractionalColouring:
     colours, clique = colour(arrays, rng, budget) if graph.m else (np.zeros(graph.n, np.int32), 1)
     count = int(colours.max(initial=-1)) + 1
     if count > clique and graph.n <= _SMALL and not budget.expired():
-        from .columns import improve
-
         classes, copies, lower = improve(arrays, colours, clique, rng, budget)
         checked = checked_colouring(graph, csr_array(classes), copies, lower)
     else:

@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from ortools.linear_solver import pywraplp
 from scipy.sparse import csr_array
 
 from ..._kernels.arrays import Floats, Graph, Ints
@@ -78,6 +77,8 @@ class _Cover:
     """The linear programme on the sets found so far."""
 
     def __init__(self, n: int) -> None:
+        from ortools.linear_solver import pywraplp
+
         self.classes: list[Flags] = []
         self._known: set[bytes] = set()
         self._solver = pywraplp.Solver.CreateSolver("GLOP")
@@ -101,7 +102,7 @@ class _Cover:
         return len(self.classes) > before
 
     def solve(self) -> bool:
-        return bool(self._solver.Solve() == pywraplp.Solver.OPTIMAL)
+        return bool(self._solver.Solve() == self._solver.OPTIMAL)
 
     def weights(self) -> Floats:
         return np.array([variable.solution_value() for variable in self._solver.variables()])

@@ -30,6 +30,7 @@ from .checkers import (
     from_loads,
 )
 from .colouring import arrays_of, first_fit
+from .columns import Pricing
 from .variables import Variables, induced
 
 _LIGHTEST, _CHEAPEST = 1e-60, 1e-200  # the least relative c and price, so that nothing underflows
@@ -295,8 +296,6 @@ def _iterated(weigh: Callable[[Floats], Ratios], c: Floats, rounds: int, budget:
 
 def _balanced_on_graph(variables: Variables, budget: Budget) -> Iterator[Floats]:
     """Clocks, and then one independent set, which starts greedy and grows in a tabu search."""
-    from .columns import Pricing
-
     graph, random = variables.graph, np.random.default_rng(budget.seed)
     clocks, rounds = partial(from_clocks, graph), _rounds(graph.n + 2 * graph.m)
     yield (w := _iterated(clocks, np.ones(graph.n), rounds, budget.share(0.4)))

@@ -19,11 +19,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import connected_components
 
 from ..._engine.eliminate import eliminate
+from ..._kernels.arrays import Floats, renumbered
 from ..._model.certificates import EliminationCertificate, SourceBlocks, ordering_of, priced
-from ..._model.graph import collector_paused, grouped
+from ..._model.graph import collector_paused, downward, grouped
 from ..._model.matching import in_order
 from ..._model.weights import Weights, vertex_weights
 from ..._runtime import rates
@@ -31,7 +32,7 @@ from ..._runtime.budget import Budget
 from ..._runtime.supervise import Supervisor
 from ...dependency import Cuts, Listing, Sources, fine_tiles
 from . import source_moves
-from .source_moves import Floats, Reading
+from .source_moves import Reading
 from .variables import Variables
 
 Blocks = NDArray[Any]
@@ -77,11 +78,8 @@ class System:
         by_variable = self.matrix.T.tocsr()
         by_source = by_variable.T.tocsr()  # each transposition sorts the rows
         arrays = by_source.indptr, by_source.indices, by_variable.indptr, by_variable.indices
-        first_reader, readers, first_source, sources = (
-            array.astype(np.int32, copy=False) for array in arrays
-        )
-        crowds = self.matrix @ self.weights
-        return Reading(first_reader, readers, first_source, sources, self.weights, crowds)
+        narrow = [array.astype(np.int32, copy=False) for array in arrays]
+        return Reading._make([*narrow, self.weights, self.matrix @ self.weights])
 
     def apart(self) -> Blocks:
         return np.arange(self.sources)
@@ -99,13 +97,9 @@ class System:
     def walk(self) -> tuple[Blocks, Blocks]:
         """The sources, and the variables, in an order that keeps linked ones close together."""
         links = self.links()
-        component, root = connected_components(links, directed=False)[1], links.shape[0]
-        # One search reaches them all, from a root that is linked to each component.
+        component = connected_components(links, directed=False)[1]
         firsts = np.unique(component, return_index=True)[1]
-        tails = np.append(links.row, np.full(len(firsts), root))
-        heads = np.append(links.col, firsts)
-        rooted = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1,) * 2)
-        order = breadth_first_order(rooted, root, directed=False, return_predecessors=False)[1:]
+        order, _ = downward(len(component), links.row, links.col, firsts)
         order = order[np.argsort(component[order], kind="stable")]
         return order[order < self.sources], order[order >= self.sources] - self.sources
 
@@ -117,11 +111,6 @@ class System:
 
     def value(self, blocks: Blocks) -> float:
         return float(np.square(self.merged(blocks).matrix @ self.weights).sum())
-
-
-def renumbered(blocks: Blocks) -> Blocks:
-    """With the numbers that no source has closed up."""
-    return (np.cumsum(np.bincount(blocks) > 0) - 1)[blocks]
 
 
 # Undoing cuts of space: those that do not pay, and those that part no two blocks.
