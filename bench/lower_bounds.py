@@ -33,7 +33,6 @@ from forest_complexity._runtime.component import Component
 from forest_complexity.instances import best_known, catalogue
 
 MEDIUM, LARGE = range(101, 401), range(401, 10**9)  # vertices
-SEQUENCES = [(1000, 10), (10_000, 100), (100_000, 5), (20_000, 30)]  # n and m
 ALONE = [
     "auckland-districts",
     "germany-districts",
@@ -62,7 +61,7 @@ against_other: dict[str, float] = {}  # each lower bound of the part that runs, 
 
 def main() -> None:
     everything = [alone, medium, large, auto] * ("GRAPHS" in os.environ)
-    everything += [unseen, bipartite, generated, sequences, long, named]
+    everything += [unseen, bipartite, generated, long, named]
     parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
@@ -212,18 +211,6 @@ def long(options: argparse.Namespace) -> None:
     """Large graphs in 60 s, beside the λ of a dissection."""
     for name in ("cubic:10000", "delaunay:100000", "grid:1000x1000"):
         compare_with_dissection(name, fc.instances.load(name), 60 * options.scale)
-
-
-def sequences(options: argparse.Namespace) -> None:
-    """m-dependent sequences: the gap of `lower_bound` to their blocks, and that of `auto`."""
-    for n, m in SEQUENCES:
-        blocks = fc.solve(fc.instances.load(f"m-dependent:{n}:{m}"), "blocks").value
-        for name in (f"m-dependent:{n}:{m}", f"m-dependent:{n}:{m}:shuffle=1"):
-            graph = fc.instances.load(name)
-            lower = measure(name, graph, 10 * options.scale).lower_bound
-            result = fc.solve(graph, time_limit=10 * options.scale)
-            assert max(lower, result.lower_bound) <= min(blocks, result.value)
-            print(f"{blocks / lower - 1:9.3%}{result.value / result.lower_bound - 1:9.3%}")
 
 
 def compare_with_dissection(name: str, graph: Any, seconds: float) -> None:

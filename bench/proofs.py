@@ -48,6 +48,22 @@ def cpsat() -> None:
     print(f"agrees on the {sum(r.optimal for r in slow)} of {len(cases)} graphs that cpsat proves")
 
 
+def families() -> None:
+    """Shuffled graphs of 10,000 vertices that have a formula, each proved into a file."""
+    names = ["m-dependent:10000:5", "m-dependent:10000:50", "circle:10000:5"]
+    names += ["ladder:10000", "wheel:10000", "fan:10000"]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "proof")
+        for name in names:
+            graph = fc.instances.load(f"{name}:shuffle=1")
+            fc.solve(graph)  # load the kernels
+            result, started = fc.solve(graph, proof=path), time.perf_counter()
+            assert result.value == fc.check_proof(graph, path) == fc.instances.known(name).value
+            checking = time.perf_counter() - started
+            print(f"{name:22}proved in {result.seconds:.2f} s, checked in {checking:.2f} s")
+            path.unlink()
+
+
 def hubs() -> None:
     """`search` on networks with hubs."""
     for n, seed in ((70, 4), (70, 5), (80, 4)):
@@ -89,4 +105,4 @@ def kills() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, exhaustive, cpsat, hubs, threads, kills)
+    run_parts(__doc__, exhaustive, cpsat, families, hubs, threads, kills)

@@ -4,7 +4,6 @@ Each figure comes from a process of its own, so that its peak memory is its own 
 """
 
 import _thread
-import math
 import signal
 import threading
 import time
@@ -140,23 +139,12 @@ def interrupt() -> None:
         print(f"{name:30}at most {max(waits):.2f} s", flush=True)
 
 
-def _simple_wheel(n: int) -> int:
-    """The least λ with the hub and evenly spaced rim vertices as the root bag, and arcs below."""
-
-    def cost(spokes: int) -> int:
-        arc, longer = divmod(n - 1 - spokes, spokes)
-        pair = 1 + spokes + arc
-        return longer * (pair + 1) ** 2 + (spokes - longer) * pair**2 + min(1 + spokes, arc) ** 2
-
-    return min(map(cost, range(2, 2 * math.isqrt(n))))
-
-
 def wheels() -> None:
-    """`auto` with no limit and three seeds, over the λ of a simple partition."""
+    """`local` with no limit and three seeds, over Λ."""
     for n in (50_000, 200_000):
         graph = matrix(f"wheel:{n}")
-        shares = [fc.solve(graph, seed=seed).value / _simple_wheel(n) for seed in range(3)]
-        print(f"wheel:{n}", *(f"{share:.3f}" for share in shares), flush=True)
+        results = [fc.solve(graph, "local", seed=seed) for seed in range(3)]
+        print(f"wheel:{n}", *(f"{x.value / x.lower_bound:.3f}" for x in results), flush=True)
 
 
 if __name__ == "__main__":

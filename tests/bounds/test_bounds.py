@@ -43,7 +43,7 @@ def two_paths():
         (lambda: bounds.tree(two_paths(), range(1, 6)), 12, 0.112836187317, 14.0612350117),
         (lambda: bounds.forest(nx.cycle_graph(100), 0.01), 0.3, 0.101553811859, 0.343339576752),
         (lambda: bounds.forest(nx.cycle_graph(6), range(1, 7)), 20, 0.120464266162, 23.7948187575),
-        (lambda: bounds.m_dependent(1000, 2, 1), 150, 0.00360656313602, 109.466566102),
+        (lambda: bounds.m_dependent(1000, 2, 1), 150, 0.00357369393415, 109.377588355),
         (lambda: bounds.stability(nx.cycle_graph(1000), beta, 1), 0, 1, 0.331138777090),
         (lambda: bounds.stability(nx.empty_graph(1000), beta, 1), 0, 1, 0.117106826806),
         (lambda: bounds.m_dependent_stability(1000, 2, beta, 1), 0, 1, 0.333419778628),
@@ -83,7 +83,7 @@ def test_c_may_be_a_number_a_sequence_a_mapping_or_an_attribute():
         assert bounds.tree(graph, given).denominator == 35
     assert bounds.tree(graph, Fraction(1, 2)).denominator == 9 / 4
     assert bounds.mcdiarmid(c).denominator == 14
-    assert bounds.m_dependent(3, 1, c).denominator == 4 * 3 * 9
+    assert bounds.m_dependent(3, 1, c).denominator == 9 * 9
     assert bounds.m_dependent(3, 0, c).denominator == 14
     assert bounds.m_dependent(1e12, 1, 1e-12).denominator == pytest.approx(4e-12)
 
@@ -170,10 +170,10 @@ def test_a_weighted_tree_is_not_its_own_best_approximation():
     assert (bounds.tree(star, c).denominator, bounds.forest(star, c).denominator) == (606, 225)
 
 
-def test_4mn_is_at_least_a_checked_value():
+def test_the_m_dependent_bound_has_a_checked_value_under_4mn():
     for n, m in [(1, 1), (2, 5), (6, 5), (11, 5), (19, 9), (30, 2)]:
-        found = bounds.forest(dependency.m_dependent(n, m), 1, method="blocks")
-        assert found.denominator <= bounds.m_dependent(n, m, 1).denominator
+        found = bounds.forest(dependency.m_dependent(n, m), 1)
+        assert found.denominator == bounds.m_dependent(n, m, 1).denominator < 4 * m * n
 
 
 def test_stability_offsets():
@@ -262,7 +262,7 @@ def test_a_declared_range_makes_a_bound_vacuous():
     [
         (lambda: bounds.hoeffding(100, 2), 100),
         (lambda: bounds.mcdiarmid([1, 3]), 1.6),
-        (lambda: bounds.m_dependent(1000, 2, 0.1), 125),
+        (lambda: bounds.m_dependent(1000, 2, 0.1), 1000**2 / 7987),
         (lambda: bounds.janson(nx.cycle_graph(6), 0.3), 3),
         (lambda: bounds.forest(nx.cycle_graph(6), 0.3), 36 / 35),
         (lambda: bounds.stability(nx.cycle_graph(6), beta, 9), 36 / 35),

@@ -38,7 +38,7 @@ def test_no_argument_exceeds_the_optimum(graph, weights):
         ("tree:5000", 19_997, "lightest bag"),
         ("cycle:100001", 799_994, "cycle"),
         ("cubic:200", 3000, "size recursion"),
-        ("m-dependent:400:4:shuffle=1", 6344, "connectivity"),
+        ("m-dependent:400:4:shuffle=1", 6347, "sequence"),
     ],
 )
 def test_a_result_names_its_argument(name, least, argument):
