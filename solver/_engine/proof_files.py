@@ -243,6 +243,13 @@ def _content(part: Part, spool: Spool) -> bytes:
 
 def _move(parts: list[Part], spool: Spool, file: IO[bytes]) -> None:
     """Fill the file from the spool's end, and cut that off meanwhile. Its gaps take no room."""
+    if sys.platform == "win32":  # where they do, unless the file is marked as sparse
+        import ctypes
+        import msvcrt
+
+        handle, set_sparse = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno())), 0x900C4
+        unused = ctypes.byref(ctypes.c_ulong())
+        ctypes.windll.kernel32.DeviceIoControl(handle, set_sparse, None, 0, None, 0, unused, None)
     places = accumulate(map(_size, parts), initial=0)
     ends = [0 if isinstance(part, bytes) else part[1] for part in parts]
     for end, place, part in sorted(zip(ends, places, parts, strict=False), reverse=True):
