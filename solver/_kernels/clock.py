@@ -1,4 +1,7 @@
-"""The clock of time limits. It stands still while kernels compile or load from their cache."""
+"""The clock of time limits. It stands still while kernels compile or load from their cache.
+
+It does not read `time.monotonic`, which on Windows moves in steps of 16 ms before Python 3.13.
+"""
 
 import os
 import threading
@@ -14,14 +17,14 @@ _paused_for = 0.0
 
 def now() -> float:
     with _lock:
-        return (_paused_at if _pauses else time.monotonic()) - _paused_for
+        return (_paused_at if _pauses else time.perf_counter()) - _paused_for
 
 
 def pause() -> None:
     global _pauses, _paused_at
     with _lock:
         if not _pauses:
-            _paused_at = time.monotonic()
+            _paused_at = time.perf_counter()
         _pauses += 1
 
 
@@ -30,7 +33,7 @@ def resume() -> None:
     with _lock:
         _pauses -= 1
         if not _pauses:
-            _paused_for += time.monotonic() - _paused_at
+            _paused_for += time.perf_counter() - _paused_at
 
 
 @contextmanager
