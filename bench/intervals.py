@@ -1,11 +1,12 @@
-"""The width and coverage of the intervals, beside the fixed width and the usual standard errors.
+"""The width and coverage of the intervals, beside the usual standard errors.
 
     python bench/intervals.py coverage --graphs FOLDER [--runs 400] [--only WORD]
+    python bench/intervals.py ratios|risks [--runs 400]
     python bench/intervals.py scale [--variables 1000000]
 
 FOLDER has your copies of us-counties-queen and germany-districts. Without it the maps are left out.
-"Fixed" is the mean ± the deviation of `sums`, which was the interval of release 0.2.0. "Truth" is
-the central 95% range of the simulated means. It exits with 1 if our interval covers less than 95%.
+"Truth" is the central 95% range of the simulated estimates. No valid interval has an expected width
+below the "Floor". It exits with 1 if our interval covers less than 95%.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import statsmodels.api as sm
+from floor import floor
 from harness import peak_megabytes
 from public import copies
 from scipy import signal, sparse, special, stats
@@ -41,6 +43,7 @@ class Case(NamedTuple):
     error: Callable[[Floats, Floats], float]
     weights: str | None = None
     influence: bool = False
+    floor: float | None = None
 
 
 def robust(kind: str, **options: Any) -> Callable[[Floats, Floats], float]:
@@ -128,9 +131,20 @@ def crossed(name: str, users: Any, items: Any, weights: str | None = None) -> Ca
         own = [rng.normal(size=ids.max() + 1)[ids] for ids in (users, items)]
         return loss(0.4 * own[0] + 0.3 * own[1] + math.sqrt(0.75) * rng.normal(size=len(users)))
 
+    def mean_at(shift: Any) -> Any:
+        nodes, masses = np.polynomial.hermite_e.hermegauss(8)
+        return loss(nodes + shift[:, None]) @ masses / masses.sum()
+
     model = dependency.groups(users, items, sources=True)
     error = robust("cluster", groups=np.column_stack([users, items]))
-    return Case(name, model, draw, mean_of(loss), error, weights)
+    covariances = 0.16 * portion(users) + 0.09 * portion(items) + 0.75 / len(users)
+    least = None if weights else floor(users, mean_at, covariances)  # its rivals have unequal means
+    return Case(name, model, draw, mean_of(loss), error, weights, floor=least)
+
+
+def portion(ids: Any) -> Any:
+    """For each row, the share of all rows that have its id."""
+    return np.bincount(ids)[ids] / len(ids)
 
 
 def clustered(count: int, rate: float) -> Case:
@@ -141,7 +155,9 @@ def clustered(count: int, rate: float) -> Case:
         return (hidden > stats.norm.isf(rate)) * 1.0
 
     model, error = dependency.groups(ids, sources=True), robust("cluster", groups=ids)
-    return Case(f"{count} clusters, {rate:.0%} errors", model, draw, rate, error)
+    covariances = 0.09 * portion(ids) + 0.91 / len(ids)
+    least = floor(ids, lambda shift: special.ndtr(special.ndtri(rate) + shift), covariances)
+    return Case(f"{count} clusters, {rate:.0%} errors", model, draw, rate, error, floor=least)
 
 
 def auc() -> Case:
@@ -152,7 +168,9 @@ def auc() -> Case:
 
     error = robust("cluster", groups=np.column_stack([sick, well]))
     model = dependency.groups(sick, well, sources=True)
-    return Case("AUC 0.92, 200 × 800", model, draw, stats.norm.cdf(math.sqrt(2)), error)
+    covariances = (portion(sick) + portion(well)) / 2
+    least = floor(sick, lambda shift: special.ndtr(math.sqrt(2) + shift), covariances)
+    return Case("AUC 0.92, 200 × 800", model, draw, special.ndtr(math.sqrt(2)), error, floor=least)
 
 
 def in_time(n: int = 10_000) -> Iterator[Case]:
@@ -179,13 +197,13 @@ def cases(folder: Path | None) -> Iterator[Case]:
     yield from on_maps(folder) if folder else ()
 
 
-def repeatable(case: Case) -> tuple[Callable[[Floats], tuple[float, float]], Floats, float]:
-    """Our interval with its weights found once, the shares, and the fixed half-width."""
+def repeatable(case: Case) -> tuple[Callable[[Floats], tuple[float, float]], Floats]:
+    """Our interval with its weights found once, and the shares."""
     first = case.draw()
     n = len(first)
     if case.influence:
         t = bounds.influence(case.model, 1 / n).deviation(0.05, 2)
-        return lambda x: (x.mean() - t, x.mean() + t), np.full(n, 1 / n), t
+        return lambda x: (x.mean() - t, x.mean() + t), np.full(n, 1 / n)
     public = bounds.mean_interval(first, case.model, 0, 1, weights=case.weights)
     a = np.array(list(public.weights.values()))
     w = np.array(list(public.bound.certificate.weights.values()))
@@ -197,29 +215,90 @@ def repeatable(case: Case) -> tuple[Callable[[Floats], tuple[float, float]], Flo
         return below, 1 - above
 
     assert np.allclose(ends(first), (public.low, public.high))
-    return ends, a, public.bound.deviation(0.05, 2)
+    return ends, a
+
+
+def tallied(rows: Any, truth: float) -> tuple[str, bool]:
+    """Each run gives a row of intervals, ours first. Their cells, and whether ours covers."""
+    lows, highs = np.array(rows).T
+    covered = ((lows <= truth) & (truth <= highs)).mean(axis=1)
+    cells = [f"{w:.3f} ({p:.1%})" for w, p in zip((highs - lows).mean(1), covered, strict=True)]
+    return " | ".join(cells), covered[0] >= 0.95
+
+
+def central(estimates: list[float]) -> str:
+    return f"{np.ptp(np.quantile(estimates, [0.025, 0.975])):.3f}"
 
 
 def coverage(folder: Path | None, runs: int, only: str) -> bool:
-    print("| Case | Truth | Ours | Fixed | Usual errors |\n|---|--:|--:|--:|--:|")
+    print("| Case | Truth | Floor | Ours | Usual errors |\n|---|--:|--:|--:|--:|")
     valid = True
     for case in (case for case in cases(folder) if only in case.name):
-        ours, a, t = repeatable(case)
+        ours, a = repeatable(case)
         means, rows = [], []
         for _ in range(runs):
             means.append(mean := a @ (x := case.draw()))
             usual = _Z * case.error(x, a)
-            rows.append(
-                [ours(x), np.clip([mean - t, mean + t], 0, 1), (mean - usual, mean + usual)]
-            )
-        lows, highs = np.array(rows).T
-        covered = ((lows <= case.truth) & (case.truth <= highs)).mean(axis=1)
-        cells = [f"{w:.3f} ({p:.1%})" for w, p in zip((highs - lows).mean(1), covered, strict=True)]
-        if case.influence or case.weights or isinstance(case.model, dependency.GaussianField):
-            cells[1] = "none"
-        truth = np.ptp(np.quantile(means, [0.025, 0.975]))
-        print(f"| {case.name} | {truth:.3f} | {' | '.join(cells)} |", flush=True)
-        valid &= covered[0] >= 0.95 or case.name.endswith("neighbour graph")  # a false model
+            rows.append([ours(x), (mean - usual, mean + usual)])
+        cells, covers = tallied(rows, case.truth)
+        least = "" if case.floor is None else f"{case.floor:.3f}"
+        print(f"| {case.name} | {central(means)} | {least} | {cells} |", flush=True)
+        valid &= covers or case.name.endswith("neighbour graph")  # a false model
+    return valid
+
+
+def uniforms(n: int = 3000) -> Iterator[tuple[str, Any, Callable[[int], Any]]]:
+    """Models, each with a way to draw k independent copies of its n uniform variables."""
+    ids = rng.integers(300, size=n)
+    users, items = (300 * rng.random(n) ** 1.5).astype(int), rng.integers(400, size=n)
+
+    def rated(k: int) -> Any:
+        own = rng.normal(size=(k, 300))[:, users], rng.normal(size=(k, 400))[:, items]
+        return special.ndtr(0.96 * own[0] + 0.28 * own[1])
+
+    def series(k: int) -> Any:
+        noise = rng.normal(size=(k, n)) * np.r_[1, np.full(n - 1, 0.6)]
+        return special.ndtr(signal.lfilter([1], [1, -0.8], noise))
+
+    def chain(k: int) -> Any:
+        fresh = np.where(rng.random((k, n)) < 0.5, np.arange(n), 0)
+        return np.take_along_axis(rng.random((k, n)), np.maximum.accumulate(fresh, axis=1), 1)
+
+    clusters = dependency.groups(ids, sources=True)
+    yield "300 clusters of equal rows", clusters, lambda k: rng.random((k, 300))[:, ids]
+    yield "300 users by 400 items", dependency.groups(users, items, sources=True), rated
+    yield "Gaussian AR(1) 0.8", dependency.gaussian(0.8 ** np.arange(n)), series
+    yield "Chain, stay 0.5", dependency.influences(0.5 * sparse.eye_array(n, k=-1)), chain
+
+
+def ratios(runs: int) -> bool:
+    """A precision of 0.8, where 40% of the rows are flagged."""
+    print("| Case | Truth | `ratio_interval` |\n|---|--:|--:|")
+    valid = True
+    for name, model, draw in uniforms():
+        found = [bounds.ratio_interval(u < 0.32, u < 0.4, model) for u in draw(runs)]
+        cells, covers = tallied([[(x.low, x.high)] for x in found], 0.8)
+        print(f"| {name} | {central([x.estimate for x in found])} | {cells} |", flush=True)
+        valid &= covers
+    return valid
+
+
+def risks(runs: int) -> bool:
+    """The learner picks among 100 functions, with independent losses and the risk 0.05."""
+    print("| Case | `size=100` | `kl=` | `finite_class` |\n|---|--:|--:|--:|")
+    valid = True
+    for name, model, draw in uniforms():
+        gap, rows = bounds.finite_class(model, 100, 0, 1).deviation(0.05), []
+        for _ in range(runs):
+            errors = (draw(100) < 0.05).mean(axis=1)
+            posterior = special.softmax(-300 * errors)
+            kl = special.rel_entr(posterior, 1 / 100).sum()
+            best = bounds.risk_interval(errors.min(), model, size=100)
+            mixed = bounds.risk_interval(posterior @ errors, model, kl=kl)
+            rows.append([[(0, high)] for high in (best.high, mixed.high, errors.min() + gap)])
+        cells, covers = zip(*(tallied(x, 0.05) for x in zip(*rows, strict=True)), strict=True)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        valid &= all(covers)
     return valid
 
 
@@ -252,7 +331,7 @@ def scale(n: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["coverage", "scale"])
+    parser.add_argument("part", choices=["coverage", "ratios", "risks", "scale"])
     parser.add_argument("--graphs", type=Path, metavar="FOLDER")
     parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--only", default="", metavar="WORD", help="in the names of the cases")
@@ -260,5 +339,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if arguments.part == "scale":
         scale(arguments.variables)
-    elif not coverage(arguments.graphs, arguments.runs, arguments.only):
-        raise SystemExit(1)
+    elif arguments.part == "coverage":
+        raise SystemExit(not coverage(arguments.graphs, arguments.runs, arguments.only))
+    else:
+        raise SystemExit(not (ratios if arguments.part == "ratios" else risks)(arguments.runs))
