@@ -2,10 +2,13 @@
 
 import itertools
 import math
+import runpy
 from functools import reduce
+from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import binom
 
 from forest_complexity import bounds, dependency
@@ -69,6 +72,35 @@ def test_exact_misses_with_unequal_means(least, most):
     assert chances @ [x.high < truth for x in found] <= 0.025
     medians = [bounds.quantile_interval(x, model, 1 - truth) for x in outcomes]
     assert chances @ [x.low > 0.5 for x in medians] == misses(w)[1]
+
+
+def test_exact_misses_when_only_the_heavy_variables_fail():
+    """Their shares make the largest stake fall below the cap."""
+    a, w, counts = np.repeat([3, 1], [30, 170]) / 260, np.ones(200), np.arange(31)
+    wealths = [Wealth(1.0 * (np.arange(200) >= k), a, w, LEVEL) for k in counts]
+    highs = np.array([1 - wealth.lower_end() for wealth in wealths])
+    misses = [binom.pmf(counts, 30, p) @ (highs < p * 90 / 260) for p in np.linspace(0, 1, 101)]
+    assert wealths[0]._largest < 0.7 and 1e-4 < max(misses) <= 0.025
+
+
+def test_reference_floors_and_the_width_on_ratings():
+    floor = runpy.run_path(str(Path(__file__).parents[2] / "bench" / "floor.py"))["floor"]
+    q = 0.05 ** (1 / 20)
+    exact = 1 - q - (q - 0.05) / 19
+    assert 0.0955 < floor(np.arange(20), lambda shift: 0.01 + shift) <= exact < 0.0965
+    rng = np.random.default_rng(0)
+    users, items = rng.integers(943, size=20_000), rng.integers(1682, size=20_000)
+    crowds = 0.16 * np.bincount(users)[users] + 0.09 * np.bincount(items)[items] + 0.75
+    nodes, masses = np.polynomial.hermite_e.hermegauss(4)
+
+    def mean_at(shift):
+        return expit(-2 + 0.6 * (nodes + shift[:, None])) @ masses / masses.sum()
+
+    assert floor(users, mean_at, crowds / 20_000) == pytest.approx(0.0048, abs=5e-5)
+    hidden = 0.4 * rng.normal(size=943)[users] + 0.3 * rng.normal(size=1682)[items]
+    losses = expit(-2 + 0.6 * (hidden + math.sqrt(0.75) * rng.normal(size=20_000)))
+    found = bounds.mean_interval(losses, dependency.groups(users, items, sources=True), 0, 1)
+    assert found.high - found.low == pytest.approx(0.0179, abs=1e-4)
 
 
 def test_holders_inequality_on_gaussian_triples():

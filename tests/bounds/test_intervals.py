@@ -50,6 +50,31 @@ def test_reference_p_value_and_quantile():
     assert (quantile.low, quantile.high) == (922, 975)
 
 
+def test_reference_largest_stake():
+    weights = np.where(INDEX < 900, 1, 2)
+    interval = bounds.mean_interval([0.1] * 1000, nx.empty_graph(1000), 0, 1, weights=weights)
+    assert (interval.low, interval.high) == pytest.approx((0.09855, 0.10884), abs=5e-6)
+    assert interval._test.below._largest == pytest.approx(0.56122, abs=1e-5)
+
+
+def test_reference_recipe_for_two_means():
+    rng, model = np.random.default_rng(5), dependency.groups(np.arange(4000) // 2, sources=True)
+    first, second = (1.0 * (rng.random(2000) < rate) for rate in (0.05, 0.03))
+    half = bounds.mean_interval(np.r_[first, -second], model, -1, 1)
+    assert 2 * half.estimate == pytest.approx(first.mean() - second.mean())
+    assert 2 * (half.high - half.low) == pytest.approx(0.050, abs=5e-4)
+
+
+def test_latex_rounds_outwards_and_shows_no_label():
+    graph = nx.relabel_nodes(CYCLE, lambda v: rf"\input{{{v}}}_%$")
+    text = bounds.mean_interval(SAW, graph, 0, 1, weights="balanced").latex()
+    assert "encloses the mean with probability at least $1 - 0.05$" in text
+    assert "all have one mean" in text and "input" not in text and text.isascii()
+    assert "$[0.203122, 0.246081]$" in bounds.mean_interval(SAW, graph, 0, 1).latex()
+    text = bounds.quantile_interval(1e7 * INDEX, graph, 0.001).latex()
+    assert r"$[-\infty , 6 \times 10^{7}]$ encloses the $0.001$-quantile" in text
+
+
 @pytest.mark.parametrize("alternative", ["two-sided", "less", "greater"])
 @pytest.mark.parametrize("values", [SAW, 0 * SAW, 0 * SAW + 1], ids=["saw", "zeros", "ones"])
 def test_a_p_value_is_small_just_outside_the_interval(alternative, values):
