@@ -19,8 +19,7 @@ from forest_complexity._kernels.arrays import Floats, Ints, uniform
 from forest_complexity._kernels.jit import kernel, step
 from forest_complexity._runtime.budget import Budget
 
-from .decomposition import Decomposition
-from .windows import Words, has, lowest, put, weigh
+from .decomposition import Decomposition, Words, has, lowest, put, weigh
 
 _SLICE_WORK = 1e7  # between looks at the clock
 _PUSH_WORK = 25  # what a push costs beyond the words that it reads

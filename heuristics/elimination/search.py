@@ -17,9 +17,8 @@ from forest_complexity._runtime.component import Component
 from ..separators import contours, multilevel, stages
 from .annealer import anneal, rooted_blocks, unrooted
 from .cutting import cut
-from .decomposition import Decomposition, decompose
+from .decomposition import MOST_VERTICES, Decomposition, Windows, decompose
 from .least_degree import least_degree
-from .windows import MOST_VERTICES, Windows
 
 Order = Callable[[Graph, np.random.Generator, Budget], Ints]
 

@@ -17,8 +17,7 @@ from . import text as limits
 from .formats.declared import read_gml, read_graphml
 from .formats.detect import detect, refuse_foreign
 from .formats.graph6 import read_graph6
-from .formats.numbered import read_dimacs, read_market, read_metis
-from .formats.pajek import read_pajek
+from .formats.numbered import read_dimacs, read_market, read_metis, read_pajek
 from .formats.spatial import read_gal, read_gwt, read_inla
 from .objects import as_frame, from_object
 from .tables.frames import from_frame

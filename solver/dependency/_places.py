@@ -12,7 +12,6 @@ from .._model import door, matching
 from .._model.door import LARGEST, Labels, Rows, non_negative
 from .._model.graph import LabelledGraph
 from .._model.weights import vertex_weights
-from . import _globe as globe
 from . import _shapes as geometry
 from . import _times as times
 from ._pairs import ROUNDING, Floats
@@ -45,8 +44,8 @@ def from_points(points: Any, radius: Any, labels: Any) -> tuple[LabelledGraph, S
     centres = np.column_stack([values[0] for values, _ in axes])
     radii = _radii(radius, vertices)
     margin = float(np.hypot.reduce([x for _, x in axes], initial=0))
-    if globe.is_on_globe(crs) and vertices.n:
-        return vertices, globe.GroundDiscs(centres[:, :2], radii, margin, crs, vertices.labels)
+    if geometry.is_on_globe(crs) and vertices.n:
+        return vertices, geometry.GroundDiscs(centres[:, :2], radii, margin, crs, vertices.labels)
     return vertices, Discs(centres, radii + margin)
 
 
@@ -57,8 +56,8 @@ def from_regions(regions: Any, labels: Any) -> tuple[LabelledGraph, Shapes]:
         return vertices, _boxes(_columns(rows, "regions"), vertices.labels)
     parts, owners, coordinates = geometry.valid_parts(rows.values, vertices.labels)
     margin = _margin(coordinates)
-    if globe.is_on_globe(crs):
-        parts, owners, margin = globe.with_seam(parts, owners, margin, crs)
+    if geometry.is_on_globe(crs):
+        parts, owners, margin = geometry.with_seam(parts, owners, margin, crs)
     return vertices, Geometries(parts, owners, margin)
 
 

@@ -1,4 +1,4 @@
-"""The formats that number their vertices from 1: PACE, DIMACS, METIS and Matrix Market.
+"""The formats that number their vertices from 1: PACE, DIMACS, METIS, Matrix Market and Pajek.
 
 PACE and DIMACS have a line ``p KIND n m``, and then one edge a line, as Matrix Market has after its
 size. METIS has a line ``n m [fmt [ncon]]``, and then the neighbours of vertex i on the i-th line.
@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +90,7 @@ def read_dimacs(text: Text) -> LabelledGraph:
 def read_metis(text: Text) -> LabelledGraph:
     rows = _metis_rows(text)
     header_line, header = next((row for row in rows if row[1]), (1, []))
-    skip, step = _layout(text, header_line, header)
+    skip, step = _metis_layout(text, header_line, header)
     n, m = text.vertex_count(header_line, header[0]), text.edge_count(header_line, header[1])
     degrees: list[int] = []
     heads = array("q")
@@ -121,7 +122,7 @@ def adds_up_as_metis(text: Text, both_ways: bool = False) -> bool:
     rows = (fields for _, fields in _metis_rows(text))
     header = next(filter(None, rows), [])
     try:
-        skip, step = _layout(text, 1, header)
+        skip, step = _metis_layout(text, 1, header)
         n, m = text.vertex_count(1, header[0]), text.edge_count(1, header[1])
     except InputError:
         return False
@@ -144,7 +145,7 @@ def _metis_rows(text: Text) -> Iterator[Row]:
     return ((k, split(line)) for k, line in text.lines() if not re.match(r"\s*[%#]", line))
 
 
-def _layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
+def _metis_layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
     """How many numbers come before a vertex's neighbours, and how many each neighbour takes."""
     flags = header[2] if len(header) > 2 else "0"
     if not (2 <= len(header) <= 4 and re.fullmatch("[01]{1,3}", flags)):
@@ -159,7 +160,7 @@ def _layout(text: Text, line: int, header: list[str]) -> tuple[int, int]:
 def read_market(text: Text) -> LabelledGraph:
     """Every coordinate that is listed is an edge, whatever its value."""
     try:
-        return _read(text)
+        return _read_market(text)
     except InputError:
         _refuse_commented_size(text)
         raise
@@ -178,7 +179,7 @@ def _refuse_commented_size(text: Text) -> None:
                 raise text.error(line, cause) from None
 
 
-def _read(text: Text) -> LabelledGraph:
+def _read_market(text: Text) -> LabelledGraph:
     banner = " ".join(next(text.rows())[1]).lower().split()
     if not banner[:1] or not banner[0].endswith("%matrixmarket"):
         raise text.error(1, "expected a banner such as '%%MatrixMarket matrix coordinate'")
@@ -223,3 +224,104 @@ def _array_links(
         raise text.miscount(size_line, promised, len(values), "entries")
     places = np.indices((n, n)).reshape(2, -1) if skew is None else np.triu_indices(n, int(skew))
     return np.transpose(places)[np.array(values, bool)]
+
+
+# Pajek: ``*Vertices``, then any number of sections of arcs, edges, lists or matrices.
+
+_LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
+# Project files carry these beside the network, each followed by a *Vertices section of its own.
+_EXTRAS = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
+
+
+class _Section(NamedTuple):
+    line: int
+    kind: str
+    arguments: list[str]
+    rows: list[Row]
+
+
+def read_pajek(text: Text) -> LabelledGraph:
+    vertices, *sections = _network(text)
+    n = text.vertex_count(vertices.line, "".join(vertices.arguments[:1]))
+    names = _names(text, vertices.rows, n)
+    if not sections and 0 < len(vertices.rows) < n:
+        raise text.miscount(text.last_line(), n, len(vertices.rows), "vertices")
+    directed = any(section.rows and not section.kind.startswith("*edges") for section in sections)
+    links: list[tuple[int, int]] = []
+    for section in sections:
+        if section.kind == "*matrix":
+            links += _matrix_links(text, section, n, "".join(vertices.arguments[1:2]))
+            continue
+        listed = list(_listed_links(text, section, n))
+        links += listed
+        if directed and section.kind.startswith("*edges"):  # so that they do not count as one-way
+            links += [(head, tail) for tail, head in listed if head != tail]
+    named = len(set(names.values()) - {""}) == n
+    labels = [names[vertex] for vertex in range(n)] if named else range(1, n + 1)
+    tails, heads = np.array(links, np.int64).reshape(-1, 2).T
+    return LabelledGraph.from_links(labels, tails, heads, format="pajek", directed=directed)
+
+
+def _network(text: Text) -> list[_Section]:
+    """The section of vertices, and then those of links."""
+    network: list[_Section] = []
+    extra = False
+    for section in _sections(text):
+        if section.kind in _LINKS and network:
+            network.append(section)
+        elif section.kind == "*vertices" and not extra:
+            if network:
+                raise text.error(
+                    section.line, "the file holds 2 graphs or more; give one at a time"
+                )
+            network.append(section)
+        elif section.rows and section.kind not in (*_EXTRAS, "*vertices"):
+            raise text.error(section.line, f"a section {show(section.kind)} cannot stand here")
+        extra = section.kind in _EXTRAS
+    if not network:
+        raise text.error(None, "the Pajek file has no *Vertices line")
+    return network
+
+
+def _sections(text: Text) -> list[_Section]:
+    sections: list[_Section] = []
+    for line, fields in text.rows("%#"):
+        if fields[0].startswith("*"):
+            sections.append(_Section(line, fields[0].lower().partition(":")[0], fields[1:], []))
+        elif sections:
+            sections[-1].rows.append((line, fields))
+        else:
+            raise text.error(line, f"expected *Vertices, not {show(' '.join(fields))}")
+    if sections and any(kind[:-1].startswith(sections[-1].kind) for kind in ("*arcs", "*edges")):
+        raise text.error(sections[-1].line, "the file is cut short")
+    return sections
+
+
+def _names(text: Text, rows: list[Row], n: int) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for line, fields in rows:
+        vertex = text.vertex(line, fields[0], n)
+        if vertex in names:
+            raise text.error(line, f"vertex {vertex + 1} is listed twice; is *Edges missing?")
+        names[vertex] = "".join(fields[1:2])
+    return names
+
+
+def _listed_links(text: Text, section: _Section, n: int) -> Iterator[tuple[int, int]]:
+    is_list = section.kind.endswith("list")
+    for line, fields in section.rows:
+        if len(fields) < 2 and not is_list:
+            raise text.error(line, "an edge needs two vertices")
+        ends = [word.removeprefix("-") for word in fields] if is_list else fields[:2]
+        tail, *heads = (text.vertex(line, word, n) for word in ends)
+        yield from ((tail, head) for head in heads)
+
+
+def _matrix_links(text: Text, section: _Section, n: int, first_mode: str) -> list[tuple[int, int]]:
+    """With two modes, the rows are the first and the columns the second."""
+    offset = text.vertex(section.line, first_mode, n + 1, base=0) if first_mode else 0
+    height, width = offset or n, n - offset
+    values = [is_edge(text, line, word) for line, fields in section.rows for word in fields]
+    if len(values) != height * width:
+        raise text.miscount(section.line, height * width, len(values), "matrix entries")
+    return [(place // width, offset + place % width) for place, x in enumerate(values) if x]

@@ -19,8 +19,7 @@ from . import advice
 from .ends import Basis, Ends, as_edge_list, choose_ends, named_ends
 from .headings import clear_ends, firm_ends
 from .matrices import column_order, from_dense, same_names
-from .reader import Links, read_table
-from .shapes import Grid, note_doubtful_matrix
+from .reader import Grid, Links, note_doubtful_matrix, read_table
 from .table import SAMPLE_ROWS, Choices, Table
 
 _PLACE = "the table"  # begins each message about a frame

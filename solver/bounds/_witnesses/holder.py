@@ -29,8 +29,7 @@ from .checkers import (
     from_intervals,
     from_loads,
 )
-from .colouring import arrays_of, first_fit
-from .columns import Pricing
+from .colouring import Pricing, arrays_of, first_fit
 from .variables import Variables, induced
 
 _LIGHTEST, _CHEAPEST = 1e-60, 1e-200  # the least relative c and price, so that nothing underflows
