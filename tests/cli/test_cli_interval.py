@@ -235,21 +235,6 @@ def test_a_table_as_a_spreadsheet_saves_it(report, encoding):
 
 
 @pytest.mark.parametrize(
-    "spelled",
-    [
-        lambda t: f"{t:%d.%m.%Y %H:%M}",
-        lambda t: f"{t.month}/{t.day}/{t.year} {t.hour}:00",
-        lambda t: f"{t:%Y/%m/%d %H:%M:%S} UTC",
-        lambda t: f"{t + timedelta(hours=t.day % 9):%Y-%m-%dT%H:%M}+0{t.day % 9}:00",
-    ],
-)
-def test_times_in_other_spellings(report, spelled):
-    expected = ends(report(f"{MEAN} --time hour --radius 36"))
-    write({"x": X, "when": list(map(spelled, WHEN))})
-    assert ends(report(f"{MEAN} --time when --radius 36h")) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(
     ("line", "cause"),
     [
         (MEAN, "needs a model"),
@@ -285,7 +270,7 @@ def test_flags_that_make_no_sense(refusal, line, cause):
     ("rows", "flags", "cause"),
     [
         ("1,a|,b", "--groups k", "line 3: in 'x', a cell is missing"),
-        ("1,a|NaN,b", "--groups k", "line 3: in 'x', 'NaN' marks a missing cell"),
+        ("1,a|NaN,b", "--groups k", "line 3: in 'x', 'NaN' marks a missing value"),
         ("1,a|10.5,b", "--groups k", "line 3: in 'x', '10.5' is outside the range from 0 to 10"),
         ("1,a|1e999,b", "--groups k", "line 3: in 'x', '1e999' is outside"),
         ("1,a|2", "--groups k", "line 3: in 'k', a cell is missing"),

@@ -1,5 +1,7 @@
 """The named columns of a table of data."""
 
+from datetime import datetime
+
 import pytest
 
 from forest_complexity import InputError
@@ -44,3 +46,43 @@ def test_named_columns_come_with_their_lines(content, lines, encoding, tmp_path)
 def test_a_bad_table_names_the_line(content, cause, tmp_path):
     with pytest.raises(InputError, match=f"data.csv.*{cause}"):
         read(tmp_path, content)
+
+
+def column_of(folder, cells):
+    (path := folder / "data.csv").write_text("".join(f"k;{x}\n" for x in ["x", *cells]), "utf-8")
+    return read_columns(path, ["x"])[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        (["01.02.2024", "13.2.2024 9:05"], ["2024-02-01", "2024-02-13T09:05"]),
+        (["1/2/2024", "1/13/2024 17:05:30"], ["2024-01-02", "2024-01-13T17:05:30"]),
+        (["2024/1/2", "20240103", "2024-03"], ["2024-01-02", "2024-01-03", "2024-03-01"]),
+        (["3-Jan-2024", "March 4, 2024"], ["2024-01-03", "2024-03-04"]),
+        (["2024-01-02 08:00:00 UTC", "2024-01-02T09:00+01:00"], ["2024-01-02T08:00Z"] * 2),
+    ],
+)
+def test_times(cells, meant, tmp_path):
+    assert column_of(tmp_path, cells).times(1) == list(map(datetime.fromisoformat, meant))
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        (["1,234", "0,125"], [1.234, 0.125]),
+        (["1.234", "-2.5e1"], [1.234, -25]),
+        (["1.234", "2,5"], [1234, 2.5]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["TRUE", "false", "1"], [1, 0, 1]),
+        (["1.234", "2"], None),
+        (["1,234", "12,000"], None),
+    ],
+)
+def test_the_whole_column_decides_what_a_number_means(cells, meant, tmp_path):
+    table = column_of(tmp_path, cells)
+    if meant is None:
+        with pytest.raises(InputError, match=r"line 2: .*ambiguous"):
+            table.numbers(1, -1e9, 1e9)
+    else:
+        assert table.numbers(1, -1e9, 1e9).tolist() == meant

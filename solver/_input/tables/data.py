@@ -126,7 +126,7 @@ class DataTable:
         cells = self.cells(column)
         for cell in dict.fromkeys(cells):
             if not cell.strip() or (cell.lower() in NO_VALUE and cell != "none"):
-                cause = f"{show(cell)} marks a missing cell" if cell else "a cell is missing"
+                cause = f"{show(cell)} marks a missing value" if cell else "a cell is missing"
                 raise self.error(cells.index(cell), column, cause)
         return cells
 
@@ -142,16 +142,18 @@ def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
 
 
 def _time(cell: str, day_first: bool) -> datetime | None:
-    """From ISO 8601, or from a date with its year of four digits at either end."""
+    """From ISO 8601, or a date whose year has four digits. A month stands at its start."""
     if match := _LOCAL_DATE.fullmatch(cell):
         year, month, day, hour, rest = match.groups()
         if len(year) < 4:
             year, month, day = (day, month, year) if day_first else (day, year, month)
         cell = f"{year}-{month:0>2}-{day:0>2}" + (f"T{hour:0>2}{rest}" if hour else "")
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(cell.replace(" UTC", "Z"))
-    except ValueError:
-        return None
+    for form in ("%Y %m", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub("[-, ]+", " ", cell), form)
+    return None
 
 
 @collector_paused()
