@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ._engine.proof_files import check_proof
     from ._engine.solve import lower_bound, solve
     from ._errors import InputError, InvalidCertificate
-    from ._exact.models import write_model
+    from ._exact.models.export import write_model
     from ._input.read import read_graph
     from ._input.write import write_graph
     from ._model.certificates import Certificate, EliminationCertificate
@@ -74,7 +74,7 @@ _HOMES = {
     "read_graph": "_input.read",
     "solve": "_engine.solve",
     "write_graph": "_input.write",
-    "write_model": "_exact.models",
+    "write_model": "_exact.models.export",
 }
 
 
