@@ -61,12 +61,16 @@ def commands_of(page):
 def test_commands_in_the_manual_parse():
     commands = [words for page in PAGES for words in commands_of(page) if ">" not in words]
     parsed = [build_parser().parse_args(words[1:]) for words in commands if words[0] != "python"]
-    assert len({command.run for command in parsed}) == 10
+    assert len({command.run for command in parsed}) == 11
 
 
 @pytest.mark.parametrize("page", list(filter(commands_of, MANUAL)), ids=lambda page: page.name)
-def test_commands_in_the_manual_run(page, tmp_path, monkeypatch):
+def test_commands_in_the_manual_run(page, tmp_path, monkeypatch, capsys):
+    """Code that writes a CSV runs first. A block of text right after commands is their output."""
     monkeypatch.chdir(tmp_path)
+    for code in code_of(page):
+        if ".to_csv(" in code:
+            exec(code, {})
     for program, *words in commands_of(page):
         if program == "python":
             subprocess.run([sys.executable, *words], check=True)
@@ -76,6 +80,9 @@ def test_commands_in_the_manual_run(page, tmp_path, monkeypatch):
                 subprocess.run(command, stdout=file, check=True)
         else:
             assert main(words) == 0
+    shown = re.findall(r"^```sh\n[^`]*```\n\n```text\n([^`]*)```", page.read_text("utf-8"), re.M)
+    printed = capsys.readouterr().out
+    assert [text for text in shown if text not in printed] == []
 
 
 def test_the_manual_is_short():
