@@ -5,7 +5,6 @@ names the function behind each command, whose module is loaded when that command
 """
 
 import argparse
-import math
 import re
 from contextlib import suppress
 from datetime import timedelta
@@ -418,7 +417,7 @@ def byte_count(text: str) -> int:
 def _limits(text: str) -> tuple[float, float]:
     with suppress(ValueError):
         low, high = map(float, text.split(","))
-        if -math.inf < low < high < math.inf:
+        if -1e100 < low < high < 1e100:  # the bounds square the width
             return low, high
     raise argparse.ArgumentTypeError(f"{show(text)} is no range such as 0,1 or -2.5,2.5")
 

@@ -40,6 +40,7 @@ def test_named_columns_come_with_their_lines(content, lines, encoding, tmp_path)
         ("school,mark\na,1\nb,2,5\n", "line 3: .*too many fields"),
         ("school;mark\na;1\nb;1,234\n", "line 3: .*ambiguous"),
         ("school,mark\na,1\nb,2\nTotal,3\n", "line 4: .*sum up"),
+        ("mark\n1\n2\n", "two columns or more"),
         ("# nothing\n", "empty"),
     ],
 )

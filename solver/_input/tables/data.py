@@ -165,6 +165,10 @@ def read_columns(
     if not sheet.head:
         raise sheet.text.error(None, "the file is empty but for comments")
     layout = find_layout(sheet, Choices(columns=tuple(names), header=True))
+    if not layout.names:
+        raise sheet.text.error(
+            None, "a table of data needs a header that names two columns or more"
+        )
     top = sample(sheet, layout)
     columns = [column_named(top, name) for name in names]
 
