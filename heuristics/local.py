@@ -43,6 +43,10 @@ class LocalTuning:
     # networks the hottest. A chain that runs alone has `lone_hot`.
     hot: tuple[float, ...] = (4.0, 1.0, 7.0, 2.5, 5.0, 0.4, 9.0, 2.0)
     lone_hot: float = 2.0
+    # The user's start first gets this share, so cool that what is good in it does not melt.
+    # `bench/restart.py` measures it.
+    start_share: float = 0.15
+    start_hot: float = 0.5
 
 
 TUNING = LocalTuning()
@@ -68,6 +72,11 @@ class LocalSearch:
 
     def run(self, budget: Budget) -> None:
         component, graph, budget = self._component, self._graph, budget.share(1)
+        if component.found_by == "initial":
+            seconds = TUNING.start_share * budget.seconds()
+            chain = self._chain(seconds, TUNING.start_hot)
+            component.offer(run_chain(graph, component.bags, chain, budget), "local")
+            budget.count(seconds)
         least = min(TUNING.worth_a_race, TUNING.least_dissections * dissection_seconds(graph))
         while budget.cores * budget.seconds() >= least and not component.proved:
             # Each race is longer than the one before, and the last takes all that is left.

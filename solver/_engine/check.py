@@ -18,7 +18,7 @@ from .._model.certificates import (
 from .._model.elimination_checker import evaluate_ordering
 from .._model.forest_checker import evaluate, require_value
 from .._model.given import given_partition
-from .._model.graph import LabelledGraph, Partition
+from .._model.graph import LabelledGraph
 from .._model.results import ResultBase
 from .._model.sources_checker import Model
 from .._model.weights import Number, Weights, vertex_weights
@@ -96,16 +96,11 @@ def certify(graph: Any, partition: Any, weights: Any = None) -> Certificate:
     """
     labelled = as_labelled(graph)
     array = vertex_weights(labelled, weights)
-    checked = read_partition(labelled, partition)
+    if isinstance(partition, str | os.PathLike):
+        partition = read_answer(partition, labelled)
+    checked = given_partition(labelled, partition)
     value = evaluate(labelled, checked, array)
     return packed_with_names(checked, value, None if weights is None else array)
-
-
-def read_partition(graph: LabelledGraph, given: Any) -> Partition:
-    """The arrays of anything that `certify` takes."""
-    if isinstance(given, str | os.PathLike):
-        given = read_answer(given, graph)
-    return given_partition(graph, given)
 
 
 def _weights(

@@ -7,7 +7,6 @@ from typing import Any
 from .._exact import revealed_sets
 from .._kernels.block_pricing import price
 from .._model.elimination_checker import evaluate_ordering
-from .._model.given import given_ordering
 from .._model.graph import Ordering
 from .._model.results import EliminationResult, Progress
 from .._model.weights import Weights
@@ -16,6 +15,7 @@ from .options import ELIMINATION, Options
 from .portfolios import begin_elimination
 from .problem import Objective
 from .run import run
+from .starts import start_ordering
 
 _SET_UPS_A_CHECK = 3  # for the checker's work on arrays, before its loop over the vertices
 _UNEQUAL_WEIGHTS = 1.7  # times as long for that loop, which then adds long integers
@@ -31,7 +31,7 @@ _GAMMA: Objective[Ordering, EliminationResult] = Objective(
     begin=begin_elimination,
     solve_tiny=revealed_sets.solve_tiny,
     most_tiny=revealed_sets.MOST_TINY,
-    read=given_ordering,
+    read=start_ordering,
     from_numbers=lambda graph, numbers: Ordering.closed_up(graph.labels, numbers),
     numbers=lambda ordering: ordering.blocks,
     evaluate=evaluate_ordering,
@@ -66,7 +66,8 @@ def eliminate(
     initial
         An answer to start from: an elimination's result or certificate, a list of blocks, a mapping
         from vertices to positions, or a forest's result or certificate. A certificate may be a
-        path. It is priced again with these weights, and the answer is never above its D or λ.
+        path. It is priced again with these weights, and the answer is never above its D or λ. It is
+        mended as for `solve`.
 
     Examples
     --------

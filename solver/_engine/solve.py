@@ -17,11 +17,11 @@ from .._model.weights import Number
 from .._runtime.budget import Budget
 from .._runtime.cluster import require_address
 from .._runtime.component import Component
-from .check import read_partition
 from .options import LOWER_BOUND, METHODS, OWN_METHOD, Method, Options
 from .problem import Objective
 from .run import run
 from .saving import held
+from .starts import start_partition
 
 
 def forest(method: Method) -> Objective[Partition, Result]:
@@ -39,7 +39,7 @@ def forest(method: Method) -> Objective[Partition, Result]:
         begin=begin,
         solve_tiny=tiny.solve_tiny,
         most_tiny=tiny.MOST_VERTICES,
-        read=lambda graph, given, weights: read_partition(graph, given),
+        read=start_partition,
         from_numbers=Partition.quotient,
         numbers=lambda partition: partition.bags,
         evaluate=evaluate,
@@ -88,7 +88,9 @@ def solve(
         Threads to use. By default, one for each core.
     initial
         An answer to start from, as `certify` takes it: a bare partition, a `Result`, a certificate
-        or a path. It is priced again with these weights, and the answer is never worse.
+        or a path. It is priced again with these weights, and the answer is never worse. If it was
+        made before edges or vertices were added or deleted, it is mended first, and a line says so.
+        The graph must have at least half of its vertices.
     on_progress
         Called on the caller's thread with a `Progress` at each improvement. If it returns true the
         search ends with its best certificate, as it does at Ctrl-C.

@@ -85,14 +85,17 @@ def read_weights(path: FilePath, graph: LabelledGraph) -> dict[Hashable, int | f
 
 
 def read_answer(
-    path: FilePath, graph: LabelledGraph
+    path: FilePath, graph: LabelledGraph, exact: bool = True
 ) -> Certificate | EliminationCertificate | dict[Hashable, str]:
-    """A saved certificate, or the bag of each vertex from a table. The content decides."""
+    """A saved certificate, or the bag of each vertex from a table. The content decides.
+
+    Unless ``exact``, a table may lack vertices and name others, as after an edit of the graph.
+    """
     name, data = name_of(path), load(path)
     if _JSON.match(data) or suffix_of(path) == "json":
         return certificate_files.from_bytes(data, name, from_fields)
     text = Text.decode(name, data, graph.encoding)
-    table, labels = _read(text, graph, _BAG)
+    table, labels = _read(text, graph, _BAG, exact)
     bags = [unicodedata.normalize("NFC", " ".join(split(cell))) for cell in table.cells(0)]
     if twins := two_spellings(list(dict.fromkeys(bags))):
         cause = f"{twins[0]!a:.80} and {twins[1]!a:.80} may be one bag; write them alike"
@@ -107,16 +110,19 @@ def read_coordinates(path: FilePath, graph: LabelledGraph) -> list[list[float]]:
     return [list(map(as_number, cells[label])) for label in graph.labels]
 
 
-def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, list[Hashable]]:
-    """A table of just the values, and the label of each row. Every vertex has exactly one."""
+def _read(
+    text: Text, graph: LabelledGraph, kind: _Kind, exact: bool = True
+) -> tuple[DataTable, list[Hashable]]:
+    """A table of just the values, and the label of each row. If ``exact``, each vertex has one."""
     finder = LabelFinder(graph)
     table, header = _below_header(Sheet(text), finder, kind)
     columns = _columns(table, header, finder, kind) if table.rows else []
-    found: dict[int, Row] = {}
+    found: dict[int | str, Row] = {}
     for line, name, *values in zip(table.lines, *map(table.cells, columns), strict=True):
-        vertex = finder.find(name)
-        if vertex is None:
+        number = finder.find(name)
+        if number is None and exact:
             raise text.error(line, f"{show(name)} is not a vertex of the graph")
+        vertex = name if number is None else number
         if vertex in found:
             cause = f"it comes twice, on line {found[vertex][0]} and here"
             raise text.error(line, f"vertex {show(name)} is repeated: {cause}")
@@ -125,11 +131,11 @@ def _read(text: Text, graph: LabelledGraph, kind: _Kind) -> tuple[DataTable, lis
             raise text.error(line, f"vertex {show(name)} has {'no bag' if kind is _BAG else given}")
         found[vertex] = line, values
     for vertex, label in enumerate(graph.labels):
-        if vertex not in found:
+        if exact and vertex not in found:
             raise text.error(
                 None, f"vertex {show(label)} has no row, so its {kind.noun} is missing"
             )
-    labels = [graph.labels[vertex] for vertex in found]
+    labels = [x if isinstance(x, str) else graph.labels[x] for x in found]
     return DataTable(table.sheet, list(found.values()), kind.size), labels
 
 

@@ -44,16 +44,29 @@ def given_ordering(graph: LabelledGraph, given: Any, weights: Weights) -> Orderi
 
     A forest is checked, and its ordering costs at most its λ with these weights.
     """
+    answer = as_stated(graph, given, ordered=True).aligned(graph)
+    if isinstance(answer, Ordering):
+        return answer
+    evaluate(graph, answer, weights)
+    return children_first(answer, weights)
+
+
+def as_stated(graph: LabelledGraph, given: Any, ordered: bool = False) -> Partition | Ordering:
+    """The answer on its own labels, which need not be the graph's. Only a forest is a `Partition`.
+
+    ``ordered`` says that bare groups are the blocks of an elimination, and not bags.
+    """
     given = _unwrapped(given)
     if isinstance(given, EliminationCertificate):
-        return ordering_of(given).aligned(graph)
+        return ordering_of(given)
     if _has_forest(given):
-        partition = given_partition(graph, given)
-        evaluate(graph, partition, weights)
-        return children_first(partition, weights)
+        return partition_of(given)
+    if not ordered:
+        labels, bags, names = _bags(graph, given)
+        return Ordering(labels, bags, len(names))
     if hasattr(given, "items"):
-        return _by_position(_pairs(graph, given)).aligned(graph)
-    return Ordering.from_lists(given).aligned(graph)
+        return _by_position(_pairs(graph, given))
+    return Ordering.from_lists(given)
 
 
 def priced_elimination(

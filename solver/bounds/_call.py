@@ -23,7 +23,7 @@ from .._model.weights import Weights, vertex_weights
 from .._runtime.budget import Budget
 from ._says import Statement, Value
 from ._tail import TailBound
-from ._witnesses.variables import Found, Given, Variables, adopt, read, vertices_of
+from ._witnesses.variables import Found, Given, Variables, adopt, adopt_start, read, vertices_of
 
 
 class Differences(NamedTuple):
@@ -147,11 +147,13 @@ class Settings(NamedTuple):
 
     def adopted(self, variables: Variables) -> "Settings":
         """With ``result`` and ``initial`` checked against these variables, each as a `Found`."""
-        given = (
+        result, initial = (
             x.certificate if isinstance(x, TailBound) else x for x in (self.result, self.initial)
         )
-        result, initial = (None if x is None else adopt(variables, x) for x in given)
-        return self._replace(result=result, initial=initial)
+        return self._replace(
+            result=None if result is None else adopt(variables, result),
+            initial=None if initial is None else adopt_start(variables, initial),
+        )
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def test_an_invalid_certificate_has_status_1(run):
     printed = run("check g.txt c.json --json", 1)
     assert printed.err == "invalid certificate: vertex 'z' is missing from φ\n"
     assert json.loads(printed.out)["valid"] is False
-    run("solve g.txt --initial c.json", 1)
+    run("solve karate --initial c.json", 1)
 
 
 def test_a_certificate_is_improved_in_place(run):

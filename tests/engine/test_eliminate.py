@@ -116,10 +116,10 @@ def test_every_kind_of_initial_is_priced_again_and_never_lost(tmp_path):
 @pytest.mark.parametrize(
     ("initial", "message"),
     [
-        ([[0], [1]], "vertex 2 is missing"),
+        ([[0], [1, 0]], "vertex 0 is in more than one place"),
         ([2, 0, 1], "block 0 must list its vertices"),
         ({0: "a", 1: "b", 2: "c"}, "position 'a', which is not a number"),
-        (({0: 0, 1: 1, 2: 2}, nx.empty_graph(3), 3), "non-adjacent"),
+        ([[0], ["a", "b"]], "for another graph"),
     ],
 )
 def test_a_bad_start_is_refused(initial, message):

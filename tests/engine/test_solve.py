@@ -139,8 +139,8 @@ def test_like_components_share_an_answer_and_unlike_ones_do_not():
 def test_initial_is_checked_and_priced_again():
     first = fc.solve(nx.cycle_graph(6), weights=[1, 2, 3, 4, 5, 6])
     assert fc.solve(nx.cycle_graph(6), "blocks", initial=first).value == 35
-    with pytest.raises(fc.InvalidCertificate, match="missing"):
-        fc.solve(nx.cycle_graph(7), initial=first)
+    with pytest.raises(fc.InvalidCertificate, match="only 2 of its 6 vertices"):
+        fc.solve(nx.path_graph(2), initial=first)
 
 
 def test_progress_improves_on_the_callers_thread_and_ends_with_the_result():

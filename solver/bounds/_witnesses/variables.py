@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from ..._engine.starts import start_ordering, start_partition
 from ..._errors import InputError, InvalidCertificate
 from ..._input.vertex_files import read_answer
 from ..._model.certificates import (
@@ -213,6 +214,23 @@ def adopt(variables: Variables, given: Any) -> Found:
     else:
         found = Found("forest", forest_of(variables, _partition(variables, certificate)))
     return found._replace(optimal=_stays_optimal(variables, given, found.certificate.value))
+
+
+def adopt_start(variables: Variables, given: Any) -> Found:
+    """As `adopt`, but a forest or an elimination from before an edit of the graph is mended."""
+    if isinstance(given, str | os.PathLike):
+        given = read_answer(given, variables.vertices, exact=False)
+    certificate = given.certificate if isinstance(given, ResultBase) else given
+    try:
+        return adopt(variables, given)
+    except InvalidCertificate:
+        if isinstance(certificate, SourceBlocks):
+            raise
+    whole = variables.whole_graph
+    ones = np.ones(whole.n, np.int64)
+    if isinstance(certificate, EliminationCertificate):
+        return adopt(variables, packed_ordering(start_ordering(whole, certificate, ones), 0, None))
+    return adopt(variables, packed(start_partition(whole, certificate, ones), 0, None))
 
 
 def forest_of(variables: Variables, partition: Partition) -> Certificate:
