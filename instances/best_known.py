@@ -3,6 +3,8 @@
 One has a row for each instance of the suites, and beside it the bags behind each value: the bag
 number of each vertex, in vertex order. The other has our values for graphs that others publish,
 which it recognises by their edges. docs/appendix/instances.md describes the files.
+
+A folder of instances that were written as PACE files has a third, which says what each file is.
 """
 
 import re
@@ -66,18 +68,31 @@ class PublicGraph(NamedTuple):
     forms: str
 
 
+class Written(NamedTuple):
+    """A row of a folder's table. The value and the lower bound are empty where none is known."""
+
+    name: str
+    file: str
+    vertices: int
+    edges: int
+    fingerprint: str
+    value: str
+    lower_bound: str
+
+
+R = TypeVar("R", Entry, PublicGraph, Written)
 E = TypeVar("E", Entry, PublicGraph)
 
 
 @dataclass(frozen=True)
-class Table(Generic[E]):
+class Table(Generic[R]):
     """A file with a line that names its format, a line of titles, and a line for each row."""
 
-    row: type[E]
+    row: type[R]
     file: str
     header: str
 
-    def read(self, folder: Path = FOLDER) -> dict[str, E]:
+    def read(self, folder: Path = FOLDER) -> dict[str, R]:
         """The rows by name. A folder without the file has none yet."""
         path, kinds = folder / self.file, get_type_hints(self.row).values()
         lines = _lines_under(path, self.header) if path.exists() else []
@@ -91,9 +106,9 @@ class Table(Generic[E]):
             rows[row.name] = row
         return rows
 
-    def enter(self, folder: Path, new: E) -> None:
-        """Add a row, or replace the one of its name. Smaller graphs come first."""
-        rows: Iterable[E] = (self.read(folder) | {new.name: new}).values()
+    def enter(self, folder: Path, *new: R) -> None:
+        """Add rows, or replace those of their names. Smaller graphs come first."""
+        rows: Iterable[R] = (self.read(folder) | {row.name: row for row in new}).values()
         cells: list[Iterable[object]] = [self.row._fields]
         cells += sorted(rows, key=lambda row: row.vertices)
         lines: list[str] = ["\t".join(map(str, line)) for line in cells]
@@ -103,6 +118,7 @@ class Table(Generic[E]):
 
 INSTANCES = Table(Entry, "best-known.tsv", "# forest-complexity best known values, format 1")
 PUBLIC = Table(PublicGraph, "public-graphs.tsv", "# forest-complexity public graphs, format 1")
+WRITTEN = Table(Written, "instances.tsv", "# forest-complexity table of instances, format 1")
 
 _public_graphs = cache(PUBLIC.read)  # a comparison may ask about thousands of graphs
 
@@ -133,8 +149,13 @@ def certified(graph: LabelledGraph, bags: NDArray[np.integer]) -> Certificate:
     return packed(partition, value, None)
 
 
+def file_stem(name: Name) -> str:
+    """Windows allows no colon in the name of a file."""
+    return re.sub("[:=]", "_", str(name))
+
+
 def _bags_path(folder: Path, name: Name) -> Path:
-    return folder / f"{re.sub('[:=]', '_', str(name.unshuffled()))}.bags"
+    return folder / f"{file_stem(name.unshuffled())}.bags"
 
 
 def _lines_under(path: Path, header: str) -> list[str]:

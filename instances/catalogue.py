@@ -172,15 +172,6 @@ def fingerprint(graph: LabelledGraph) -> str:
     return hashlib.sha256(numbers.astype("<i4").tobytes()).hexdigest()[:16]
 
 
-def as_pace(name: Name) -> str:
-    """The instance in the PACE format, which numbers the vertices from 1."""
-    graph, step = build(name), 100_000
-    ends = np.column_stack([graph.tails, graph.heads]) + 1
-    blocks = (ends[first : first + step] for first in range(0, graph.m, step))
-    edges = ("%d %d\n" * len(block) % tuple(block.ravel().tolist()) for block in blocks)
-    return "".join([f"c {name}\np tw {graph.n} {graph.m}\n", *edges])
-
-
 def _generated(name: Name) -> tuple[Any, Links]:
     family = FAMILIES[name.family]
     random = [Random(name.seed)] if family.seeded else []

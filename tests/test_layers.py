@@ -16,15 +16,15 @@ LAYERS = [
     "_model",
     "_kernels",
     "_runtime",
-    "_input",
     "_proofs",
+    "instances",
+    "_input",
     "heuristics",
     "_exact",
     "_lower_bounds",
     "_engine",
     "dependency",
     "bounds",
-    "instances",
     "_compare",
     "plot",
     "_cli",
@@ -110,7 +110,15 @@ def test_the_checker_imports_no_method():
     reached = [f"{PACKAGE}._engine.check"]
     for module in reached:
         reached += {b for a, b, _ in LINKS if a == module} - set(reached)
-    assert {layer(module) for module in reached[1:]} <= {*LAYERS[:4], "_input"}
+    # It builds a graph from its name, which needs the one-file checker's formulas but no table.
+    names = [
+        "instances.catalogue",
+        "instances.families",
+        "instances._generators",
+        "_proofs.referee",
+    ]
+    rest = set(reached[1:]) - {f"{PACKAGE}.{name}" for name in names}
+    assert set(map(layer, rest)) <= {*LAYERS[:4], "_input"}
 
 
 def test_only_the_planner_asks_whether_there_is_a_time_limit():

@@ -68,7 +68,7 @@ def _graphs(arguments: argparse.Namespace, other_inputs: list[str]) -> Any:
         style_of(arguments.output)
     outputs = ("output", "results", "certificates")
     require_apart({f"--{name}": getattr(arguments, name) for name in outputs})
-    listed = sources([*suites, *arguments.graphs])
+    listed = sources([*suites, *arguments.graphs], reading(arguments))
     # `compare` guards its own two.
     guard(
         {"--output": arguments.output}, files_of(listed) + other_inputs, {"--output": "comparison"}

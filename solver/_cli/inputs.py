@@ -10,7 +10,6 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import replace
 from functools import wraps
 from importlib import import_module
 from operator import attrgetter
@@ -21,7 +20,7 @@ from typing import TYPE_CHECKING, Any
 from .._engine.options import Options
 from .._errors import InputError, printable, show
 from .._files.printed import Facts
-from .._input.read import describe, facts, listed, read_labelled
+from .._input.read import describe, facts, is_instance, listed, read_labelled
 from .._model.graph import LabelledGraph
 
 if TYPE_CHECKING:
@@ -65,17 +64,7 @@ def reading(arguments: argparse.Namespace) -> dict[str, Any]:
 def load_graph(arguments: argparse.Namespace) -> LabelledGraph:
     """Read GRAPH. A file wins over an instance of the same name."""
     name = arguments.graph
-    exists = name == "-" or os.path.lexists(name)
-    if not exists or Path(name).is_dir():
-        from forest_complexity.instances import catalogue
-
-        if catalogue.is_name(name):
-            for flag, value in reading(arguments).items():
-                if value is not None and flag != "encoding":  # which other files may need
-                    given = "no-header" if value is False else flag
-                    raise InputError(f"--{given} is for files, and {show(name)} is an instance")
-            return replace(catalogue.labelled(name), encoding=arguments.encoding)
-    if not exists:
+    if not (name == "-" or os.path.lexists(name) or is_instance(name)):
         raise InputError(
             f"{name}: no such file, and no instance has that name (see forest-complexity instances)"
         )

@@ -1,6 +1,8 @@
-"""The command ``instances``: list the built-in graphs, write one, or update their best values."""
+"""The command ``instances``: list the built-in graphs, write them, or update their best values."""
 
 import argparse
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,22 +12,26 @@ from forest_complexity.instances.best_known import (
     FOLDER,
     INSTANCES,
     PUBLIC,
+    WRITTEN,
     Change,
+    Written,
     certified,
     enter_certificate,
     enter_result,
+    file_stem,
 )
-from forest_complexity.instances.catalogue import Name, as_pace, build, is_range, parse
+from forest_complexity.instances.catalogue import Name, build, fingerprint, is_range, parse
 from forest_complexity.instances.families import FAMILIES, SHIPPED, SUITES
 
 from .. import instances
 from .._engine.check import certify, check
 from .._engine.solve import solve
-from .._errors import InputError
-from .._files.atomic import write_atomically
+from .._errors import InputError, printable
+from .._files.atomic import errors_naming, write_atomically
 from .._files.outputs import guard, locked
 from .._files.printed import Table, spreadsheet
 from .._input.vertex_files import read_answer
+from .._input.write import WRITERS, as_pace, write_graph
 from .._model.certificates import Certificate, EliminationCertificate, partition_of
 from .._model.graph import LabelledGraph
 from .inputs import solver_options
@@ -37,13 +43,12 @@ def run_instances(arguments: argparse.Namespace) -> None:
         for text in arguments.names
     )
     names = list(dict.fromkeys(parse(text) for group in texts for text in group))
-    single = (arguments.output, arguments.best, arguments.submit) != (None, None, None)
-    if single and len(names) != 1:
-        raise InputError("--output, --best and --submit need the name of one instance")
+    if (arguments.best, arguments.submit) != (None, None) and len(names) != 1:
+        raise InputError("--best and --submit need the name of one instance")
     if arguments.table is not None and not arguments.update and arguments.submit is None:
         raise InputError("--table goes with --update or --submit")
     if arguments.output is not None:
-        _write_graph(names[0], arguments.output)
+        _write(names, arguments)
     elif arguments.best is not None:
         guard({"--best": arguments.best}, kinds={"--best": "certificate"})
         instances.certificate(str(names[0])).save(arguments.best)
@@ -101,12 +106,52 @@ def _public() -> str:
     return Table(header, rows, words={"graph", "on GitHub"}).terminal()
 
 
-def _write_graph(name: Name, path: str) -> None:
-    if path == "-":
-        print(as_pace(name), end="")
+def _write(names: list[Name], arguments: argparse.Namespace) -> None:
+    """One instance goes to a file, unless a folder is named. A suite or a range needs a folder."""
+    output, path = arguments.output, Path(arguments.output)
+    if not (names and output):
+        raise InputError("--output needs an instance, a suite or a range, and a path")
+    is_one = len(names) == 1 and not any(map(is_range, arguments.names))
+    if output != "-" and (os.path.isdir(output) or output.endswith(("/", os.sep))):  # noqa: PTH112
+        _write_folder(names, path)
+    elif is_one and output == "-":
+        sys.stdout.writelines(piece.decode() for piece in _as_pace(names[0], build(names[0])))
+    elif is_one:
+        guard({"--output": output})
+        if path.suffix.lower() in (".csv", ".g6"):
+            write_graph(build(names[0]), output)
+        else:
+            write_atomically(output, _as_pace(names[0], build(names[0])))
+    elif output == "-" or path.suffix.lower() in WRITERS or os.path.lexists(output):
+        raise InputError(f"cannot write {output}: a suite or a range needs a folder")
     else:
-        guard({"--output": path})
-        write_atomically(path, as_pace(name))
+        _write_folder(names, path)
+
+
+def _as_pace(name: Name, graph: LabelledGraph) -> Iterator[bytes]:
+    yield f"c {name}\n".encode()
+    yield from as_pace(graph)
+
+
+def _write_folder(names: list[Name], folder: Path) -> None:
+    """The folder's table keeps its rows for the instances that were written there before."""
+    with errors_naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    files = {name: folder / f"{file_stem(name)}.gr" for name in names}
+    for file in files.values():
+        guard({"--output": file})
+    with locked(folder / WRITTEN.file):
+        WRITTEN.read(folder)  # another file of that name is refused before the work
+        rows = []
+        for name, file in files.items():
+            graph, known = build(name), instances.known(str(name))
+            write_atomically(file, _as_pace(name, graph))
+            numbers = ("" if x is None else str(x) for x in (known.value, known.lower_bound))
+            rows.append(
+                Written(str(name), file.name, graph.n, graph.m, fingerprint(graph), *numbers)
+            )
+        WRITTEN.enter(folder, *rows)
+    print(printable(f"wrote {folder}: {len(rows):,} of the instances, and {WRITTEN.file}"))
 
 
 def _submit(name: Name, arguments: argparse.Namespace) -> None:

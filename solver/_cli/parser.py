@@ -198,7 +198,7 @@ def _interval(parser: Parser) -> None:
 
 
 def _instances(parser: Parser) -> None:
-    """List the built-in graphs, write one, or show and update their best known values."""
+    """List the built-in graphs, write them, or show and update their best known values."""
     parser.add_argument(
         "names",
         nargs="*",
@@ -206,11 +206,15 @@ def _instances(parser: Parser) -> None:
         help="an instance, a suite, or a range such as wheel:5..9",
     )
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--output", metavar="FILE", help="write the instance as a PACE file; - prints it")
+    add(
+        "--output",
+        metavar="PATH",
+        help="write an instance to a PACE file, or several to a folder; - prints one",
+    )
     add("--best", metavar="CERT", help="write the certificate of its best known value")
     add("--public", action="store_true", help="list the public graphs that compare recognises")
     add("--update", action="store_true", help="solve, and enter in the table what is better")
-    add("--submit", metavar="CERT", help="check a certificate, and enter it if it is better")
+    add("--submit", metavar="CERT", help="check a partition, and enter it if it is better")
     parser.add_argument("--by", metavar="TEXT", help="the credit for a submitted certificate")
     parser.add_argument(
         "--table", metavar="FOLDER", help="the table to update (default: the package's own)"
@@ -288,9 +292,9 @@ def _plot(parser: Parser) -> None:
     add("--output", required=True, metavar="FILE", help="the picture: .png, .svg or .pdf")
     add(
         "--kind",
-        choices=["partition", "history", "methods", "tails"],
+        choices=["partition", "history", "methods", "profile", "tails"],
         default="partition",
-        help="(default: partition); for methods, GRAPH is the results file of compare",
+        help="(default: partition); for methods and profile, GRAPH is the results file of compare",
     )
     add("--certificate", metavar="CERT", help="partition: draw this one, and do not solve")
     add(
@@ -298,6 +302,7 @@ def _plot(parser: Parser) -> None:
         metavar="FILE",
         help="partition: a label, x and y a row; a header such as lat,lon picks the columns",
     )
+    add("--measure", choices=["value", "seconds"], help="profile: what to compare (default: value)")
     add("--c", type=float, help="tails: the bounded difference of each variable (default: 1/n)")
     add("--statistic", choices=["lipschitz", "sum"], help="tails (default: lipschitz)")
     _add_weights(parser)

@@ -1,4 +1,4 @@
-"""The command ``plot``, which saves one of the four kinds of picture."""
+"""The command ``plot``, which saves one of the five kinds of picture."""
 
 import argparse
 import io
@@ -39,6 +39,7 @@ def _require_options(arguments: argparse.Namespace) -> None:
         ("certificate", ["partition"]),
         ("coordinates", ["partition"]),
         ("weights", ["partition", "history"]),
+        ("measure", ["profile"]),
         ("c", ["tails"]),
         ("statistic", ["tails"]),
     ]:
@@ -58,6 +59,8 @@ def _draw(arguments: argparse.Namespace) -> Any:
     """The axes of the picture."""
     if arguments.kind == "methods":
         return plot.methods(arguments.graph)
+    if arguments.kind == "profile":
+        return plot.methods(arguments.graph, profile=arguments.measure or "value")
     graph = load_graph(arguments)
     if arguments.kind == "history":
         return plot.history(_solved(arguments, graph))

@@ -107,7 +107,7 @@ def compare(
     if isinstance(columns, Iterable) and not isinstance(columns, str):
         columns = tuple(columns)  # each file needs them again
     reading = {"format": format, "columns": columns, "header": header, "encoding": encoding}
-    wanted, listed = Reference(reference), sources(graphs)
+    wanted, listed = Reference(reference), sources(graphs, reading)
     evidence = None if certificates is None else Evidence(certificates)
     inputs = files_of(listed) + [file for x in chosen for file in x.files]
     guard({"results": results}, inputs)

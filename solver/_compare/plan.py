@@ -145,4 +145,4 @@ def _facts(source: Source, graph: LabelledGraph, weights: Weights | None) -> dic
         weighted = hashlib.sha256(f"{edges} {weights.tolist()}".encode()).hexdigest()[:16]
         return facts | {"fingerprint": weighted}
     public = best_known.recognise(graph)
-    return facts | {"instance": source.instance, "public": public and public.name}
+    return facts | {"instance": source.instance_of(graph), "public": public and public.name}

@@ -1,5 +1,6 @@
 """From whatever names the graphs to a list of them, each read only when its turn comes."""
 
+import logging
 import os
 import re
 from collections import Counter
@@ -14,26 +15,33 @@ from collections.abc import (
 )
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from forest_complexity.instances import catalogue
+from forest_complexity.instances.best_known import WRITTEN
 from forest_complexity.instances.catalogue import parse
 from forest_complexity.instances.families import SUITES
 
 from .. import instances
-from .._errors import InputError
+from .._errors import InputError, printable, show
 from .._files.outputs import kind_held
+from .._input.formats.detect import detect
 from .._input.formats.graph6 import ManyGraphs, read_line
-from .._input.read import as_labelled, read_labelled
+from .._input.read import as_labelled, listed, read_labelled
+from .._input.tables.text_tables import is_notes
 from .._input.text import Text
 from .._model.graph import LabelledGraph
 
 _NOTES = re.compile(r"(readme|licen[cs]e|copying)(\..*)?|.*\.(md|rst)", re.IGNORECASE)
+_TABLES, _MOST_NOTES = (".csv", ".tsv", ".txt"), 2**20  # the suffixes and bytes of a table of notes
 # An object of these libraries is one graph, although it can be iterated.
 _GRAPH_LIBRARIES = {"networkx", "igraph", "libpysal", "scipy"}
+
+_log = logging.getLogger("forest_complexity")
 
 
 class _Line(NamedTuple):
@@ -46,6 +54,7 @@ class Source(NamedTuple):
     name: str
     graph: Any  # an object, a path, or a line of a graph6 file
     instance: str | None = None
+    written_from: str | None = None  # the instance, by the table in the file's folder
 
     def load(self, reading: Mapping[str, Any]) -> LabelledGraph:
         """The graph. A file of several raises `ManyGraphs`, for `family`."""
@@ -57,22 +66,38 @@ class Source(NamedTuple):
             return read_labelled(self.graph, **reading)
         return as_labelled(self.graph)
 
+    def instance_of(self, graph: LabelledGraph) -> str | None:
+        """The instance that the loaded graph is. A folder's table is not taken at its word."""
+        if self.written_from is None:
+            return self.instance
+        with suppress(InputError):  # a later release may have more names
+            original = catalogue.labelled(self.written_from)
+            if catalogue.fingerprint(original) == catalogue.fingerprint(graph):
+                return self.written_from
+        names = show(self.name), show(self.written_from)
+        _log.warning("%s is not the graph %s, so it does not get that one's values.", *names)
+        return None
 
-def sources(graphs: Any) -> list[Source]:
+
+def sources(graphs: Any, reading: Mapping[str, Any]) -> list[Source]:
     """The graphs in order, each once and under a name of its own."""
     found: dict[object, Source] = {}
+    written_in = cache(_written_in)
     for name, item in _named(graphs):
-        for source in _expand(name, item, position=len(found) + 1):
+        for source in _expand(name, item, len(found) + 1, reading):
             path = os.path.realpath(source.graph) if isinstance(source.graph, str) else None
+            if path and not isinstance(item, Source):
+                instance = written_in(Path(path).parent).get(Path(path).name)
+                source = source._replace(written_from=instance)
             found.setdefault((name, source.instance or path or id(source.graph)), source)
     if not found:
         raise InputError("there are no graphs to compare")
     return _told_apart(list(found.values()))
 
 
-def files_of(listed: Iterable[Source]) -> list[str]:
+def files_of(found: Iterable[Source]) -> list[str]:
     """The files that these are read from, by names that outlast a change of folder."""
-    paths = (source.graph for source in listed if isinstance(source.graph, str))
+    paths = (source.graph for source in found if isinstance(source.graph, str))
     return [path if path == "-" else str(Path(path).absolute()) for path in paths]
 
 
@@ -167,7 +192,7 @@ def _lists_neighbours(graph: Mapping[Any, Any]) -> bool:
     return names_a_key or not all(map(_lists_graphs, graph.values()))
 
 
-def _expand(name: str | None, item: Any, position: int) -> list[Source]:
+def _expand(name: str | None, item: Any, position: int, reading: Mapping[str, Any]) -> list[Source]:
     if isinstance(item, Source):
         return [item]
     if not isinstance(item, str | os.PathLike):
@@ -185,27 +210,64 @@ def _expand(name: str | None, item: Any, position: int) -> list[Source]:
         text = str(parse(path))
         return [Source(name or text, None, text)]
     if os.path.isdir(path):  # noqa: PTH112
-        # It may also hold the tables, results, certificates and proofs of earlier runs.
-        files = [file for file in _files_in(Path(path)) if kind_held(file) is None]
+        files = _graph_files(Path(path), reading)
         if not files:
             raise InputError(f"{path}: the folder holds no graph files")
         return [Source(prefix + file.relative_to(path).as_posix(), str(file)) for file in files]
     return [Source(name or Path(path).name or path, path)]
 
 
+def _graph_files(folder: Path, reading: Mapping[str, Any]) -> list[Path]:
+    """A folder may also hold notes, and the tables, certificates and proofs of earlier runs."""
+    files = list(_files_in(folder))
+    names = {name for file in files for name in (file.name, file.name.partition(".")[0], file.stem)}
+    graphs, others = [], []
+    for file in files:
+        kind = kind_held(file)
+        # A pipe would hang. A broken link or a closed folder goes on, to a row with the cause.
+        is_special = file.exists() and not file.is_file() and os.access(file, os.R_OK)
+        if not (kind or is_special or _holds_notes(file, names, reading)):
+            graphs.append(file)
+        elif file.name != WRITTEN.file or not kind:
+            others.append(file.relative_to(folder).as_posix())
+    if others:
+        _log.warning(printable(f"{folder}: passed over as no graphs: {listed(tuple(others))}"))
+    return graphs
+
+
+def _holds_notes(file: Path, names: Container[str], reading: Mapping[str, Any]) -> bool:
+    with suppress(OSError, InputError):  # its rows will report that
+        if file.suffix.lower() in _TABLES and file.stat().st_size <= _MOST_NOTES:
+            text = Text.decode(file.name, file.read_bytes(), reading["encoding"])
+            may_guess = reading["format"] is None and reading["columns"] is None
+            if detect(text, file.suffix[1:].lower()) == "csv" and is_notes(text, names, may_guess):
+                return True
+    return bool(_NOTES.fullmatch(file.name))
+
+
 def _files_in(folder: Path) -> Iterator[Path]:
+    """All that is in or below it and is not hidden. A link to a folder is not followed."""
     try:
-        children = sorted(folder.iterdir())
+        children = sorted(child for child in folder.iterdir() if not child.name.startswith("."))
     except OSError:
         yield folder  # reading it fails, so that it gets a row with the cause
         return
     for child in children:
-        if child.name.startswith(".") or _NOTES.fullmatch(child.name):
-            continue
         if child.is_dir() and not child.is_symlink():
             yield from _files_in(child)
-        elif child.is_file() or not child.exists():  # a broken link is reported, a pipe would hang
+        else:
             yield child
+
+
+def _written_in(folder: Path) -> dict[str, str]:
+    """The instance behind each file that the command ``instances`` has written there."""
+    if kind_held(folder / WRITTEN.file) is None:
+        return {}
+    try:
+        return {row.file: row.name for row in WRITTEN.read(folder).values()}
+    except InputError as error:
+        _log.warning("%s, so its values are not used.", error)
+        return {}
 
 
 def _told_apart(found: list[Source]) -> list[Source]:

@@ -64,7 +64,7 @@ def read_graph(
     ----------
     path
         A file, plain or in gzip, bzip2 or xz, or ``"-"`` for standard input, or a frame of pandas,
-        polars or Arrow.
+        polars or Arrow. If there is no such file, it may name an instance, such as ``karate``.
     format
         One of ``gal``, ``gwt``, ``inla``, ``metis``, ``pace``, ``dimacs``, ``mtx``, ``graphml``,
         ``gml``, ``pajek``, ``graph6``, ``sparse6``, ``edgelist``, ``adjlist``, ``matrix``, ``csv``,
@@ -115,7 +115,7 @@ def read_graph(
 
 
 def as_labelled(graph: Any) -> LabelledGraph:
-    """Any supported object or path. The caller's object is never changed."""
+    """Any supported object, path or name. The caller's object is never changed."""
     if isinstance(graph, LabelledGraph):
         return graph
     if isinstance(graph, str | os.PathLike):
@@ -131,7 +131,14 @@ def read_labelled(
     header: bool | None = None,
     encoding: str | None = None,
 ) -> LabelledGraph:
-    """Read a file, or standard input for ``"-"``."""
+    """Read a file, or standard input for ``"-"``, or else make the instance of this name."""
+    if is_instance(path):
+        from forest_complexity.instances.catalogue import labelled
+
+        if (format, header) != (None, None) or columns is not None:
+            cause = "--format, --columns, --header and --no-header are for files"
+            raise InputError(f"{cause}, and {show(path)} is an instance")
+        return replace(labelled(str(path)), encoding=encoding)  # which other files may need
     if format is not None and str(format).lower() not in FORMATS:
         raise InputError(f"unknown format {show(format)}: choose from {', '.join(FORMATS)}")
     choices = Choices.checked(format and format.lower(), columns, header)
@@ -145,6 +152,15 @@ def read_labelled(
         most = f"{limits.VERTICES:,} vertices and {limits.EDGES:,} edges"
         raise InputError(f"{name}: the graph passes the limit of {most}")
     return replace(graph, encoding=encoding)
+
+
+def is_instance(path: FilePath) -> bool:
+    """Whether it is a name such as ``karate``. A file of that name wins, but a folder does not."""
+    if not isinstance(path, str) or (os.path.lexists(path) and not os.path.isdir(path)):  # noqa: PTH112
+        return False
+    from forest_complexity.instances.catalogue import is_name
+
+    return is_name(path)
 
 
 def _read_text(text: Text, suffix: str, choices: Choices) -> LabelledGraph:

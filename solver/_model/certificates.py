@@ -102,6 +102,8 @@ class Certificate(CertificateBase[Partition]):
         The node of the forest on which each vertex lies.
     forest : networkx.Graph
         The forest F.
+    bags : list of lists
+        The vertices on each node, in the forest's order. It is made anew from φ at each use.
     value : int or float
         λ(φ, F).
     weights : mapping or None
@@ -144,6 +146,11 @@ class Certificate(CertificateBase[Partition]):
         forest.add_nodes_from(nodes)
         forest.add_edges_from((nodes[a], nodes[b]) for a, b in edges.tolist())
         return forest
+
+    @property
+    def bags(self) -> list[list[Hashable]]:
+        labels, bags, nodes, _ = self._arrays()
+        return grouped(labels, bags, len(nodes))
 
     def _is_packed(self) -> bool:
         return not {"phi", "forest"} & vars(self).keys()

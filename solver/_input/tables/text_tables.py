@@ -41,7 +41,7 @@ from .layout import (
 )
 from .matrices import column_order, is_numbering
 from .neighbours import has_counts
-from .reader import UNUSED, Grid, Links, are_distinct, note_doubtful_matrix, read_table
+from .reader import UNUSED, Grid, Links, are_distinct, judge, note_doubtful_matrix, read_table
 from .table import Choices, Table
 
 TABLE_FORMATS = ("edgelist", "adjlist", "matrix", "csv", "tsv")
@@ -57,6 +57,31 @@ def from_text(text: Text, choices: Choices) -> LabelledGraph:
     if choices.lists_neighbours or choices.format == "matrix":
         raise text.error(None, "the file is empty but for comments")
     return with_stated_counts(from_names([], "edgelist"), text)
+
+
+def is_notes(text: Text, files: Container[str], may_guess: bool) -> bool:
+    """Whether a table only describes things, one in each row, and was never meant as a graph.
+
+    Its first column then has a word for each thing, which stands nowhere else. Either those words
+    name ``files``, or it would be a mere guess that they are the ends of edges.
+    """
+    source = _TextSource(Sheet(text), Choices.checked(None, None, None))
+    rows = [cells for _, cells in source.sheet.head]
+    keys, others = [row[0] for row in rows], {cell for row in rows for cell in row[1:]}
+    if len(set(keys) - others) < len(keys) or any(map(is_number, keys)):
+        return False
+    names_files = 2 * sum(key in files for key in keys) >= len(keys) > 1
+    words = {(i, x) for row in rows for i, x in enumerate(row) if x and not is_number(x)}
+    may_guess &= len(words) == len({x for _, x in words})  # columns that share a word may be ends
+    try:
+        if judge(source.grid(), source.choices) != "edges":
+            return names_files
+        ends = source.ends()
+    except InputError:  # it is not clear which columns could be ends
+        return names_files or may_guess
+    is_bare = source.table.width <= 2 and not source.table.names  # such pairs are an edge list
+    is_guess = may_guess and not is_bare and 0 in ends.columns
+    return ends.basis is Basis.GUESSED and (names_files or is_guess)
 
 
 @dataclass
