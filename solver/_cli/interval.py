@@ -229,9 +229,9 @@ class Sample:
         if parts is None and np.array_equal(members, self._chosen):
             means, model = self._pooled(numbers).clip(low, high), self._model.declared
             return bounds.mean_interval(means, model, low, high, self._delta, weights=self._counts)
-        parts = members * (1.0 if parts is None else parts)
+        counted = members * (1.0 if parts is None else parts)
         scaled = (numbers - low) / (high - low)
-        found = self._ratio(self._pooled(parts * scaled), self._pooled(parts))
+        found = self._ratio(self._pooled(counted * scaled), self._pooled(counted))
         ends = (low + (high - low) * x for x in (found.estimate, found.low, found.high))
         return replace(found, estimate=next(ends), low=next(ends), high=next(ends))
 
