@@ -40,6 +40,7 @@ _DAMAGE = (referee.Refused, *referee.DAMAGE)
 class FiledPiece(NamedTuple):
     copies: list[np.ndarray]  # the vertices of each piece that is the same graph, in the same order
     filed: Filed
+    record: str = "piece"  # or "cell", for one that is shown by cycles
 
     @property
     def lower(self) -> int:
@@ -97,17 +98,26 @@ def checked_ends(
     """Run the one-file checker, with compiled code for its slow parts."""
     from .._proofs.compiled import CompiledLane
 
+    limit = budget or Budget()
+
     class Lane(CompiledLane):
         def follow(self, steps: bytes) -> tuple[referee.Choices | None, int]:
-            if budget is not None and budget.expired():
+            if limit.expired():
                 raise _OutOfTime
             return super().follow(steps)
+
+    def new_cell(around: list[set[int]], w: list[int]) -> referee.Cell:
+        from .._proofs.cycles import CompiledCell  # only a file with cycles needs their kernels
+
+        return CompiledCell(around, w, limit)
 
     adjacent, by_name = _by_name(_statement(graph, weights))
     try:
         Path(proof).open("rb").close()
-        return referee.check(adjacent, by_name, Path(proof), Lane, matched)
+        return referee.check(adjacent, by_name, Path(proof), Lane, new_cell, matched)
     except referee.Refused as error:
+        if limit.expired():  # cycles that were not priced have counted as 0
+            raise _OutOfTime from None
         raise InvalidCertificate(printable(f"{os.fspath(proof)}: {error}")) from None
     except OSError as error:
         raise InputError(f"{os.fspath(proof)}: cannot read the proof: {error.strerror}") from None
@@ -200,8 +210,8 @@ class ProofFile:
         yield packed(as_record(header | {"unit": unit.as_integer_ratio()}))
         yield self._packed_statement
         yield _partition_record(partition.bags)
-        for copies, filed in pieces:
-            yield packed(as_record(["piece", filed.lower, [copy.tolist() for copy in copies]]))
+        for copies, filed, record in pieces:
+            yield packed(as_record([record, filed.lower, [copy.tolist() for copy in copies]]))
             for span in filed.spans:
                 yield from blocks_of(span)
         yield _END

@@ -28,7 +28,7 @@ _TABLE_MARK = re.compile(
     rb"graph,method,vertices,edges,value,"
     rb"|(\| |\\begin\{tabular\}\{\w+\}\s+\\hline\s+)?graph[ |&]+vertices[ |&]+edges[ |&]"
 )
-_STEPS_MARK = re.compile(rb'\["(levels|order|round|lane|flow|mirrors|steps)"')
+_STEPS_MARK = re.compile(rb'\["(levels|order|round|lane|flow|mirrors|steps|hosts)"')
 
 
 def guard(

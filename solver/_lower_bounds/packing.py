@@ -63,14 +63,6 @@ class Steps(NamedTuple):
     later: float
 
 
-def best_pieces(graph: Graph, budget: Budget) -> tuple[Ints, Floats] | None:
-    """``first`` and ``lower`` of the `Pieces` that the budget finds, if it finds any."""
-    found: list[Pieces] = []
-    for _ in rounds(Component(graph), budget, found.append):
-        pass
-    return (found[-1].first, found[-1].lower) if found else None
-
-
 def rounds(
     component: Component, budget: Budget, keep: Callable[[Pieces], None] = lambda pieces: None
 ) -> Iterator[float]:

@@ -1,6 +1,6 @@
 """The kernels of the check of the cycles: adding up their shares, and pricing them.
 
-The price follows "The price of a cycle" in docs/appendix/lower-bounds.md, which defines *gap*,
+The price follows "The price of a cycle" in docs/appendix/proofs.md, which defines *gap*,
 *face*, f and g, and numbers the rows and cases that the comments here name. The code that chooses
 the shares has a faster price of its own, and shares nothing with this one.
 

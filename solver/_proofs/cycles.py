@@ -1,18 +1,19 @@
 """The lower bound that some cycles and their shares prove. Nothing that chose them is trusted.
 
 Λ is at least the sum of the cycles' prices, if the shares of each pair of vertices add up to at
-most the whole. docs/appendix/lower-bounds.md has the proof, under "Cycles that share pairs".
+most the whole. docs/appendix/proofs.md has the proof, under "Cycles that share pairs".
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._kernels.arrays import Graph, Ints
+from .._kernels.arrays import Graph, Ints, from_edges
 from .._runtime.budget import Budget
 from .cycle_kernels import Table, prices, spend
-from .referee import require
+from .referee import WHOLE_SHARE, Cell, require
 
 AT_ONCE = 64  # cycles in one call of the price
 
@@ -29,6 +30,33 @@ class Witness(NamedTuple):
     whole: int  # the share that is all of a pair
     hosts: Ints  # for each vertex, the one whose satellite it is, or −1
     unit: int  # each weight is rounded down to a multiple of this
+
+    def records(self) -> Iterator[list[Any]]:
+        """As a proof file holds it. Its ``whole`` must be `WHOLE_SHARE`."""
+        hosts = [[v, host] for v, host in enumerate(self.hosts.tolist()) if host >= 0]
+        yield ["hosts", self.unit, hosts]
+        for cycles, shares in self.bundles:
+            yield ["cycles", cycles.tolist(), shares.astype(np.uint8).tobytes().hex()]
+
+
+class CompiledCell(Cell):
+    """A cell of a proof file, which keeps its cycles for `checked_bound`."""
+
+    def __init__(self, around: list[set[int]], w: list[int], budget: Budget) -> None:
+        super().__init__(around, w)
+        self._bundles: list[Bundle] = []
+        self._budget = budget
+
+    def add(self, cycles: list[list[int]], shares: bytes) -> None:
+        rows = np.frombuffer(shares, np.uint8).astype(np.int32).reshape(len(cycles), -1)
+        self._bundles.append(Bundle(np.array(cycles, np.int32), rows))
+
+    def by_cycles(self) -> int:
+        edges = [(u, v) for u, others in enumerate(self.around) for v in others if u < v]
+        tails, heads = np.array(edges, np.int32).reshape(-1, 2).T.copy()
+        graph = from_edges(tails, heads, np.array(self.w, np.float64))
+        hosts = np.array([self.host.get(v, -1) for v in range(graph.n)], np.int32)
+        return checked_bound(graph, Witness(self._bundles, WHOLE_SHARE, hosts, 1), self._budget)
 
 
 def checked_bound(graph: Graph, witness: Witness, budget: Budget) -> int:

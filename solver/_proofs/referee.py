@@ -28,12 +28,12 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import accumulate, combinations, islice, pairwise
+from itertools import accumulate, combinations, combinations_with_replacement, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +46,7 @@ CORE, PARTS, EXTRAS, GROUPS, SUM = range(5)  # for compiled code; here each stag
 STAYS_OUT, JOINS = range(2)  # the two sides of a choice about the root's core
 AS_ANCHOR = 256  # added to the vertex of a BRANCH in the root's core, to make it an anchor
 RECALLED = 64  # only so many of the newest lemmas on a set count
+WHOLE_SHARE = 255  # all of a pair of vertices, so that a cycle's share of it is one byte
 
 # These limits keep a hostile file from taking all time or memory. No bound depends on them.
 MOST_EXPANSION, FREE_BYTES = 100, 2**20  # a file unpacks to so many times its size, plus so much
@@ -53,6 +54,7 @@ MOST_STEPS, RECORD_BYTES = 2**21, 200  # in one record, and what a record counts
 MOST_VERTICES, MOST_LANES = 256, 1024  # of a piece that is proved by cases
 MOST_LEMMAS, MOST_MIRRORS, MOST_CASES = 2**25, 2**13, 5000  # held by one lane at a time
 MOST_CHOICES = 2**20  # in a ledger
+MOST_IN_CELL, MOST_IN_CYCLE, HEAVIEST_CELL = 2**13, 100, 2**26  # vertices, vertices and units
 # Parsed lines, and a piece's lanes, may each fill so many bytes of memory, and so many more for
 # each byte of the file and for each vertex and end of an edge.
 FREE_MEMORY, MEMORY_PER_BYTE, MEMORY_PER_END = 2**27, 200, 1000
@@ -888,6 +890,91 @@ def connectivity(level: list[int], w: list[int]) -> int:
     return best
 
 
+def ends_of_gap(q: int, r: int) -> set[int]:
+    """The gap strictly between q and r has two ends, one or none. § The price of a cycle"""
+    return {q + 1, r - 1} if r > q + 1 else set()
+
+
+class Cycle:
+    """A cycle with its shares. Here a vertex is its position, and the rows are those of the table.
+
+    ``earns[u][v]`` is what a pair earns for m = 1, and ``lent[u][v]`` what its satellites do.
+    """
+
+    def __init__(self, earns: list[list[int]], lent: list[list[int]]) -> None:
+        self.earns, self.lent, self.length = earns, lent, len(earns)
+        self.f: dict[tuple[int, int], int] = {}  # by the first and last vertex of an arc
+        self.g: dict[tuple[int, int], int] = {}
+
+    def across(self, some: Iterable[int], others: Collection[int]) -> int:
+        """Charge each pair of some × others once. § The price of a cycle"""
+        return sum([self.earns[u][v] for u in some for v in others])
+
+    def within(self, vertices: Iterable[int], with_satellites: bool) -> int:
+        """Charge each pair of these vertices once, the equal ones too. § The price of a cycle"""
+        pairs = combinations_with_replacement(vertices, 2)
+        if with_satellites:
+            return sum([self.earns[u][v] + self.lent[u][v] for u, v in pairs])
+        return sum([self.earns[u][v] for u, v in pairs])
+
+    def twice(self, u: int, v: int) -> int:
+        """Charge a pair twice, and its satellites once, as row 3 does. § The price of a cycle"""
+        return 2 * self.earns[u][v] + self.lent[u][v]
+
+    def gap(self, q: int, r: int) -> int:
+        """f of the gap strictly between q and r, or 0 if there is none. § The price of a cycle"""
+        return self.f[q + 1, r - 1] if r > q + 1 else 0
+
+    def cheapest_faces(self, i: int, j: int) -> tuple[int, int]:
+        """f and g of the arc i..j, from f of the arcs inside it. § The cheapest face"""
+        arc = range(i, j + 1)
+        above = {(i - 1) % self.length, (j + 1) % self.length} - set(arc)
+        f = g = self.across(arc, above) + self.within(arc, with_satellites=True)  # rows 1 and 2
+        if j <= i + 1:
+            return f, g
+
+        ends = self.across((i, j), above) + self.twice(i, i) + self.twice(i, j) + self.twice(j, j)
+        f = g = min(f, ends + self.gap(i, j))  # the face with no inner vertex
+        reach: dict[int, int] = {}  # the least charges of a face as far as this inner vertex
+        for r in range(i + 1, j):
+            own = self.across([r], above) + self.twice(r, r) + self.twice(i, r) + self.twice(j, r)
+            before, after = ends_of_gap(i, r), ends_of_gap(r, j)
+            as_first = ends + self.gap(i, r) + self.across([j], before)  # with row 4
+            as_later = [reach[q] + self.hop(i, q, r, j) for q in range(i + 1, r)]
+            as_last = self.gap(r, j) + self.across([i], after)  # with row 4
+            row_6 = min(self.within((i, r, j), with_satellites=False), self.across(before, after))
+            reach[r] = min([as_first, *as_later]) + own
+            f = min(f, min([as_first + row_6, *as_later]) + own + as_last)
+            g = min(g, reach[r] + as_last)
+        return f, g
+
+    def hop(self, i: int, q: int, r: int, j: int) -> int:
+        """The charges for consecutive inner vertices q < r of a face. § The cheapest face"""
+        cost = self.gap(q, r) + self.twice(q, r)  # with row 3
+        cost += self.across((i, j), ends_of_gap(q, r))  # row 4
+        if q != i + 1:  # row 5
+            cost += self.earns[r][i + 1]
+        if r != j - 1:
+            cost += self.earns[q][j - 1]
+        return cost
+
+    def least_earnings(self) -> int:
+        """The price: the least of the three cases of a partition. § The three cases"""
+        length = self.length
+        for i in reversed(range(length)):
+            for j in range(i, length):
+                self.f[i, j], self.g[i, j] = self.cheapest_faces(i, j)
+        costs = [self.within(range(length), with_satellites=False)]  # case 1
+        for i, j in combinations(range(length), 2):
+            if i > 0:  # case 2
+                leaf = [*range(j + 1, length), *range(i)]
+                rest = self.across(leaf[1:-1], (i, j)) + self.within(leaf, with_satellites=True)
+            else:  # case 3
+                rest = self.gap(j, length) - self.across((0, j), ends_of_gap(j, length))
+            costs.append(self.g[i, j] + rest)
+        return min(costs)
+
+
 # 7. The records of a proof file -------------------------------------------------------------------
 
 
@@ -1047,6 +1134,99 @@ class Piece:
         return {lane.mirrors: lane.mirrors for lane in list(self.lanes.values())}
 
 
+class Cell:
+    """Any subgraph, whose lower bound is shown by cycles. Its first record names the hosts."""
+
+    def __init__(self, around: list[set[int]], w: list[int]) -> None:
+        self.around, self.w = around, w
+        self.unit = 0  # until the hosts are read. From then on ``w`` is in this unit.
+        self.host: dict[int, int] = {}  # of each satellite
+        self.held = [0] * len(w)  # the weight of each vertex's satellites
+        self.on_cycle: set[int] = set()
+        self.spent: list[bytearray] = []  # [u][v] for v ≤ u: the sum of that pair's shares
+        self.earned = 0  # the sum of the prices, times `WHOLE_SHARE`
+        self.size = 0  # the bytes that a checker fills if it keeps the cycles
+
+    def read_within(self, memory: int, record: list[Any], steps: bytes) -> None:
+        """Check one record of the cell. § Cells"""
+        match record:
+            case ["hosts", unit, pairs] if not self.unit:
+                self.read_hosts(unit, pairs)
+            case ["cycles", cycles, shares] if self.unit:
+                self.size += 1000 + 4 * len(shares)
+                require(self.size <= memory, TOO_MUCH)
+                self.read_cycles(cycles, bytes.fromhex(shares))
+            case _:
+                raise Refused("a cell has its hosts first, and then only cycles")
+
+    def read_hosts(self, unit: int, pairs: list[list[int]]) -> None:
+        """Round the weights down, and tie each satellite to one neighbour. § Cells"""
+        n, [self.unit] = len(self.w), whole([unit], 2**64)
+        self.w = [weight // unit for weight in self.w]
+        require(n <= MOST_IN_CELL and sum(self.w) < HEAVIEST_CELL, "the cell is too large")
+        self.spent = [bytearray(u + 1) for u in range(n)]
+        for satellite, host in (whole(pair, n) for pair in pairs):
+            require(satellite not in self.host, "a satellite has two hosts")
+            require(host in self.around[satellite], "a satellite is not next to its host")
+            self.host[satellite] = host
+            self.held[host] += self.w[satellite]
+
+    def read_cycles(self, cycles: list[list[int]], shares: bytes) -> None:
+        """They must be simple cycles of one length, with a share for each pair. § Cells"""
+        length = len(cycles[0])
+        require(3 <= length <= MOST_IN_CYCLE, "a cycle is too short or too long")
+        for cycle in cycles:
+            whole(cycle, len(self.w))
+            require(len(set(cycle)) == len(cycle) == length, "a cycle repeats or lacks a vertex")
+            edges = pairwise([*cycle, cycle[0]])
+            require(all(v in self.around[u] for u, v in edges), "a cycle leaves the graph")
+            self.on_cycle.update(cycle)
+        pairs = len(cycles) * length * (length + 1) // 2
+        require(len(shares) == pairs, "the cycles have too few shares, or too many")
+        self.add(cycles, shares)
+
+    def add(self, cycles: list[list[int]], shares: bytes) -> None:
+        """Spend each cycle's shares, and add its price. § Cycles that share pairs"""
+        w, held, unread = self.w, self.held, iter(shares)
+        for cycle in cycles:
+            earns = [[0] * len(cycle) for _ in cycle]
+            lent = [[0] * len(cycle) for _ in cycle]
+            for i, u in enumerate(cycle):
+                for j, v in enumerate(cycle[: i + 1]):
+                    share, spent = next(unread), self.spent[max(u, v)]
+                    require(spent[min(u, v)] + share <= WHOLE_SHARE, "a pair is overspent")
+                    spent[min(u, v)] += share
+                    if u == v:
+                        earns[i][i] = share * w[u] ** 2
+                    else:  # λ counts the pair in both orders
+                        earns[i][j] = earns[j][i] = 2 * share * w[u] * w[v]
+                        lent[i][j] = lent[j][i] = 2 * share * (held[u] * w[v] + w[u] * held[v])
+            self.earned += Cycle(earns, lent).least_earnings()
+
+    def is_lent(self, u: int, v: int) -> bool:
+        """Whether u is a satellite whose host may have earned its pair with v. § Cells"""
+        return u in self.host and v in self.on_cycle and v != self.host[u]
+
+    def by_cycles(self) -> int:
+        """The prices and what is left over, rounded up. § Cycles that share pairs"""
+        total = self.earned
+        for u, others in enumerate(self.around):
+            for v in others | {u}:  # so an edge counts in both orders
+                if not (self.is_lent(u, v) or self.is_lent(v, u)):
+                    left = WHOLE_SHARE - self.spent[max(u, v)][min(u, v)]
+                    total += left * self.w[u] * self.w[v]
+        return math.ceil(Fraction(total, WHOLE_SHARE))
+
+    @property
+    def shown(self) -> int:
+        """The lower bound on the cell's Λ, once all its records are read. § Cells"""
+        if not self.unit:
+            return edge_bound(self.around, self.w)
+        require(self.on_cycle.isdisjoint(self.host), "a satellite is on a cycle")
+        require(self.on_cycle.issuperset(self.host.values()), "a host is on no cycle")
+        return self.unit**2 * self.by_cycles()
+
+
 class Statement(NamedTuple):
     """The graph that a proof file says it is about. Its vertices are the places in these lists."""
 
@@ -1100,14 +1280,16 @@ def in_digits(x: Fraction, rounding: str) -> str:
 class Proof:
     """The records that follow the statement. ``shown`` is None until the last is read. § Pieces"""
 
-    def __init__(self, header: Any, statement: Statement, memory: int, new_lane: Any) -> None:
+    def __init__(
+        self, header: Any, statement: Statement, memory: int, new_lane: Any, new_cell: Any
+    ) -> None:
         self.header, self.around = header, statement.around
-        self.memory, self.new_lane = memory, new_lane
+        self.memory, self.new_lane, self.new_cell = memory, new_lane, new_cell
         self.unit = Fraction(*whole(header["unit"], 2**2200))
         in_units = {weight: Fraction(weight) // self.unit for weight in set(statement.weights)}
         self.w = [in_units[weight] for weight in statement.weights]
         self.left = set(range(len(self.w)))  # the vertices that are in no piece
-        self.piece: Piece | None = None  # the one whose records are being read
+        self.piece: Piece | Cell | None = None  # the one whose records are being read
         self.claim = self.copies = 0  # what that piece must show, and how often it occurs
         self.total = 0  # what the pieces before it have shown together
         self.shown: Ends | None = None
@@ -1129,7 +1311,10 @@ class Proof:
                 self.value = value_of(bags, self.around, self.exact_w) * self.measure**2
             case ["piece", claim, copies]:
                 self.end_piece()
-                self.begin_piece(claim, copies)
+                self.piece = Piece(*self.take(claim, copies), self.new_lane)
+            case ["cell", claim, copies]:
+                self.end_piece()
+                self.piece = self.new_cell(*self.take(claim, copies))
             case ["end"]:
                 self.end_piece()
                 self.end()
@@ -1144,15 +1329,16 @@ class Proof:
         around = [{number[u] for u in self.around[v] if u in number} for v in vertices]
         return around, [self.w[v] for v in vertices]
 
-    def begin_piece(self, claim: int, copies: list[list[int]]) -> None:
-        """One proof serves all copies, as they are the same graph, vertex by vertex. § Pieces"""
+    def take(self, claim: int, copies: list[list[int]]) -> tuple[list[set[int]], list[int]]:
+        """The graph of a new piece. All copies must be that graph, vertex by vertex. § Pieces"""
         whole([claim], 2**128)
         subgraph = self.induced(copies[0])
         for copy in copies:
             require(len(self.left.intersection(copy)) == len(copy), "two pieces overlap")
             require(self.induced(copy) == subgraph, "a copy differs")
             self.left.difference_update(copy)
-        self.piece, self.claim, self.copies = Piece(*subgraph, self.new_lane), claim, len(copies)
+        self.claim, self.copies = claim, len(copies)
+        return subgraph
 
     def end_piece(self) -> None:
         """Count the piece in hand, which must have shown its claim. § Pieces"""
@@ -1250,6 +1436,7 @@ def check(
     weights: Weights,
     path: Path,
     lane: Any = Lane,
+    cell: Any = Cell,
     matched: Callable[[str], None] = ignore,
     progress: Callable[[float], None] = ignore,
 ) -> Ends:
@@ -1263,7 +1450,7 @@ def check(
         require(header["version"] in (1, VERSION), f"its version is not 1 or {VERSION}: upgrade")
         statement = Statement(*stated)
         matched(matching(graph, weights, statement))
-        proof = Proof(header, statement, memory, lane)
+        proof = Proof(header, statement, memory, lane, cell)
         for record, steps in stream:
             place += 1
             proof.read(record, steps)
@@ -1357,7 +1544,7 @@ def run(graph_file: Path, proof_file: Path, weights_file: Path | None = None) ->
     edges, total = sum(map(len, graph.values())) // 2, total_of(weights.values())
     print(f"{len(graph)} vertices, {edges} edges, total weight {total}", flush=True)
     try:
-        shown = check(graph, weights, proof_file, Lane, show_matching, show_progress)
+        shown = check(graph, weights, proof_file, Lane, Cell, show_matching, show_progress)
     finally:
         show_progress(None)
     print(shown.verdict())

@@ -12,7 +12,7 @@ import logging
 import os
 import shutil
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import FileIO
@@ -153,6 +153,11 @@ class Transcript:
         if len(self._unpacked) > _BLOCK:
             self.flush()
 
+    def write_all(self, records: Iterable[Any]) -> Spans:
+        for record in records:
+            self.write(record)
+        return self.flush()
+
     def flush(self) -> Spans:
         """Where all records so far are."""
         if self._unpacked:
@@ -196,14 +201,24 @@ class Filed(NamedTuple):
 
 @dataclass
 class Notebook:
-    """What the search keeps of one component between its turns. Other methods never see it."""
+    """What the search keeps of one component between its turns, and what a proof file needs."""
 
     spool: Spool | None = None  # takes the search's records, if a proof file is wanted
     filed: Filed = field(default_factory=Filed)
     open_round: Round | None = None  # where the search stands, if it has begun a goal
     refused: bool = False  # whether the checker has refused a step of the search
+    cells: list[tuple[Any, Filed]] = field(default_factory=list)  # each with its vertices
 
     def file(self, lower: int, spans: Spans) -> None:
         """Note that these records show this lower bound, if that is more than any before."""
         if lower > self.filed.lower:
             self.filed = Filed(lower, spans, self.filed)
+
+    @property
+    def by_cells(self) -> int:
+        return sum(filed.lower for _, filed in self.cells)
+
+    def file_cells(self, cells: list[tuple[Any, Filed]]) -> None:
+        """The same for disjoint cells, whose records are cycles."""
+        if sum(filed.lower for _, filed in cells) > self.by_cells:
+            self.cells = cells

@@ -11,7 +11,6 @@ from brute_force import by_subsets, connected_case, false_optima, glued_case
 from components import component_of
 
 import forest_complexity as fc
-from forest_complexity._kernels.arrays import induced
 from forest_complexity._lower_bounds.cycles import claims, finding, turns
 from forest_complexity._lower_bounds.cycles.pool import Pool
 from forest_complexity._lower_bounds.cycles.price import ONE
@@ -162,20 +161,6 @@ def test_cells_add_up_on_any_number_of_workers(monkeypatch):
     one, three = (by_turns(graph, effort=0.2, workers=workers) for workers in (1, 3))
     assert 20 * len(graph) < one == three < fc.solve(graph, "tree-layering").value
     assert max(sizes) < 330
-
-
-@pytest.mark.parametrize("most", [150, 8000])
-def test_the_cells_that_are_handed_back_are_disjoint_and_check_again(most, monkeypatch):
-    monkeypatch.setattr(
-        turns, "TUNING", replace(turns.TUNING, most_vertices=most, most_in_cell=150)
-    )
-    graph = component_of(fc.instances.load("delaunay:400"), [1, 2] * 200).graph
-    cells = turns.best_cells(graph, Budget(effort=0.2))
-    assert sorted(np.concatenate([cell.vertices for cell in cells])) == list(range(400))
-    assert (len(cells) > 1) == (most < 400)
-    for vertices, lower, witness in cells:
-        subgraph = induced(graph, vertices, np.zeros(400, np.int32))
-        assert checked_bound(subgraph, witness, Budget()) == lower > 30 * len(vertices)
 
 
 def test_it_keeps_to_the_memory_limit():

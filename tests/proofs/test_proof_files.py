@@ -104,7 +104,7 @@ def test_each_argument_reaches_the_optimum(path, graph, optimum, kinds):
 
 @pytest.mark.parametrize("name", ["m-dependent:400:4", "grid:4x100", "torus:4x80"])
 def test_connectivity(path, name, monkeypatch):
-    monkeypatch.setattr(filing, "_file_packing", lambda *_: [])
+    monkeypatch.setattr(filing, "_divide", lambda *_: [])
     graph = fc.instances.load(name)
     assert fc.lower_bound(graph, proof=path) == by_both(graph, path) > 13 * len(graph)
     assert kinds_in(path) == {"partition", "piece", "levels", "end"}

@@ -177,3 +177,19 @@ def tune(
                 more = claims[c, pair_number(u, v)] * uses[k, 2] * rate * (_OWN if u == v else 1)
                 claims[c, pair_number(u, v)] += more
                 totals[pair_number(cycles[c, u], cycles[c, v])] += more
+
+
+@kernel
+def coarsen(cycles: Ints, shares: Ints, fine: int, coarse: int, carried: Ints) -> None:
+    """Turn shares of ``fine`` into shares of ``coarse``. A pair's remainder goes to its next cycle.
+
+    A pair begins with less than ``fine`` carried, so its new shares add up to ``coarse`` at most.
+    """
+    count, length = cycles.shape
+    for c in range(count):
+        for i in range(length):
+            for j in range(i + 1):
+                u, v = max(cycles[c, i], cycles[c, j]), min(cycles[c, i], cycles[c, j])
+                pair, place = u * (u + 1) // 2 + v, i * (i + 1) // 2 + j
+                amount = shares[c, place] * coarse + carried[pair]
+                shares[c, place], carried[pair] = amount // fine, amount % fine

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ..._kernels.arrays import Graph, Ints, induced
 from ..._proofs.cycles import AT_ONCE, Bundle, Witness, checked_bound
+from ..._proofs.referee import WHOLE_SHARE
 from ..._runtime import rates
 from ..._runtime.budget import Budget
 from ..rounding import in_units
@@ -116,8 +117,11 @@ class Pool:
         halvings = max(0, -math.log2(self.cover))
         return min(TUNING.most_growth, TUNING.growth + TUNING.growth_per_halving * halvings)
 
-    def improve(self, budget: Budget) -> tuple[int, Witness]:
-        """Spend the budget, and return a checked lower bound on Λ with what shows it."""
+    def improve(self, budget: Budget, in_bytes: bool = False) -> tuple[int, Witness]:
+        """Spend the budget, and return a checked lower bound on Λ with what shows it.
+
+        A proof file needs the shares ``in_bytes``, which costs a little of the lower bound.
+        """
         before = budget.seconds()
         if self._core.n:
             self._grow(budget)
@@ -131,6 +135,8 @@ class Pool:
         tuned = self._tuner.shares(cycles, satellites, budget)
         bundles = [Bundle(self._vertices[rows], shares) for rows, shares in tuned]
         witness = Witness(bundles, ONE, hosts if bundles else np.full_like(hosts, -1), self._unit)
+        if in_bytes:
+            witness = _in_bytes(witness)
         return checked_bound(self._graph, witness, budget.extended(_GRACE)), witness
 
     def _grow(self, budget: Budget) -> None:
@@ -175,6 +181,14 @@ class Pool:
             self._seconds += _step_seconds(len(cycles), length)
         self._uses += np.bincount(found[new].ravel() + 1, minlength=self._core.n + 1)[1:]
         return int(new.sum())
+
+
+def _in_bytes(witness: Witness) -> Witness:
+    n = len(witness.hosts)
+    carried = np.full(n * (n + 1) // 2, ONE // 2, np.int32)
+    for cycles, shares in witness.bundles:
+        claims.coarsen(cycles, shares, ONE, WHOLE_SHARE, carried)
+    return witness._replace(whole=WHOLE_SHARE)
 
 
 def _distances(graph: Graph, budget: Budget) -> finding.Distances:

@@ -7,8 +7,7 @@ can reach, and leave a lower bound in case the run is stopped.
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -16,45 +15,34 @@ from ..._kernels.arrays import Graph, Ints, induced
 from ..._proofs.cycles import Witness
 from ..._runtime.budget import Budget
 from ..._runtime.component import Component
+from ..._runtime.transcript import Filed, Notebook, Transcript
 from ..cells import cells
 from ..rounding import rounded_down
 from .pool import TABLE_BYTES, TUNING, Pool, set_up_seconds
 
 
-class Cell(NamedTuple):
-    """Checked cycles, and the lower bound that they show for the subgraph on some vertices."""
-
-    vertices: Ints
-    lower: int
-    witness: Witness  # it numbers a vertex by its position in ``vertices``
-
-
-def best_cells(graph: Graph, budget: Budget) -> list[Cell]:
-    """Disjoint cells, whose lower bounds add up to one on the graph's Λ."""
-    best: dict[int, Cell] = {}
-    for _ in rounds(Component(graph), budget, lambda cell: best.update({cell.vertices[0]: cell})):
-        pass
-    return list(best.values())
-
-
-def rounds(
-    component: Component, budget: Budget, keep: Callable[[Cell], None] = lambda cell: None
-) -> Iterator[float]:
-    """Raise the lower bound, and yield the promise. ``keep`` gets each cell when it improves."""
+def rounds(component: Component, budget: Budget) -> Generator[float, None, None]:
+    """Raise the lower bound, and yield the promise. A run with a proof file files each cell."""
     graph = component.graph
     if budget.seconds() < TUNING.least_seconds or graph.m <= graph.n:
         return
+    notebook = budget.notebooks.get(component, Notebook())
     lowers: dict[int, int] = {}  # by the first vertex of each cell
+    filed: dict[int, tuple[Ints, Filed]] = {}
     number, left, waiting = np.zeros(graph.n, np.int32), graph.n, _cells(graph, budget)
     while budget.seconds() and (batch := list(itertools.islice(waiting, budget.cores))):
         size, weight = sum(map(len, batch)), sum(graph.weights[cell].sum() for cell in batch)
         pools = _Pools([induced(graph, cell, number) for cell in batch], budget)
         share = size / left
         for turn in [*_short_turns(share, budget), share] if left == graph.n else [share]:
-            for vertices, (lower, witness) in zip(batch, pools.improve(turn), strict=True):
+            found_now = pools.improve(turn, in_bytes=notebook.spool is not None)
+            for vertices, (lower, witness) in zip(batch, found_now, strict=True):
                 if lower > lowers.setdefault(vertices[0], 0):
                     lowers[vertices[0]] = lower
-                    keep(Cell(vertices, lower, witness))
+                    if notebook.spool is not None:
+                        spans = Transcript(notebook.spool).write_all(witness.records())
+                        filed[vertices[0]] = vertices, Filed(lower, spans)
+            notebook.file_cells(list(filed.values()))
             component.prove(rounded_down(sum(lowers.values())), "cycles")
             if turn >= min(share, TUNING.trial_share):
                 found = sum(lowers[vertices[0]] for vertices in batch)
@@ -96,10 +84,10 @@ class _Pools:
         self._pools = budget.map(lambda graph: Pool(graph, self._own(budget)), graphs)
         budget.count(sum(pool.set_up for pool in self._pools) / budget.cores)
 
-    def improve(self, share: float) -> list[tuple[int, Witness]]:
+    def improve(self, share: float, in_bytes: bool) -> list[tuple[int, Witness]]:
         part = self._budget.share(share)
         self._budget.count(part.seconds())
-        return part.map(lambda pool: pool.improve(self._own(part)), self._pools)
+        return part.map(lambda pool: pool.improve(self._own(part), in_bytes), self._pools)
 
     def growth(self) -> float:
         return self._pools[0].growth()

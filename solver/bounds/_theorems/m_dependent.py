@@ -61,7 +61,9 @@ def bound(call: Call) -> TailBound:
 
 
 def obstacle(call: Call) -> str:
-    return "" if call.variables.longest_edge else "the graph has no edges, and the formula needs m ≥ 1"
+    return (
+        "" if call.variables.longest_edge else "the graph has no edges, and the formula needs m ≥ 1"
+    )
 
 
 THEOREM = Theorem(STATEMENT, bound, obstacle)
