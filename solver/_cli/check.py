@@ -4,10 +4,11 @@ import argparse
 import json
 import math
 import sys
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from .._engine.check import certify, check
+from .._engine.check import certify, check, renamed_by_order
 from .._errors import InputError, InvalidCertificate, printable
 from .._input.vertex_files import read_answer
 from .._model.certificate_files import Claims
@@ -48,7 +49,7 @@ def run_check(arguments: argparse.Namespace) -> None:
         return
     print(f"valid: {words}{_WEIGHTS_IN_WORDS[verdict['weights']]}")
     if verdict.get("matched") == "order":
-        print("matched by order, as the vertices' labels do not fit the graph", file=sys.stderr)
+        print("matched by order, as the labels differ from the graph's", file=sys.stderr)
     if claims is not None:  # standard output holds only what was checked
         least = "Γ" if "complexity" in verdict else "Λ"
         print(_claims_in_words(claims, least, verdict["value"]), file=sys.stderr)
@@ -63,6 +64,11 @@ def _verdict(
     if arguments.certificate is not None:
         answer = read_answer(arguments.certificate, graph)
         certificate = certify(graph, answer, weights) if isinstance(answer, dict) else answer
+        if (renamed := renamed_by_order(graph, certificate)) is not None:
+            with suppress(InvalidCertificate):  # the labels then say better what is wrong
+                check(graph, renamed, weights)
+                certificate = renamed
+                ways.add("order")
         verdict["value"], claims = check(graph, certificate, weights), certificate.claims
         if weights is None and (weights := own_weights(certificate, graph.labels)) is not None:
             verdict["weights"] = "certificate"

@@ -5,11 +5,13 @@ from typing import Any
 
 from .._input.read import as_labelled
 from .._input.vertex_files import read_answer
+from .._model.certificate_files import Contents
 from .._model.certificates import (
     Certificate,
     EliminationCertificate,
     SourceBlocks,
     as_certificate,
+    from_contents,
     ordering_of,
     own_weights,
     packed_with_names,
@@ -67,6 +69,30 @@ def check(graph: Any, certificate: Any, weights: Any = None) -> Number:
         value = evaluate(labelled, partition, _weights(labelled, certificate, weights))
         require_value(certificate.value, value)
     return value
+
+
+def renamed_by_order(graph: LabelledGraph, certificate: Any) -> Any:
+    """The certificate with the graph's labels, if just one of them numbers its vertices from 1.
+
+    Otherwise None. A file keeps no order, so its labels are sorted, as those of a named instance
+    are. Any renaming is sound, since the result is checked like any other certificate.
+    """
+    if not isinstance(certificate, Certificate | EliminationCertificate):
+        return None
+    answer, from_one = certificate._arrays(), set(range(1, graph.n + 1))
+    own, given = set(answer.labels), set(graph.labels)
+    other = given if own == from_one else own
+    is_renamed = other == set(range(graph.n)) or other.isdisjoint(from_one)
+    if own == given or len(own) != graph.n or from_one not in (own, given) or not is_renamed:
+        return None
+    try:
+        name = dict(zip(sorted(own), graph.labels, strict=True))  # type: ignore[type-var]
+    except TypeError:  # labels of mixed kinds have no order
+        return None
+    answer = answer._replace(labels=[name[label] for label in answer.labels])
+    return from_contents(
+        Contents(answer, certificate.value, certificate._weights, certificate.claims)
+    )
 
 
 def certify(graph: Any, partition: Any, weights: Any = None) -> Certificate:
