@@ -206,5 +206,6 @@ def _report(change: Change) -> None:
     if old is None:
         news = "new"
     else:
-        news = "no better" if old == new else f"was {old.value} and {old.lower_bound}"
+        is_tie = (old.value, old.lower_bound) == (new.value, new.lower_bound)
+        news = "no better" if is_tie else f"was {old.value} and {old.lower_bound}"
     print(f"{new.name}: λ = {new.value}, lower bound {new.lower_bound} ({news})", flush=True)

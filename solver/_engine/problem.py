@@ -271,9 +271,9 @@ class Problem:
 
     def found_by(self) -> str:
         """What found the components' answers, with the largest part of the value first."""
-        parts = Counter({"enumeration": self._values[self._enumerated].sum()})
+        parts = Counter({"enumeration": int(self._values[self._enumerated].sum())})
         for kind in self.kinds:
-            parts[kind.component.found_by] += len(kind.members) * kind.component.value
+            parts[kind.component.found_by] += len(kind.members) * int(kind.component.value)
         return ", ".join(name for name, part in parts.most_common() if name and part)
 
     def claims(self, value: Number) -> Claims:

@@ -69,8 +69,8 @@ def solve(
     ----------
     graph
         A networkx or igraph graph, a SciPy or NumPy adjacency matrix, a libpysal ``W`` or
-        ``Graph``, a pandas edge table or labelled matrix, a dict of neighbours, or a path.
-        Directions, repeats and loops are dropped.
+        ``Graph``, a pandas edge table or labelled matrix, a dict of neighbours, a path, or the
+        name of an instance. Directions, repeats and loops are dropped.
     method
         ``auto``; the exact ``search``, ``cpsat`` or ``milp``; or the heuristic ``layering``,
         ``tree-layering``, ``blocks``, ``dissection`` or ``local``. Or your own function

@@ -223,17 +223,19 @@ def test_without_matplotlib_the_message_says_what_to_install(monkeypatch, capsys
         ("partition", "png", b"\x89PNG"),
         ("history", "svg", b"<?xml"),
         ("methods", "PDF", b"%PDF"),
+        ("profile", "svg", b"<?xml"),
         ("tails", "svg", b"<?xml"),
     ],
 )
 def test_the_command_writes_each_kind(kind, suffix, start, tmp_path):
     results, output = tmp_path / "results.jsonl", tmp_path / f"picture.{suffix}"
-    if kind == "methods":
+    if kind in ("methods", "profile"):
         compared(results=results)
-    graph = str(results) if kind == "methods" else "cycle:12"
+    graph = str(results) if results.exists() else "cycle:12"
     options = ["--kind", kind, "--method", "tree-layering", "--output", str(output)]
     assert main(["plot", graph, *options]) == 0
     assert output.read_bytes().startswith(start)
+    assert (kind == "profile") == (b"within" in output.read_bytes())
     assert kind != "tails" or b"elimination" in output.read_bytes()
 
 
