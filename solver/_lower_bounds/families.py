@@ -175,7 +175,7 @@ def _walk(graph: Graph, start: int) -> Ints:
             if until[u] < i:
                 for e in range(indptr[u], indptr[u + 1]):
                     shared[indices[e]] -= 1
-        before, least = v, (n, n)
+        before, least = v, (np.int64(n), np.int64(n))
         for u in indices[indptr[before] : indptr[before + 1]]:
             rank = (np.int64(indptr[u + 1] - indptr[u] - 2 * shared[u]), np.int64(since[u]))
             if is_new[u] and rank < least:

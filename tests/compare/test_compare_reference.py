@@ -94,6 +94,6 @@ def test_a_failed_reference_costs_no_row(monkeypatch, caplog):
 
 
 def test_the_command_can_turn_it_off(capsys):
-    assert main(["compare", "wheel:9", "--methods", "layering", "--no-reference", "--json"]) == 0
+    assert main(["compare", "cubic:12", "--methods", "layering", "--no-reference", "--json"]) == 0
     (row,) = json.loads(capsys.readouterr().out)["rows"]
     assert (row["gap"], row["gap_to"]) == (0, "best known")

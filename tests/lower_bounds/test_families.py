@@ -107,7 +107,7 @@ def test_a_large_member_is_proved_into_a_file(name, argument, tmp_path):
     assert result.lower_bound_argument == argument
     assert fc.check_proof(graph, path) == value
     labelled = {str(v): set(map(str, graph[v])) for v in graph}
-    assert referee.check(labelled, dict.fromkeys(labelled, 1), path) == value
+    assert referee.check(labelled, dict.fromkeys(labelled, 1), path)[:2] == (value, value)
 
 
 @pytest.mark.parametrize("weight", [3, 0.25])
@@ -167,12 +167,13 @@ def test_a_wrong_guess_at_the_order_proves_nothing(monkeypatch):
 
 
 def test_a_graph_that_only_resembles_a_ladder_is_not_given_its_partition():
-    """The rails have chords where the rungs should be, which the ladder's bags do not allow."""
-    graph = nx.ladder_graph(12)
-    graph.remove_edges_from([(4, 16), (6, 18)])
-    graph.add_edges_from([(4, 6), (16, 18)])
-    result = fc.solve(graph, "search")
-    assert result.optimal and result.value >= referee.chain(24, 2)
+    """It has a ladder's degrees and its cycle, but one rung is askew and one lies along a rail."""
+    graph = nx.cycle_graph(12)
+    graph.add_edges_from([(1, 10), (2, 9), (4, 7), (6, 8)])
+    component = component_of(graph)
+    assert component.price(component.graph, families.recognise(component.graph).bags) == np.inf
+    prove_closed_forms(component, offers=True)
+    assert component.lower == referee.chain(12, 2) <= fc.solve(graph, "search").value
 
 
 # The record

@@ -137,7 +137,7 @@ def test_a_graph_file_cannot_announce_more_vertices_than_the_proof_lists(tmp_pat
 @BOTH
 def test_many_honest_lanes_take_turns(tmp_path, lane):
     """Six lanes each do the whole proof, a few steps at a time, and the last to end counts."""
-    graph, path, body = nx.wheel_graph(16), tmp_path / "proof", []
+    graph, path, body = nx.pappus_graph(), tmp_path / "proof", []
     value = fc.solve(graph, "search", proof=path, workers=1).value
     for record, data in referee.records(path):
         if len(body) < 2 or record[0] in ("partition", "piece", "round", "end"):

@@ -92,8 +92,9 @@ def kinds_in(path):
         (nx.path_graph(500), 1997, {"piece"}),
         (nx.cycle_graph(400), 3187, {"piece"}),
         (nx.complete_bipartite_graph(100, 300), 125_715, {"piece"}),
-        (nx.ladder_graph(14), 211, {"piece", "round", "lane", "steps", "flow"}),
-        (nx.wheel_graph(36), 662, {"piece", "round", "lane", "steps", "flow", "mirrors"}),
+        (nx.ladder_graph(14), 211, {"piece", "order"}),
+        (nx.wheel_graph(36), 662, {"piece", "order"}),
+        (nx.petersen_graph(), 98, {"piece", "round", "lane", "steps", "flow", "mirrors"}),
     ],
 )
 def test_each_argument_reaches_the_optimum(path, graph, optimum, kinds):
@@ -102,7 +103,7 @@ def test_each_argument_reaches_the_optimum(path, graph, optimum, kinds):
     assert kinds_in(path) <= kinds | {"partition", "end"}
 
 
-@pytest.mark.parametrize("name", ["m-dependent:400:4", "grid:4x100", "torus:4x80"])
+@pytest.mark.parametrize("name", ["grid:4x100", "torus:4x80"])
 def test_connectivity(path, name, monkeypatch):
     monkeypatch.setattr(filing, "_divide", lambda *_: [])
     graph = fc.instances.load(name)

@@ -61,9 +61,7 @@ def bound(call: Call) -> TailBound:
 
 
 def obstacle(call: Call) -> str:
-    return (
-        "" if call.variables.longest_edge else "the graph has no edges, and the formula needs m ≥ 1"
-    )
+    return "" if call.variables.longest_edge else "the graph has no edges, and this needs m ≥ 1"
 
 
 THEOREM = Theorem(STATEMENT, bound, obstacle)
