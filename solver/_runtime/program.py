@@ -107,9 +107,12 @@ def _watch(
 
 
 def _ask_to_stop(pid: int) -> None:
-    """Windows has no SIGTERM. Its Ctrl-Break needs a console, and without one raises either."""
-    with suppress(OSError, SystemError):
-        if sys.platform == "win32":
-            os.kill(pid, signal.CTRL_BREAK_EVENT)
-        else:
+    """Windows has no SIGTERM. It has Ctrl-Break, which without a console does nothing."""
+    if sys.platform == "win32":
+        import ctypes
+
+        # Without a console, `os.kill` would kill the program at once.
+        ctypes.windll.kernel32.GenerateConsoleCtrlEvent(signal.CTRL_BREAK_EVENT, pid)
+    else:
+        with suppress(OSError):
             os.kill(pid, signal.SIGTERM)
