@@ -7,7 +7,6 @@ theorem that they take is their *route*, which the user picks with ``via=``. `fi
 
 import math
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -294,7 +293,7 @@ def finite_class(
 
 
 def log_of_size(size: Any) -> float:
-    huge = is_number(size) and isinstance(size, Integral | float) and _LONGEST < size < math.inf
+    huge = is_number(size) and isinstance(size, int | float) and _LONGEST < size < math.inf
     return math.log(size if huge else whole(size, "size", 1))
 
 

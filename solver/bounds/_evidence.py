@@ -179,7 +179,7 @@ def largest_risk(error: float, a: Floats, w: Floats, level: float) -> float:
 
     size = 1 / float(a @ (a / w))
     r, pool = np.unique(size * a / w, return_inverse=True)
-    w = np.bincount(pool, w)
+    w = np.bincount(pool, w).astype(np.float64)
 
     def surplus(risk: float) -> float:
         def log_chance(log_exponent: float) -> float:

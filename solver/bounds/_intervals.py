@@ -166,13 +166,14 @@ class Confidence:
         whole: tuple[float, float] = (-math.inf, math.inf),
         test: Callable[[float], float] | None = None,
         also: str = "",
+        stacklevel: int = 3,
     ) -> Interval:
         """``also`` is a clause with what it assumes beside the model."""
         said = f"It assumes that {_ASSUMPTIONS[bound._statement.hypotheses[0]]}{also}."
         width, span = ends[1] - ends[0], whole[1] - whole[0]
         if vacuous := ends == whole if span == math.inf else width > _VACUOUS * span:
             warning = "the interval is vacuous at this delta: it is all but the whole range"
-            warnings.warn(warning, stacklevel=3)
+            warnings.warn(warning, stacklevel=stacklevel)
         estimate, side = min(max(estimate, ends[0]), ends[1]), self._alternative
         return Interval(estimate, *ends, self._delta, vacuous, bound, side, said, target, test)
 
@@ -334,7 +335,8 @@ def _ratio(mean: WeightedMean, also: str, asked: Confidence, y: Floats, z: Float
     above = _against(mean, z - y, a, 1, asked.level, z) if asked.has_high else None
     ends = _inwards(0.0, 1, below), -_inwards(-1.0, 1, above)
     test = _Test(0, 1, 1, below, above, asked.has_low, asked.has_high)
-    return asked.interval(mean.bound, "the ratio of means", estimate, ends, (0, 1), test, also)
+    target = "the ratio of means"
+    return asked.interval(mean.bound, target, estimate, ends, (0, 1), test, also, stacklevel=4)
 
 
 def _against(

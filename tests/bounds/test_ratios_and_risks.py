@@ -69,10 +69,10 @@ def test_a_ratio_under_influences_divides_the_deviation():
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_a_ratio_with_no_denominator_says_nothing(kind):
-    with pytest.warns(UserWarning, match="whole range"):
+    with pytest.warns(UserWarning, match="whole range") as warned:
         found = bounds.ratio_interval(0 * INDEX, 0 * INDEX, MODELS[kind])
     assert math.isnan(found.estimate) and ends(found) == (0, 1) and found.p_value(0.5) == 1
-    assert "nan" not in found.latex()
+    assert "nan" not in found.latex() and warned[0].filename == __file__
 
 
 def test_a_ratio_matches_its_columns_and_weights():
