@@ -50,6 +50,9 @@ def run_check(arguments: argparse.Namespace) -> None:
     print(f"valid: {words}{_WEIGHTS_IN_WORDS[verdict['weights']]}")
     if verdict.get("matched") == "order":
         print("matched by order, as the labels differ from the graph's", file=sys.stderr)
+    if verdict.get("value", 0) > verdict.get("upper_bound", math.inf) * (1 + TOLERANCE):
+        value = number_text(verdict["value"])
+        print(f"the certificate has λ = {value}, and the proof's partition less", file=sys.stderr)
     if claims is not None:  # standard output holds only what was checked
         least = "Γ" if "complexity" in verdict else "Λ"
         print(_claims_in_words(claims, least, verdict["value"]), file=sys.stderr)
