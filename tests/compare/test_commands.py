@@ -102,7 +102,8 @@ def test_each_fault_costs_one_row():
     assert good.value == 9
     for row in failed:
         assert row.method in row.error and len(row.error) < 800
-        assert row.error.endswith("early | last \ufffd\\x1b words") or row.method == "printed over"
+        error = row.error.replace("\\ufffd", "\ufffd")  # a worker on Windows spells it out
+        assert error.endswith("early | last \ufffd\\x1b words") or row.method == "printed over"
 
 
 @posix
