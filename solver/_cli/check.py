@@ -96,7 +96,8 @@ def _verdict(
             most = Fraction(verdict["value"]) * Fraction(1 if is_whole else 1 + TOLERANCE)
             ends = ends._replace(upper=min(most, ends.upper or most))
         if ends.upper is not None:
-            verdict["optimal"] = is_tight(verdict.get("value", verdict.get("upper_bound")), lower)
+            value = verdict["value" if "value" in verdict else "upper_bound"]
+            verdict["optimal"] = is_tight(value, lower)
         words = ends.verdict()
         claims = None if claims is None or is_tight(claims.lower_bound, lower) else claims
     if "order" in ways:
