@@ -293,7 +293,7 @@ def finite_class(
 
 
 def log_of_size(size: Any) -> float:
-    huge = is_number(size) and isinstance(size, int | float) and _LONGEST < size < math.inf
+    huge = isinstance(size, int | float | np.integer) and _LONGEST < size < math.inf
     return math.log(size if huge else whole(size, "size", 1))
 
 
