@@ -15,8 +15,6 @@ from forest_complexity._runtime.budget import Budget
 from forest_complexity._runtime.component import Component
 
 _TRANSITIONS = 4e6
-# SciPy sorts each vertex's neighbours in quadratic time. Blocks are of no use round such a hub.
-_LARGEST_DEGREE = 10_000
 
 
 def run(component: Component, budget: Budget) -> None:
@@ -28,18 +26,24 @@ def run(component: Component, budget: Budget) -> None:
 
 def _orders(component: Component) -> Iterator[Ints]:
     """A bandwidth-reducing order and the given one, each both ways: the first block is the root."""
-    graph = component.graph
-    if np.diff(graph.indptr).max() <= _LARGEST_DEGREE:
-        with clock.paused():  # a slow import, which a small solve does without
-            from scipy.sparse import csr_array
-            from scipy.sparse.csgraph import reverse_cuthill_mckee
-        matrix = csr_array((np.ones(2 * graph.m, bool), graph.indices, graph.indptr))
-        narrow = reverse_cuthill_mckee(matrix, symmetric_mode=True)
-        yield narrow[::-1]
-        yield narrow
-    given = np.argsort(component.given).astype(np.int32)
-    yield given
-    yield given[::-1]
+    for order in (_narrow(component.graph), np.argsort(component.given)):
+        yield order.astype(np.int32)
+        yield order[::-1].astype(np.int32)
+
+
+def _narrow(graph: Graph) -> Ints:
+    """Cuthill and McKee's order: breadth first from an outlying vertex, with lower degrees first.
+
+    SciPy's own breaks ties by an unstable sort, and so differs from one machine to another.
+    """
+    with clock.paused():  # a slow import, which a small solve does without
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order
+    by_degree = np.argsort(np.diff(graph.indptr), kind="stable")
+    matrix = csr_array((np.ones(2 * graph.m), graph.indices, graph.indptr))
+    matrix = matrix[by_degree][:, by_degree].sorted_indices()
+    far = breadth_first_order(matrix, 0, return_predecessors=False)[-1]
+    return by_degree[breadth_first_order(matrix, far, return_predecessors=False)]
 
 
 def _blocks(graph: Graph, order: Ints) -> Ints:
