@@ -127,7 +127,7 @@ FOREIGN = [
 
 
 def saved(folder, text):
-    (folder / "table.txt").write_text(text)
+    (folder / "table.txt").write_text(text, "utf-8")
     return folder / "table.txt"
 
 
