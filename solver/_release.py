@@ -1,6 +1,6 @@
 """The version of this release, and which lower bounds of earlier ones may be believed."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # The search of release 0.2.0 could discard the best partition, so its lower bounds, and the optima
 # that rest on them, may be false. Its values were checked, and stand.
