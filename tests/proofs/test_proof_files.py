@@ -189,7 +189,8 @@ def test_the_commands_and_the_printed_checker(tmp_path, monkeypatch, capsys):
             [sys.executable, "-IS", "checker.py", *line.split()], capture_output=True
         )
         assert b"Traceback" not in done.stderr
-        return done.returncode, done.stdout.decode().partition("\n")[2]  # after what it has read
+        printed = done.stdout.decode().replace("\r\n", "\n")
+        return done.returncode, printed.partition("\n")[2]  # after what it has read
 
     assert "shows Λ ≥ 53, so λ is optimal" in command("solve g.gr -o g.json --proof g.proof")[1]
     assert command("check g.gr g.json --proof g.proof") == (0, "valid: Λ = 53\n")
