@@ -277,7 +277,8 @@ def test_the_samples():
     graph = nx.disjoint_union(graph, nx.ladder_graph(14))
     sample = SAMPLES / "proof-version-2.proof"
     assert by_both(graph, sample).verdict() == "346 ≤ Λ ≤ 351"
-    assert {"partition", "steps", "order", "cell", "cycles"} < {r[0] for r in records_of(sample)[2:]}
+    kinds = {record[0] for record in records_of(sample)[2:]}
+    assert {"partition", "steps", "order", "cell", "cycles"} < kinds
     parts = [nx.petersen_graph()] * 2 + [nx.circulant_graph(30, [1, 2]), nx.empty_graph(2)]
     shown = by_both(nx.disjoint_union_all(parts), SAMPLES / "proof-version-1.proof")
     assert shown.verdict() == "Λ ≥ 622"
