@@ -16,6 +16,7 @@ from brute_force import by_subsets
 import forest_complexity as fc
 from forest_complexity._cli import main
 from forest_complexity._engine import filing, proof_files
+from forest_complexity._lower_bounds import packing, sizes
 from forest_complexity._lower_bounds.cycles import turns
 from forest_complexity._proofs import referee
 from forest_complexity._proofs.cycle_kernels import prices
@@ -266,6 +267,8 @@ def test_cycles_are_filed_whole_or_in_cells(path, most, monkeypatch):
 
 def test_a_timed_solve_files_the_cycles_that_it_has_found(path, monkeypatch):
     monkeypatch.setattr(filing, "_divide", None)
+    for rival in (packing, sizes):  # on a busy machine, one of them could win the trial
+        monkeypatch.setattr(rival, "rounds", lambda *_: iter([]))
     graph = fc.instances.load("delaunay:300")
     result = fc.solve(graph, time_limit=3, proof=path)
     assert result.lower_bound_argument == "cycles"
