@@ -89,11 +89,16 @@ def test_the_manual_is_short():
     assert sum(len(page.read_text("utf-8").split()) for page in MANUAL[1:]) <= 15_000
 
 
-def test_docstrings(tmp_path, monkeypatch):
+@pytest.mark.parametrize("plots", [False, True])
+def test_docstrings(plots, tmp_path, monkeypatch):
+    if plots:
+        import matplotlib  # noqa: F401 (`--skip-optional` cannot skip from within a doctest)
     monkeypatch.chdir(tmp_path)
-    names = {*MODULES, "forest_complexity.instances"}
+    names = {
+        name for name in [*MODULES, "forest_complexity.instances"] if (".plot" in name) == plots
+    }
     outcomes = [doctest.testmod(importlib.import_module(name)) for name in sorted(names)]
-    assert sum(outcome.attempted for outcome in outcomes) > 50
+    assert sum(outcome.attempted for outcome in outcomes) > (5 if plots else 50)
     assert sum(outcome.failed for outcome in outcomes) == 0
 
 
