@@ -19,10 +19,10 @@ from forest_complexity.instances import best_known
 _SERVER = """
 import json, random, sys, time, forest_complexity as fc
 call, options = sys.argv[1], json.loads(sys.argv[2])
-def answer(name, seed, **options):
+def answer(name, weights_seed, **options):
     graph = fc.read_graph(name) if name.endswith(".gr") else fc.instances.load(name)
-    if seed is not None:
-        draw = random.Random(seed)
+    if weights_seed is not None:
+        draw = random.Random(weights_seed)
         options["weights"] = {v: draw.randint(1, 20) for v in graph}
     started = time.perf_counter()
     if call == "lower_bound":

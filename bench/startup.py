@@ -3,11 +3,13 @@
 cold     whole processes with an empty cache and a full one, beside those of an interpreter
          that has another checkout installed
 install  for each interpreter in --python, a wheel and then the git URL of what is committed, in
-         a new environment outside the checkout, where it solves, proves, checks and bounds
+         a new environment outside the checkout, where it runs the README's examples
 """
 
 import argparse
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -68,6 +70,18 @@ def compare_starts(other: str | None) -> None:
     print(f"solve karate with no cache folder: {uncached:.1f} s")
 
 
+def run_readme(python: Path) -> None:
+    """Its commands must end in the karate club's Λ, and its program print what it says."""
+    page, shown = (CHECKOUT / "README.md").read_text("utf-8"), b""
+    for line in re.findall(r"(?m)^(?:forest-complexity|python) .*", page):
+        program, *words = shlex.split(line, comments=True)
+        alone = ["-IS"] if program == "python" else []  # the checker needs no package
+        shown = subprocess.check_output([python.with_name(program), *alone, *words])
+    assert shown.decode().splitlines()[-1] == f"Λ = {KARATE}"
+    (code,) = re.findall(r"(?ms)^```python\n(.*?)^```", page)
+    assert code.endswith("# " + subprocess.check_output([python, "-c", code], text=True))
+
+
 def try_out(python: Path) -> None:
     command = python.with_name("forest-complexity")
     assert next(python.parent.parent.glob("lib/*/site-packages/forest_complexity/py.typed"))
@@ -76,11 +90,7 @@ def try_out(python: Path) -> None:
     first = seconds(command, "solve", "karate", "--output", "karate.json")
     later = [seconds(command, "solve", name) for name in ("karate", "grid:8x8", "delaunay:200")]
     seconds(command, "check", "karate", "karate.json")
-    seconds(command, "instances", "karate", "--output", "club.gr")
-    seconds(command, "solve", "club.gr", "--proof", "club.proof")
-    Path("checker.py").write_bytes(subprocess.check_output([command, "check", "--print-checker"]))
-    shown = subprocess.check_output([python, "-IS", "checker.py", "club.gr", "club.proof"])
-    assert shown.decode().splitlines()[-1] == f"Λ = {KARATE}"
+    run_readme(python)
     seconds(command, "eliminate", "karate", "--output", "blocks.json")
     seconds(command, "check", "karate", "blocks.json")
     seconds(command, "bound", "karate", "--c", "1/n", "--delta", "0.05")

@@ -59,8 +59,9 @@ def commands_of(page):
 
 
 def test_commands_in_the_manual_parse():
-    commands = [words for page in PAGES for words in commands_of(page) if ">" not in words]
-    parsed = [build_parser().parse_args(words[1:]) for words in commands if words[0] != "python"]
+    commands = [words for page in PAGES for words in commands_of(page) if words[0] != "python"]
+    parse = build_parser().parse_args  # which acts on --print-checker at once
+    parsed = [parse(words[1:]) for words in commands if "--print-checker" not in words]
     assert len({command.run for command in parsed}) == 11
 
 
@@ -74,10 +75,8 @@ def test_commands_in_the_manual_run(page, tmp_path, monkeypatch, capsys):
     for program, *words in commands_of(page):
         if program == "python":
             subprocess.run([sys.executable, *words], check=True)
-        elif ">" in words:
-            with Path(words[-1]).open("wb") as file:
-                command = [sys.executable, "-m", "forest_complexity", *words[:-2]]
-                subprocess.run(command, stdout=file, check=True)
+        elif "--print-checker" in words:
+            subprocess.run([sys.executable, "-m", "forest_complexity", *words], check=True)
         else:
             assert main(words) == 0
     shown = re.findall(r"^```sh\n[^`]*```\n\n```text\n([^`]*)```", page.read_text("utf-8"), re.M)
@@ -86,7 +85,8 @@ def test_commands_in_the_manual_run(page, tmp_path, monkeypatch, capsys):
 
 
 def test_the_manual_is_short():
-    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL[1:]) <= 15_000
+    pages = [page for page in MANUAL[1:] if page.stem not in ("changelog", "contributing")]
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 13_000
 
 
 @pytest.mark.parametrize("plots", [False, True])

@@ -71,4 +71,7 @@ def test_table_of_best_known_values(release, tmp_path, capsys):
     }
     assert main(["instances", "karate", "kite", "--update", "--table", str(table)]) == 0
     assert "karate: λ = 542, lower bound 542 (no better)" in capsys.readouterr().out
-    assert entries.items() < best_known.INSTANCES.read(table).items()
+    after = best_known.INSTANCES.read(table)
+    assert after.keys() == {*entries, "kite"} and after["petersen"] == entries["petersen"]
+    # A run that ties a value of `auto` says which of its stages finds it.
+    assert after["karate"]._replace(value_by="") == entries["karate"]._replace(value_by="")

@@ -151,7 +151,7 @@ def test_an_impossible_row_is_refused_by_its_line(results, line, changes, messag
 
 
 def test_a_saved_row_that_a_new_proof_disproves_is_refused(results):
-    graph = nx.wheel_graph(9)
+    graph = nx.gnm_random_graph(11, 19, seed=1)  # no formula or table knows it
     ran(results, graph)
     header, row = results.read_text().splitlines()
     least = json.loads(row)["lower_bound"]
