@@ -236,14 +236,16 @@ def estimate(state: State, cut: int, region: Bits, near: Bits, free: Bits, b: in
 def tied_weight(state: State, near: Bits, far: Bits, free: Bits) -> tuple[int, Bits]:
     """Also the second level, which the same pass finds."""
     m, unmatched, left = weigh(state, near & ~free), far, near & free
-    reached = neighbours(state, near & ~free)
+    reached, is_unweighted = neighbours(state, near & ~free), state.status.unweighted
     while left:
         vertex, left = state.vertices[first(left)], but_first(left)
         reached |= load(vertex.adjacent)
         partner = only_first(load(vertex.adjacent) & unmatched)
-        if partner:
+        unmatched &= ~partner
+        if not is_unweighted and partner:
             m += min(vertex.weight, state.vertices[first(partner)].weight)
-            unmatched &= ~partner
+    if is_unweighted:  # counting the partners here spares the loop a branch that is hard to predict
+        m += size(far & ~unmatched)
     return m, reached & far
 
 

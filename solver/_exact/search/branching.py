@@ -55,8 +55,8 @@ from .state import BRANCHING, NEW, RAISING, SIFTING, STOPPING, Search
 
 # Cores of each size may try so many mirrors for each step of the search, and these on top.
 _MIRRORS_FOR_A_STEP, _FREE_MIRRORS = 2, 200_000
-# What it is worth to take a vertex's only way, or one of two, against 1 for any other way.
-_ONLY_WAY, _PAIRED_WAY = 50, 5
+# What it is worth to take one of a vertex's two ways, against 1 for any other way.
+_PAIRED_WAY = 5
 
 
 @step
@@ -125,6 +125,9 @@ def branch_on_core(search: Search, case: Record) -> None:
     store(joined.core, load(case.core) | single)
     store(joined.unproven, load(case.unproven) | single)
     store(joined.rim, load(case.rim) & ~single)
+    # If some rim is left and no part is finished, joining the core gives `settle` nothing to do.
+    joined.is_settled = bool(load(joined.rim)) and case.first == case.end
+    case.is_settled = 0
     added = load(vertex.around) & load(case.free) & ~load(case.region)
     store(case.rim, load(joined.rim) | added)
     store(case.region, load(case.region) | added | single)
@@ -148,22 +151,24 @@ def _next_vertex(search: Search, case: Record) -> int:
     """
     region, near = load(case.region), load(case.near)
     beyond, unproven = load(case.free) & ~region, load(case.unproven)
-    only_ways = paired_ways = other_ways = region & ~region
+    choices = load(case.rim) if region else beyond & near if beyond & near else beyond
+    paired_ways = other_ways = region & ~region
     while unproven:
         ways, unproven = around_first(search, unproven) & beyond, but_first(unproven)
         if size(ways) == 1:
-            only_ways |= ways
-        elif size(ways) == 2:
+            forced = around_first(search, ways) & choices if region else ways
+            if forced:  # it must join the core, as the case is dead if it stays out
+                return first(forced)
+        if size(ways) == 2:
             paired_ways |= ways
         else:
             other_ways |= ways
-    choices = load(case.rim) if region else beyond & near if beyond & near else beyond
     best, most = 0, -1
     while choices:
         vertex = search.vertices[first(choices)]
         around = load(vertex.around)
         lost = around if region else load(vertex.itself)  # as ways, if the vertex stays out
-        appeal = _ONLY_WAY * bool(lost & only_ways) + _PAIRED_WAY * size(lost & paired_ways)
+        appeal = _PAIRED_WAY * size(lost & paired_ways)
         # With many neighbours that are far or beyond the region, both of its cases cost more.
         appeal += size(lost & other_ways) + size(around & (beyond | region & ~near))
         if not near:  # the bag is empty
@@ -349,7 +354,8 @@ def advance(arrays: Search, until: int) -> bool:
         case = search.cases[status.top]
         status.work, status.cut = status.work + 1, case.cut
         fresh = status.made = case.end
-        if status.asked < 0 and (case.stage != CORE or case.phase == NEW or settle(search, case)):
+        is_ready = case.stage != CORE or case.phase == NEW or case.is_settled
+        if status.asked < 0 and (is_ready or settle(search, case)):
             if case.last >= 0:
                 keep_alike_down(search, case)
             lower = _bound(search, case)

@@ -113,17 +113,19 @@ def deeper(search: Search, region: Bits, near: Bits, free: Bits, bag: int, price
     far, near, free = region & ~near, region & near, region & free
     if not far:
         return 0.0
-    unmatched, second, left = far, far & ~far, near
-    kept = weigh(search, near & ~free)
+    kept, second = weigh(search, near & ~free), neighbours(search, near & ~free)
+    unmatched, left, is_unweighted = far, near & free, search.status.unweighted
     while left:
-        vertex = search.vertices[first(left)]
-        second |= load(vertex.around) & far
+        vertex, left = search.vertices[first(left)], but_first(left)
+        second |= load(vertex.around)
         # Lifting the vertex would pull its partner up into the child.
-        partners = load(vertex.around) & unmatched
-        if only_first(left) & free and partners:
-            kept += min(vertex.weight, search.vertices[first(partners)].weight)
-            unmatched &= ~only_first(partners)
-        left = but_first(left)
+        partner = only_first(load(vertex.around) & unmatched)
+        unmatched &= ~partner
+        if not is_unweighted and partner:
+            kept += min(vertex.weight, search.vertices[first(partner)].weight)
+    if is_unweighted:  # counting the partners here spares the loop a branch that is hard to predict
+        kept += size(far & ~unmatched)
+    second &= far
     child, next_level = weigh(search, near), weigh(search, second)
     edge, spare = bag + child, child - kept
     lifted = min(max(2 * next_level - price, 0), spare)
@@ -284,6 +286,7 @@ def begin_problem(search: Search) -> None:
     drop_terms(case)
     case.b, case.q, case.e, case.paid, case.choices = term.b, term.q, term.e, 0.0, -1
     case.many, case.waiting, case.some, case.last, case.asked = 0, 0, 0, -1, -1
+    case.is_settled = 0
     first_edge = square(term.b + weigh(search, near))
     if term.kind == LIFT:
         case.stage, case.phase, case.paid = EXTRAS, STOPPING, -first_edge
