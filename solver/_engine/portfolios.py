@@ -317,7 +317,8 @@ def _search_in_turns(job: _Job, budget: Budget) -> None:
         job.local.run(budget.at_most(min(seconds, budget.remaining() / 2)).on_threads(1))
 
     for annealing, proving in job.turns:
-        prove = partial(job.prover.run, budget, proving * rates.SEARCH_STEPS, budget.workers)
+        steps = proving * rates.SEARCH_STEPS
+        prove = partial(job.prover.run, budget, steps, budget.workers, goes_on=True)
         budget.map(lambda work: work(), [partial(anneal, annealing), prove])
         if job.prover.is_done() or budget.expired():
             return

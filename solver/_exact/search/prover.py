@@ -57,10 +57,13 @@ class Prover:
         wanted = min(self.component.target, under(self._enough, 6))
         return self.lower >= wanted or self._knows_optimum or self.notebook.refused
 
-    def run(self, budget: Budget, steps: float = math.inf, threads: int = 1) -> None:
+    def run(
+        self, budget: Budget, steps: float = math.inf, threads: int = 1, goes_on: bool = False
+    ) -> None:
         """Go on until there is a proof, the budget expires or so many steps are done.
 
-        On one thread, what it has found after so many steps is always the same.
+        On one thread, what it has found after so many steps is always the same. If it ``goes_on``
+        after them, it chooses its goals for the whole budget.
         """
         until, budget = self.work + steps, budget.with_memory(self._memory)
         try:
@@ -74,7 +77,7 @@ class Prover:
                 self.work += crew.work - before
                 if not crew.busy:
                     in_time = budget.remaining() * threads * rates.SEARCH_STEPS
-                    self._conclude(crew, steps_left=min(until - self.work, in_time))
+                    self._conclude(crew, in_time if goes_on else min(until - self.work, in_time))
         except Refused as error:
             self.notebook.refused = True
             _log.error(
