@@ -46,7 +46,7 @@ from .cases import (
     weigh,
     write,
 )
-from .state import BRANCHING, NEW, RAISING, SIFTING, STOPPING, Search
+from .state import BRANCHING, NEW, RAISING, STOPPING, Search
 
 # CORE: trying every core, by growing the parts below it one at a time.
 #
@@ -163,7 +163,7 @@ def _next_vertex(search: Search, case: Record) -> int:
             paired_ways |= ways
         else:
             other_ways |= ways
-    best, most = 0, -1
+    best, most = 0, -len(search.vertices)
     while choices:
         vertex = search.vertices[first(choices)]
         around = load(vertex.around)
@@ -171,6 +171,7 @@ def _next_vertex(search: Search, case: Record) -> int:
         appeal = _PAIRED_WAY * size(lost & paired_ways)
         # With many neighbours that are far or beyond the region, both of its cases cost more.
         appeal += size(lost & other_ways) + size(around & (beyond | region & ~near))
+        appeal -= size(around & load(case.core))
         if not near:  # the bag is empty
             appeal = vertex.centrality
         if appeal > most:
@@ -225,7 +226,7 @@ def advance_extras(search: Search, case: Record) -> None:
     elif case.phase == STOPPING or not choices:
         write(search, NEXT, 0)
         stopped = copy_up(search) if choices else case
-        case.some, case.phase = 1, SIFTING
+        case.some, case.phase = 1, BRANCHING
         stopped.stage, stopped.some, stopped.cursor = PARTS, 0, stopped.end
         add_term(search, stopped, BAG, region, 0, 0.0)
         store(stopped.free, load(case.free) & ~region)
@@ -237,23 +238,6 @@ def advance_extras(search: Search, case: Record) -> None:
         take_into_bag(search, lifted, case.last)
         lifted.some, lifted.last, lifted.phase = 0, -1, STOPPING
         store(case.free, load(case.free) & ~load(search.vertices[case.last].itself))
-
-
-@step
-def sift(search: Search, case: Record) -> None:
-    """A vertex that it is hopeless to lift next is not tried in any larger set either."""
-    untested = load(case.free) & load(case.region)
-    search.status.work += size(untested)
-    while untested:
-        trial = copy_up(search)
-        take_into_bag(search, trial, first(untested))
-        search.status.top -= 1
-        if is_hopeless(search, case_bound(search, trial)):
-            write(search, BRANCH, first(untested))
-            write(search, BOUND, 0)
-            store(case.free, load(case.free) & ~only_first(untested))
-        untested = but_first(untested)
-    case.phase = BRANCHING
 
 
 @step
@@ -369,8 +353,6 @@ def advance(arrays: Search, until: int) -> bool:
                 pass
             elif case.stage == SUM:
                 _accept(search, case, lower)
-            elif case.stage == EXTRAS and case.phase == SIFTING:
-                sift(search, case)
             elif case.stage == EXTRAS:
                 advance_extras(search, case)
             elif case.stage == PARTS and case.many:

@@ -26,8 +26,7 @@ ROOT = 3  # a kind of problem beside BAG, LIFT and GROUP
 NEW = 0  # its terms from ``cursor`` on are new, and may have lemmas
 RAISING = 1  # proving lemmas for its terms, from the last one back to ``cursor``
 STOPPING = 2  # trying no more extras, or no more regions in the child
-SIFTING = 3  # ruling out single extras
-BRANCHING = 4
+BRANCHING = 3
 
 
 class Types(NamedTuple):
