@@ -68,7 +68,7 @@ def main() -> None:
         found = {f"{key} / OTHER's": ours[key] / other[key] for other in theirs for key in ours}
         if "value" in ours:
             found["value / lower"] = ours["value"] / ours["lower"]
-        if name in table:
+        if name in table and options.weights is None:
             found |= {f"best known λ / {key}": table[name].value / ours[key] for key in ours}
             found["layering / value"] = table[name].layering / ours.get("value", table[name].value)
             del found["best known λ / seconds"]

@@ -264,9 +264,9 @@ class Lane:
         stack.status["anchors"] = as_words([anchors | 1 << anchor], stack.words)[0]
         if anchor in core:
             self._pose_again(path)
-        wait = max(self._steps_for_cuts, TUNING.wait_for_anchor * self._work)
-        is_last = anchors.bit_count() + 1 == self._graph.n
-        self._next_anchor = math.inf if is_last else self._work + wait
+        count = anchors.bit_count() + 1
+        wait = (count + 1) * self._steps_for_cuts if count < self._graph.n else math.inf
+        self._next_anchor = self._work + wait
         return ["flow", None, anchor, flows]
 
     def _pose_again(self, path: Choices) -> None:

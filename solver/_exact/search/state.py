@@ -59,7 +59,8 @@ def types(words: int) -> Types:
         case=record_type(
             words,
             "below near region free core rim unproven",
-            "stage phase b q e many choices cut first end cursor asked waiting some last is_settled",
+            "stage phase b q e many choices cut first end cursor asked waiting some last "
+            "is_settled",
             "paid",
         ),
         term=record_type(words, "region inside", "kind weight a b q e exact", "low"),

@@ -28,11 +28,9 @@ class SearchTuning:
     # Threads pay once this goal and the last have taken so many steps.
     worth_threads: int = 200_000
     # The cuts from one anchor take as long as so many steps, times vertices × (vertices + ends),
-    # and so many more. A lane makes one more anchor each time that it has taken as many steps.
+    # and so many more. Later anchors add less, so a lane waits k times as long for its k-th.
     steps_for_cuts: float = 0.1
     steps_for_calls: int = 2500
-    # Later anchors add less, so it also waits for this share of all the steps that it has taken.
-    wait_for_anchor: float = 1 / 16
     # The steps before the first look for mirrors. The next comes after `growth` times as many.
     worth_symmetry: float = 50_000
     # A look may try one refinement, and keep one mirror, for so many steps of the search so far.
