@@ -42,6 +42,7 @@ class PackingTuning:
     first_steps: float = 10_000
     steps_growth: float = 6
     round_share: float = 1.6
+    hope: float = 1.2  # later rounds add about this factor to the first, so it promises that
     batch_share: float = 0.025  # of the time that is left, at most, between two promises
 
 
@@ -86,7 +87,7 @@ def rounds(
             total = float(pieces.lower.sum())
             component.prove(total if total < EXACT else total * (1 - SLACK), "packing")
             done += sum(map(len, regions[batch::batches]))
-            yield before + (total - before) * sum(map(len, regions)) / done
+            yield TUNING.hope * (before + (total - before) * sum(map(len, regions)) / done)
 
 
 def _first_pieces(graph: Graph, random: np.random.Generator) -> Pieces:

@@ -64,7 +64,7 @@ class CycleTuning:
     growth_per_halving: float = 0.038
     most_growth: float = 0.3  # it is also the power where finding the cycles takes most of a turn
     # The other arguments gain about this factor more than they promise, so this one promises less.
-    modesty: float = 1.2
+    modesty: float = 1.15
 
     # A graph is taken whole up to so many vertices, if its distances take at most this share of the
     # time. Otherwise it is cut into cells within these sizes, whose distances take the last share.
