@@ -1,7 +1,6 @@
 """Measure the lower bounds: python bench/lower_bounds.py [PART ...] [--scale FACTOR] [--update].
 
-GRAPHS names a folder with your copies of the public graphs, for the first four parts.
-OTHER names the Python of another release, which then runs beside this one.
+GRAPHS names a folder with your copies of the public graphs, for the first three parts.
 RIVAL names a program for `unseen`. It is called as ``RIVAL FILE name=value ...`` and prints a lower
 bound. The file holds "n m" and then the edges, counted from 0.
 """
@@ -44,23 +43,9 @@ ALONE = [
 ]
 RIVAL_COVERS = 0.5, 2, 6  # it gets the time for each, and its best counts
 
-# It loads the kernels, and then prints the value and the lower bound of one call.
-_OTHER = """
-import sys, networkx as nx, forest_complexity as fc
-path, call, seconds = sys.argv[1:]
-fc.solve(fc.instances.load("delaunay:300"))
-lines = [tuple(map(int, line.split())) for line in open(path)]
-graph = nx.empty_graph(lines[0][0])
-graph.add_edges_from(lines[1:])
-found = getattr(fc, call)(graph, time_limit=float(seconds))
-print(*((found.value, found.lower_bound) if call == "solve" else (0, found)))
-"""
-
-against_other: dict[str, float] = {}  # each lower bound of the part that runs, over OTHER's
-
 
 def main() -> None:
-    everything = [alone, medium, large, auto] * ("GRAPHS" in os.environ)
+    everything = [alone, medium, large] * ("GRAPHS" in os.environ)
     everything += [unseen, bipartite, generated, long, named]
     parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -77,13 +62,6 @@ def main() -> None:
     for name in options.parts or parts:
         print(f"\n{name}: {parts[name].__doc__}", flush=True)
         parts[name](options)
-        if against_other:
-            worst = min(against_other, key=against_other.__getitem__)
-            print(
-                f"{geometric_mean(against_other.values()):.2f} times OTHER's lower bounds, "
-                f"and at least {against_other[worst]:.3f} ({worst})"
-            )
-            against_other.clear()
 
 
 def alone(options: argparse.Namespace) -> None:
@@ -130,25 +108,6 @@ def public(sizes: range, seconds: float, update: bool) -> None:
         gaps.append(row.value / lower)
         print(f"{gaps[-1]:8.2f}", flush=True)
     summarise("gap", gaps)
-
-
-def auto(options: argparse.Namespace) -> None:
-    """`auto` on the larger open public graphs in 10 s: λ, its lower bound, and the gaps."""
-    gaps, best_gaps, values, seconds = [], [], [], 10 * options.scale
-    for row, graph in open_graphs(LARGE):
-        result = fc.solve(graph, time_limit=seconds)
-        gaps.append(result.value / result.lower_bound)
-        best_gaps.append(row.value / result.lower_bound)
-        print(f"{row.name:34}{result.value:12}{result.lower_bound:12}{gaps[-1]:8.2f}", end="")
-        if other := run_other(graph, "solve", seconds):
-            values.append(result.value / other[0])
-            against_other[row.name] = result.lower_bound / other[1]
-            print(f"  OTHER{other[0]:12}{other[1]:12}", end="")
-        print(f"  {result.lower_bound_argument}", flush=True)
-    summarise("gap", gaps)
-    summarise("gap to the best λ", best_gaps)
-    if values:
-        summarise("λ over OTHER's", values)
 
 
 def unseen(options: argparse.Namespace) -> None:
@@ -221,26 +180,18 @@ def compare_with_dissection(name: str, graph: Any, seconds: float) -> None:
 
 
 def measure(name: str, graph: Any, seconds: float) -> fc.Result:
-    """Begin a line with the lower bound, the time that it took, and OTHER's lower bound."""
+    """Begin a line with the lower bound and the time that it took."""
     started = time.perf_counter()
     # This is `fc.lower_bound`, with the result that names the argument.
     result = run(forest(LOWER_BOUND), LOWER_BOUND, Options.checked(time_limit=seconds), graph, None)
     lower = result.lower_bound
     print(f"{name:34}{lower:12}{time.perf_counter() - started:7.1f}", end="")
-    if other := run_other(graph, "lower_bound", seconds):
-        against_other[name] = lower / other[1]
-        print(f"  OTHER{other[1]:12}", end="")
     return result
 
 
 def open_graphs(sizes: range) -> list[tuple[best_known.PublicGraph, LabelledGraph]]:
     rows = with_rows(Path(os.environ["GRAPHS"]), sizes.start)
     return [(r, graph) for r, graph in rows if r.vertices in sizes and r.lower_bound < r.value]
-
-
-def run_other(graph: Any, call: str, seconds: float) -> list[int]:
-    python = os.environ.get("OTHER")
-    return run_on(graph, [python, "-c", _OTHER], call, str(seconds)) if python else []
 
 
 def run_on(graph: Any, command: list[str], *arguments: str) -> list[int]:
