@@ -50,7 +50,7 @@ def main() -> None:
     add("--other", metavar="PYTHON", help="the interpreter of the other release")
     add("--time-limit", type=float, metavar="SECONDS")
     add("--workers", type=int)
-    add("--seed", type=int, default=0)
+    add("--seed", type=int)
     add("--weights", type=int, metavar="SEED", help="draw weights from 1 to 20")
     options = parser.parse_intermixed_args()
     table = best_known.PUBLIC.read() if options.folder else {}
