@@ -190,7 +190,7 @@ def test_a_run_stops_before_the_disk_is_full(proof, checkpoint, small_disk, monk
         return real(lane, goal, min(wanted, 2000), budget)
 
     monkeypatch.setattr(Lane, "advance", advance)
-    small_disk.size, options = 80_000, {"checkpoint": checkpoint} if is_saved else {}
+    small_disk.size, options = 100_000, {"checkpoint": checkpoint} if is_saved else {}
     result = solve(proof=proof, **options)
     assert not result.optimal
     assert 500 < result.proof_bound == fc.check_proof(GRID, proof)

@@ -66,7 +66,7 @@ def shares(monkeypatch, time, n, forecast):
         time[0] += seconds
 
     class Prover:
-        def run(self, budget, steps=math.inf, threads=1):
+        def run(self, budget, steps=math.inf, threads=1, goes_on=False):
             spend("search", min(budget.remaining(), steps / rates.SEARCH_STEPS))
 
         finish = run
